@@ -1,0 +1,16 @@
+import { rmSync } from 'node:fs';
+import { build } from 'esbuild';
+
+const entryPoints: Record<string, string> = {};
+
+rmSync('dist', { recursive: true, force: true });
+await build({
+  entryPoints,
+  outdir: 'dist',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  packages: 'external',
+});

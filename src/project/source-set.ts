@@ -1,0 +1,16 @@
+import type { Problem } from '../core/result.ts';
+import type { ImportDirective, SourceUnit } from '../syntax/tree.ts';
+
+/** Parsed sources with their imports followed: all that the later stages know of a project. */
+export interface SourceSet {
+  /** The user's files and everything that they import, in an order that does not depend on the file system. */
+  units: SourceUnit[];
+  /** The units to report on. The others are read for meaning. */
+  userUnits: ReadonlySet<SourceUnit>;
+  /** A missing import has no entry. In a concatenated file an import leads back to its own unit. */
+  imports: ReadonlyMap<ImportDirective, SourceUnit>;
+  /** The exact compiler, such as `0.8.24`, where the project or record names one. */
+  compiler: string | undefined;
+  /** Everything that went wrong while reading, syntax errors included. */
+  problems: Problem[];
+}
