@@ -1,8 +1,10 @@
 import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
+import buildKernels from './kernels.ts';
 
 const entryPoints: Record<string, string> = {};
 
+await buildKernels();
 rmSync('dist', { recursive: true, force: true });
 await build({
   entryPoints,

@@ -1,0 +1,3 @@
+// AssemblyScript. A `usize` is a byte address in the arena's memory, and matrices are row-major float32.
+export * from './gemm';
+export * from './vector';

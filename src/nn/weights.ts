@@ -1,0 +1,47 @@
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { type Format, FormatError, readArrayFile, writeArrayFile, writeAtomically } from './array-file.ts';
+import type { ParameterSet } from './parameters.ts';
+
+const MANIFEST_VERSION = 1;
+
+/** Where a model's weights came from. Saved beside them, for people to read. */
+export interface Manifest {
+  command: string;
+  seed: number;
+  data: object;
+  training: object;
+  scores: object;
+}
+
+/** Writes `<model name>.weights` and `<model name>.json`. `metadata` is what inference needs besides the parameters. */
+export function saveWeights(
+  folder: string,
+  model: Format,
+  parameters: ParameterSet,
+  manifest: Manifest,
+  metadata: unknown = null,
+): void {
+  const arrays = Object.fromEntries(parameters.list.map(({ name, values }) => [name, values]));
+  writeArrayFile(join(folder, `${model.name}.weights`), model, { metadata, arrays });
+  const described = { version: MANIFEST_VERSION, model, ...manifest };
+  writeAtomically(join(folder, `${model.name}.json`), `${JSON.stringify(described, null, 2)}\n`);
+}
+
+/** Fills `parameters` from a file, by default the one in the package, and returns its metadata. */
+export function loadWeights<Metadata>(model: Format, parameters: ParameterSet, path = shippedWeights(model)): Metadata {
+  const { metadata, arrays } = readArrayFile<{ metadata: Metadata; arrays: Record<string, Float32Array> }>(path, model);
+  for (const { name, values } of parameters.list) {
+    const stored = arrays[name];
+    if (stored?.length !== values.length) {
+      throw new FormatError(`${path} does not fit ${model.name}: it needs ${values.length} values for ${name}`);
+    }
+    values.set(stored);
+  }
+  parameters.revision++;
+  return metadata;
+}
+
+function shippedWeights(model: Format): string {
+  return createRequire(import.meta.url).resolve(`#weights/${model.name}.weights`);
+}
