@@ -97,7 +97,7 @@ export interface ContractModel {
   /** C3 order, the contract itself first, without the bases that are missing. */
   linearization: ContractDefinition[];
   hasMissingBase: boolean;
-  /** A contract that is not abstract, by keyword or for lack of a body. */
+  /** A contract that is not abstract, by keyword, by an internal constructor or for lack of a body. */
   deployable: boolean;
   /** The final override of every function and modifier, own or inherited, private ones too; no constructors. */
   functions: FunctionDefinition[];
@@ -134,6 +134,10 @@ export interface Semantics {
     after?: ContractDefinition,
   ): FunctionDefinition;
   storageLayout(contract: ContractDefinition, space?: 'storage' | 'transient'): StorageEntry[];
+  /** Slots count from the start of the struct. */
+  structLayout(struct: StructDefinition): StorageEntry[];
+  /** The room that a value takes in storage: whole slots for arrays and structs, and one slot if it is unknown. */
+  storageBytes(type: Type): bigint;
   /** The canonical ABI signature, such as `transfer(address,uint256)`; undefined if a type in it is unknown. */
   signatureOf(
     definition: FunctionDefinition | VariableDeclaration | EventDefinition | ErrorDefinition,
