@@ -1,0 +1,10 @@
+/** The user's request cannot be carried out. Its message is shown as it is. */
+export class InputError extends Error {
+  override readonly name = 'InputError';
+}
+
+/** What was thrown, in words. Node's system errors lose their code, call and path, which the caller words better. */
+export function describeError(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  return ('syscall' in error && /^E[A-Z]+: ([^,]+)/.exec(error.message)?.[1]) || error.message;
+}
