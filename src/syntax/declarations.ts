@@ -64,6 +64,8 @@ export interface ContractDefinition extends Named {
   bases: Invocation[];
   layoutBase: Expression | undefined;
   members: Member[];
+  /** A syntax error or a limit cost part of it, perhaps a whole member. */
+  damaged: boolean;
 }
 
 /** A base in an `is` list, or a modifier or base constructor in a function's header. */
