@@ -1,3 +1,5 @@
 // AssemblyScript. A `usize` is a byte address in the arena's memory, and matrices are row-major float32.
 export * from './gemm';
+export * from './graph-attention';
+export * from './graph-pooling';
 export * from './vector';
