@@ -12,6 +12,8 @@ const MOST_PROBLEMS = 20;
 /** Past this the text is not Solidity, and recovering further only costs time. */
 const MOST_ERRORS = 1000;
 const LONGEST_QUOTE = 40;
+/** In tokens. Without a bound, brackets that never close would take quadratic time. */
+const LONGEST_LOOKAHEAD = 10_000;
 
 /** The place in the tokens, and what the parsing functions share. */
 export class Cursor {
@@ -30,6 +32,8 @@ export class Cursor {
   peak = 0;
   container: ContractDefinition | undefined = undefined;
   inModifier = false;
+  /** Whether the current function is known to lack a `}`. */
+  unclosed = false;
   /** The first token of the current member, and the count of errors before it. */
   memberIndex = 0;
   errorsBeforeMember = 0;
@@ -123,12 +127,12 @@ export class Cursor {
     return this.text.slice(this.ends[index - 1] ?? 0, this.starts[index]).includes('\n');
   }
 
-  /** The index after the bracket that closes the one at `index`, or that of the `;` or end that comes first. */
-  afterGroup(index: number, open: Token, close: Token): number {
+  /** The index after the bracket that closes the one at `index`. That of the end, if none does within `reach`. */
+  afterGroup(index: number, open: Token, close: Token, reach = LONGEST_LOOKAHEAD): number {
     let at = index + 1;
     for (let depth = 1; depth > 0; at++) {
       const kind = this.kindAt(at);
-      if (kind === Token.Semicolon || kind === Token.End) break;
+      if (kind === Token.Semicolon || kind === Token.End || at > index + reach) return this.count;
       if (kind === open) depth++;
       else if (kind === close) depth--;
     }
@@ -164,6 +168,7 @@ export class Cursor {
     this.recovering = true;
     if (++this.errors === MOST_ERRORS + 1) {
       problems.push(file.problem('limit', offset, `The rest of the file was not read, after ${MOST_ERRORS} errors`));
+      this.seek(this.count);
     }
     if (echo || problems.length > MOST_PROBLEMS || this.errors > MOST_ERRORS) return;
     const more = `More errors follow: only the first ${MOST_PROBLEMS} of a file are listed`;

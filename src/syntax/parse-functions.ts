@@ -2,7 +2,7 @@ import type { Cursor } from './cursor.ts';
 import { parseList } from './parse-expressions.ts';
 import { parseBlock } from './parse-statements.ts';
 import { mutabilityOf, parseNamePath, parseParameters, visibilityOf } from './parse-types.ts';
-import { memberIsDamaged, resume, skipHeader } from './recovery.ts';
+import { lacksClosingBrace, memberIsDamaged, resume, skipHeader } from './recovery.ts';
 import { isName, Token } from './tokens.ts';
 import type { FunctionDefinition, Invocation, NamePath } from './tree.ts';
 
@@ -55,6 +55,7 @@ export function parseFunction(cursor: Cursor, form: FunctionDefinition['form']):
     hasBody = skipHeader(cursor);
   }
   cursor.inModifier = form === 'modifier';
+  cursor.unclosed = hasBody && cursor.surplusBraces < 0 && lacksClosingBrace(cursor);
   if (hasBody) definition.body = parseBlock(cursor);
   definition.end = cursor.end();
   definition.damaged = memberIsDamaged(cursor);

@@ -10,6 +10,7 @@ import {
   resume,
   skipStatement,
   skipStrayBrace,
+  startsSibling,
 } from './recovery.ts';
 import { isName, isWord, Token } from './tokens.ts';
 import type {
@@ -39,7 +40,8 @@ export function parseBlock(cursor: Cursor): Block {
       skipStrayBrace(cursor, 'a statement', memberIsDamaged(cursor));
       continue;
     }
-    if (cursor.kind !== Token.Identifier && leavesFunction(cursor, cursor.index)) {
+    const dedented = cursor.unclosed && depth === 0 && startsSibling(cursor, cursor.index, cursor.memberIndex);
+    if (dedented || (cursor.kind !== Token.Identifier && leavesFunction(cursor, cursor.index))) {
       cursor.recovering ||= memberIsDamaged(cursor);
       cursor.complain("'}'");
       break;
@@ -73,9 +75,7 @@ function parseBody(cursor: Cursor): Statement {
 function parserOfKeyword(cursor: Cursor): ((cursor: Cursor) => Statement) | undefined {
   switch (cursor.kind) {
     case Token.Identifier:
-      return cursor.inModifier && cursor.peek() === Token.Semicolon && cursor.tokenText() === '_'
-        ? parseKeywordStatement
-        : undefined;
+      return cursor.inModifier && cursor.tokenText() === '_' ? parsePlaceholder : undefined;
     case Token.Return:
       return parseReturn;
     case Token.If:
@@ -245,13 +245,19 @@ function parseReturn(cursor: Cursor): Statement {
 
 function parseKeywordStatement(cursor: Cursor): KeywordStatement {
   const start = cursor.start();
-  let kind: KeywordStatement['kind'] = 'Placeholder';
-  if (cursor.at(Token.Break)) kind = 'Break';
-  else if (cursor.at(Token.Continue)) kind = 'Continue';
-  else if (cursor.at(Token.Throw)) kind = 'Throw';
+  const kind = cursor.at(Token.Break) ? 'Break' : cursor.at(Token.Continue) ? 'Continue' : 'Throw';
   cursor.advance();
   cursor.semicolon();
   return { kind, start, end: cursor.end() };
+}
+
+function parsePlaceholder(cursor: Cursor): KeywordStatement {
+  const start = cursor.start();
+  cursor.advance();
+  // Contracts from before 0.4 are still on chain. They have no `;` here, and no pragma.
+  if (cursor.unit.pragmas.length > 0) cursor.semicolon();
+  else cursor.accept(Token.Semicolon);
+  return { kind: 'Placeholder', start, end: cursor.end() };
 }
 
 function parseSignal(cursor: Cursor): Statement {

@@ -8,6 +8,7 @@ import {
   endsContractEarly,
   leavesContract,
   leavesFunction,
+  resemblesContract,
   resume,
   skipHeader,
   skipStatement,
@@ -60,7 +61,11 @@ function parseFileMember(cursor: Cursor): void {
   else if (kind === Token.Import) unit.imports.push(parseImport(cursor));
   else if (kind === Token.Interface) parseContract(cursor, 'interface');
   else if (kind === Token.Library) parseContract(cursor, 'library');
-  else if (kind === Token.Contract || (kind === Token.Abstract && cursor.peek() === Token.Contract)) {
+  else if (
+    kind === Token.Contract ||
+    (kind === Token.Abstract && cursor.peek() === Token.Contract) ||
+    resemblesContract(cursor)
+  ) {
     parseContract(cursor, 'contract');
   } else if (kind === Token.CloseBrace) skipStrayBrace(cursor, 'a declaration', false);
   else unit.members.push(parseMember(cursor));
@@ -74,7 +79,8 @@ function parseContract(cursor: Cursor, form: ContractDefinition['form']): void {
   const { unit, errors } = cursor;
   const start = cursor.start();
   const abstract = cursor.accept(Token.Abstract);
-  cursor.advance();
+  if (cursor.at(Token.Identifier)) cursor.complain("'contract', 'interface' or 'library'");
+  if (!cursor.at(Token.Identifier) || cursor.peek() === Token.Identifier) cursor.advance();
   const nameStart = cursor.start();
   const contract: ContractDefinition = {
     kind: 'ContractDefinition',
@@ -133,6 +139,9 @@ function parseContractBody(cursor: Cursor, contract: ContractDefinition, errorsB
     } else if (leavesContract(cursor, cursor.index)) {
       cursor.recovering ||= cursor.errors > errorsBefore;
       cursor.complain("'}'");
+      // The last function may be the one that lacks a brace, and have taken the contract's.
+      const last = contract.members.at(-1);
+      if (last?.kind === 'FunctionDefinition') last.damaged = true;
       return;
     } else parseRecovering(cursor, parseContractMember);
   }

@@ -1,8 +1,10 @@
 import { type Cursor, SYNTAX_ERROR, TOO_DEEP } from './cursor.ts';
-import { isName, startsDeclaration, startsFileMember, Token } from './tokens.ts';
+import { isName, isWord, startsDeclaration, startsFileMember, Token } from './tokens.ts';
 
 /** Indentation is looked for only this far back, which keeps recovery linear on a file of one line. */
 const LONGEST_LINE = 400;
+/** In tokens, and for the same reason. */
+const LONGEST_PARAMETER_LIST = 200;
 
 /** Takes over from a failed parse. Anything else that was thrown is a fault, and goes on up. */
 export function resume(cursor: Cursor, thrown: unknown, depth: number): void {
@@ -34,10 +36,20 @@ export function leavesFunction(cursor: Cursor, index: number): boolean {
   }
   if (kind === Token.Constructor || kind === Token.Fallback || kind === Token.Receive) {
     if (next !== Token.OpenParenthesis || cursor.kindAt(index - 1) === Token.Dot) return false;
-    const after = cursor.kindAt(cursor.afterGroup(index + 1, Token.OpenParenthesis, Token.CloseParenthesis));
-    return after === Token.OpenBrace || after >= Token.Identifier;
+    const after = cursor.kindAt(
+      cursor.afterGroup(index + 1, Token.OpenParenthesis, Token.CloseParenthesis, LONGEST_PARAMETER_LIST),
+    );
+    return after === Token.OpenBrace || isWord(after);
   }
   return leavesContract(cursor, index) || (startsDeclaration(kind) && (isName(next) || next === Token.OpenBrace));
+}
+
+/** Whether a contract starts here whose keyword is misspelled or missing. No valid declaration looks like this. */
+export function resemblesContract(cursor: Cursor): boolean {
+  if (!cursor.at(Token.Identifier) && !cursor.at(Token.Abstract)) return false;
+  let distance = 1;
+  while (distance < 3 && cursor.peek(distance) === Token.Identifier) distance++;
+  return cursor.peek(distance) === Token.Is || cursor.peek(distance) === Token.OpenBrace;
 }
 
 function indentation(cursor: Cursor, index: number): number {
@@ -49,6 +61,24 @@ function indentation(cursor: Cursor, index: number): number {
 
 function isInsideMember(cursor: Cursor, index: number): boolean {
   return indentation(cursor, index) > indentation(cursor, cursor.memberIndex);
+}
+
+/** Whether the indented body at the cursor is still open when the next member begins. */
+export function lacksClosingBrace(cursor: Cursor): boolean {
+  if (!isInsideMember(cursor, cursor.index + 1)) return false;
+  let depth = 1;
+  for (let at = cursor.index + 1; depth > 0; at++) {
+    const kind = cursor.kindAt(at);
+    if (kind === Token.OpenBrace) depth++;
+    else if (kind === Token.CloseBrace) depth--;
+    else if (leavesFunction(cursor, at) && (kind !== Token.Function || !isInsideMember(cursor, at))) return true;
+  }
+  return false;
+}
+
+/** Whether the token begins a line that is indented no further than that of the token at `first`. */
+export function startsSibling(cursor: Cursor, index: number, first: number): boolean {
+  return cursor.startsLine(index) && indentation(cursor, index) <= indentation(cursor, first);
 }
 
 /** Whether the `}` that would end a function is one too many, in a file known to have one too many. */
@@ -86,7 +116,8 @@ export function skipStatement(cursor: Cursor, first: number, enterBlocks: boolea
   const error = cursor.index;
   let braces = 0;
   let inAssembly = false;
-  let headerSemicolons = 0;
+  let inForHeader = false;
+  let parentheses = 0;
   let at = first;
   for (; at < cursor.count; at++) {
     const kind = cursor.kindAt(at);
@@ -95,8 +126,11 @@ export function skipStatement(cursor: Cursor, first: number, enterBlocks: boolea
       const yulFunction = inAssembly && kind === Token.Function && isInsideMember(cursor, at);
       if (!yulFunction) break;
     }
+    if (past && at > first && braces === 0 && isWord(kind) && startsSibling(cursor, at, first)) break;
     if (kind === Token.Assembly) inAssembly = true;
-    else if (kind === Token.For && braces === 0) headerSemicolons = 2;
+    else if (kind === Token.For) inForHeader = cursor.kindAt(at + 1) === Token.OpenParenthesis;
+    else if (kind === Token.OpenParenthesis) parentheses++;
+    else if (kind === Token.CloseParenthesis) inForHeader = --parentheses > 0 && inForHeader;
     else if (kind === Token.OpenBrace) {
       const afterHeader = cursor.kindAt(at - 1) === Token.CloseParenthesis && cursor.kindAt(at + 2) !== Token.Colon;
       if (enterBlocks && past && at > first && braces === 0 && afterHeader && !inAssembly) break;
@@ -112,7 +146,7 @@ export function skipStatement(cursor: Cursor, first: number, enterBlocks: boolea
     } else if (braces === 0) {
       const ends =
         kind === Token.Semicolon
-          ? headerSemicolons-- <= 0
+          ? !inForHeader
           : kind === Token.OpenString || (kind === Token.OpenComment && at === first);
       if (ends && past) {
         at++;
@@ -123,12 +157,13 @@ export function skipStatement(cursor: Cursor, first: number, enterBlocks: boolea
   cursor.seek(at);
 }
 
-/** Moves past the rest of a function's broken header, and says whether a body follows. */
+/** Moves past the rest of a broken header, and says whether a body follows. */
 export function skipHeader(cursor: Cursor): boolean {
   let at = cursor.index;
   for (; !leavesFunction(cursor, at); at++) {
     const kind = cursor.kindAt(at);
-    if (kind === Token.OpenBrace || kind === Token.CloseBrace) break;
+    if (kind === Token.CloseBrace && cursor.surplusBraces > 0) cursor.surplusBraces--;
+    else if (kind === Token.OpenBrace || kind === Token.CloseBrace) break;
     if (kind === Token.Semicolon) {
       cursor.seek(at + 1);
       return false;
