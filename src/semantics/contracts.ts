@@ -111,9 +111,7 @@ export class Contracts {
         const text = typeToString(type);
         // Missing types are told apart by how they are written.
         const typeName = isFunction && text.includes('unknown') && callable.parameters[index]?.typeName;
-        return typeName
-          ? callable.unit.file.slice(typeName).replace(/\s|\w+\./g, '')
-          : text.replace('address payable', 'address');
+        return typeName ? callable.unit.file.slice(typeName).replace(/\s|\w+\./g, '') : text;
       });
       key = texts.join();
       this.keys.set(callable, key);

@@ -78,6 +78,8 @@ function nativeMeanings(binder: ExpressionBinder, access: MemberAccess, base: Ty
   if (name === 'selector' && binder.bindings.references[access.base.id]?.kind === 'EventDefinition') {
     return [EVENT_SELECTOR];
   }
+  if (base.kind === 'function' && (name === 'value' || name === 'gas') && binder.releases.lowest >= release(7))
+    return [];
   const builtin = binder.builtins.member(base, name, call?.arguments.length);
   return builtin ? [builtin] : [];
 }

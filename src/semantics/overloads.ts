@@ -81,6 +81,8 @@ function argumentPenalty(binder: ExpressionBinder, argument: Expression, paramet
   // What a missing import hides is more likely a parameter of missing type than one of a known type.
   if (type.kind === 'unknown') return parameter.kind === 'unknown' ? CONVERTED : UNCERTAIN;
   if (parameter.kind === 'unknown') return UNCERTAIN;
+  // Whether an address is payable depends on the release, which may be a guess.
+  if (type.kind === 'address' && parameter.kind === 'address' && parameter.payable && !type.payable) return UNCERTAIN;
   if (!binder.conversions.allows(type, parameter)) return MISMATCHED;
   return sameType(type, parameter) ? 0 : CONVERTED;
 }

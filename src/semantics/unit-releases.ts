@@ -124,11 +124,15 @@ function readRange(text: string): ReleaseRange | undefined {
       if (!operator.startsWith('<')) lowest = Math.max(lowest, operator === '>' ? bound + 1 : bound);
       if (!operator.startsWith('>')) highest = Math.min(highest, operator === '<' ? bound - 1 : bound);
     }
-    if (lowest > highest) continue;
-    const last = release(minorOf(highest), LAST_PATCH[minorOf(highest)] ?? 999);
-    range = hull(range, { lowest, highest: Math.max(lowest, Math.min(highest, last)) });
+    if (lowest > lastOfSeries(lowest)) lowest = release(minorOf(lowest) + 1);
+    highest = Math.min(highest, lastOfSeries(highest));
+    if (lowest <= highest) range = hull(range, { lowest, highest });
   }
   return range;
+}
+
+function lastOfSeries(version: Release): Release {
+  return release(minorOf(version), LAST_PATCH[minorOf(version)] ?? 999);
 }
 
 function minorOf(version: Release): number {
