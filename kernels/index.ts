@@ -2,4 +2,7 @@
 export * from './gemm';
 export * from './graph-attention';
 export * from './graph-pooling';
+export * from './lstm';
+export * from './softmax';
+export * from './units';
 export * from './vector';

@@ -42,6 +42,6 @@ export function loadWeights<Metadata>(model: Format, parameters: ParameterSet, p
   return metadata;
 }
 
-function shippedWeights(model: Format): string {
+export function shippedWeights(model: Format): string {
   return createRequire(import.meta.url).resolve(`#weights/${model.name}.weights`);
 }
