@@ -1,12 +1,12 @@
-import { BYTECODE_METRICS } from '../bytecode/features.ts';
-import { Random } from '../core/random.ts';
-import type { SecurityClass } from '../core/result.ts';
-import { maskedCrossEntropy, type Targets } from '../models/gdsan/loss.ts';
-import { RiskModel } from '../models/gdsan/model.ts';
-import type { NetworkInput } from '../models/gdsan/network.ts';
-import { fitScaler } from '../models/gdsan/scaler.ts';
-import { Adam } from '../nn/adam.ts';
-import { type Example, INPUTS, type Labeller, streamsOf, targetsOf } from './gdsan-examples.ts';
+import { BYTECODE_METRICS } from '../../bytecode/features.ts';
+import { Random } from '../../core/random.ts';
+import type { SecurityClass } from '../../core/result.ts';
+import { maskedCrossEntropy, type Targets } from '../../models/gdsan/loss.ts';
+import { RiskModel } from '../../models/gdsan/model.ts';
+import type { NetworkInput } from '../../models/gdsan/network.ts';
+import { fitScaler } from '../../models/gdsan/scaler.ts';
+import { Adam } from '../../nn/adam.ts';
+import { type Example, INPUTS, type Labeller, streamsOf, targetsOf } from './examples.ts';
 
 export const RECIPE = {
   batchSize: 64,

@@ -1,6 +1,6 @@
-import { SECURITY_CLASSES, type SecurityClass } from '../core/result.ts';
-import type { Targets } from '../models/gdsan/loss.ts';
-import type { Streams } from '../models/gdsan/model.ts';
+import { SECURITY_CLASSES, type SecurityClass } from '../../core/result.ts';
+import type { Targets } from '../../models/gdsan/loss.ts';
+import type { Streams } from '../../models/gdsan/model.ts';
 
 /** Who gave the labels. `nobody`: the contract has none, and is presumed to be sound. */
 export type Labeller = 'people' | 'injection' | 'tool-vote' | 'nobody';
