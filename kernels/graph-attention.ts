@@ -1,4 +1,5 @@
-import { addTo, dropoutFactors, exponential, multiplyAdd, nextRandom, seedRandom, sumLanes } from './simd';
+import { activate } from './activation';
+import { addTo, exponential, multiplyAdd, sumLanes } from './simd';
 
 // A node's row is 128 floats: four quarters of 32. A score or an attention weight is one vector, with a lane for each
 // quarter. With four heads a quarter is a head; with a single head all lanes hold the same value.
@@ -14,46 +15,6 @@ const BIAS: usize = ROW * 2;
 const GAIN: usize = ROW * 3;
 const SHIFT: usize = ROW * 4;
 
-/**
- * Groups edges by target, with one self-loop first in each group. Node i's neighbours are `neighbours[starts[i]]` up to
- * `neighbours[starts[i + 1]]`, and `slots` gets each edge's index there. False if an edge names a missing node.
- */
-export function groupEdges(
-  starts: usize,
-  neighbours: usize,
-  slots: usize,
-  sources: usize,
-  targets: usize,
-  nodes: usize,
-  edges: usize,
-): bool {
-  memory.fill(starts, 0, nodes * 4 + 4);
-  for (let at: usize = 0; at < edges * 4; at += 4) {
-    const source = load<usize>(sources + at);
-    const target = load<usize>(targets + at);
-    if (source >= nodes || target >= nodes) return false;
-    const count = load<u32>(starts + target * 4, 4) + u32(source !== target);
-    store<u32>(starts + target * 4, count, 4);
-    store<u32>(slots + at, source === target ? 0 : count);
-  }
-  for (let node: usize = 0; node < nodes; node++) {
-    const start = load<usize>(starts + node * 4);
-    store<usize>(neighbours + start * 4, node);
-    store<usize>(starts + node * 4, start + 1 + load<usize>(starts + node * 4, 4), 4);
-  }
-  for (let at: usize = 0; at < edges * 4; at += 4) {
-    const slot = load<usize>(slots + at) + load<usize>(starts + load<usize>(targets + at) * 4);
-    store<usize>(slots + at, slot);
-    store<u32>(neighbours + slot * 4, load<u32>(sources + at));
-  }
-  return true;
-}
-
-// @inline
-function product(left: usize, right: usize, at: usize): v128 {
-  return f32x4.mul(v128.load(left + at), v128.load(right + at));
-}
-
 /** The dot product of two rows within each head. */
 function headDots(left: usize, right: usize, singleHead: bool): v128 {
   let first = f32x4.splat(0);
@@ -61,10 +22,10 @@ function headDots(left: usize, right: usize, singleHead: bool): v128 {
   let third = first;
   let fourth = first;
   for (let at: usize = 0; at < QUARTER; at += 16) {
-    first = f32x4.add(first, product(left, right, at));
-    second = f32x4.add(second, product(left, right, at + QUARTER));
-    third = f32x4.add(third, product(left, right, at + QUARTER * 2));
-    fourth = f32x4.add(fourth, product(left, right, at + QUARTER * 3));
+    first = multiplyAdd(v128.load(left + at, 0), v128.load(right + at, 0), first);
+    second = multiplyAdd(v128.load(left + at, QUARTER), v128.load(right + at, QUARTER), second);
+    third = multiplyAdd(v128.load(left + at, QUARTER * 2), v128.load(right + at, QUARTER * 2), third);
+    fourth = multiplyAdd(v128.load(left + at, QUARTER * 3), v128.load(right + at, QUARTER * 3), fourth);
   }
   const low = f32x4.add(f32x4.shuffle(first, second, 0, 4, 1, 5), f32x4.shuffle(first, second, 2, 6, 3, 7));
   const high = f32x4.add(f32x4.shuffle(third, fourth, 0, 4, 1, 5), f32x4.shuffle(third, fourth, 2, 6, 3, 7));
@@ -72,20 +33,63 @@ function headDots(left: usize, right: usize, singleHead: bool): v128 {
   return singleHead ? f32x4.splat(sumLanes(dots)) : dots;
 }
 
-// @inline
-function addWeightedPair(target: usize, source: usize, factor: v128): void {
-  addTo(target, f32x4.mul(factor, v128.load(source)));
-  addTo(target + 16, f32x4.mul(factor, v128.load(source, 16)));
+/** Row `sum` = row `bias` + the `messages` of the neighbours in slots `start` to `end`, weighted by `attention`. */
+function sumMessages(
+  sum: usize,
+  bias: usize,
+  messages: usize,
+  attention: usize,
+  neighbours: usize,
+  start: usize,
+  end: usize,
+): void {
+  // A quarter is eight vectors, which fit in registers.
+  for (let at: usize = 0; at < ROW; at += QUARTER) {
+    let part0 = v128.load(bias + at, 0);
+    let part1 = v128.load(bias + at, 16);
+    let part2 = v128.load(bias + at, 32);
+    let part3 = v128.load(bias + at, 48);
+    let part4 = v128.load(bias + at, 64);
+    let part5 = v128.load(bias + at, 80);
+    let part6 = v128.load(bias + at, 96);
+    let part7 = v128.load(bias + at, 112);
+    for (let slot = start; slot < end; slot++) {
+      const weight = v128.load32_splat(attention + slot * 16 + (at >> 5));
+      const message = messages + load<usize>(neighbours + slot * 4) * ROW + at;
+      part0 = multiplyAdd(weight, v128.load(message, 0), part0);
+      part1 = multiplyAdd(weight, v128.load(message, 16), part1);
+      part2 = multiplyAdd(weight, v128.load(message, 32), part2);
+      part3 = multiplyAdd(weight, v128.load(message, 48), part3);
+      part4 = multiplyAdd(weight, v128.load(message, 64), part4);
+      part5 = multiplyAdd(weight, v128.load(message, 80), part5);
+      part6 = multiplyAdd(weight, v128.load(message, 96), part6);
+      part7 = multiplyAdd(weight, v128.load(message, 112), part7);
+    }
+    v128.store(sum + at, part0, 0);
+    v128.store(sum + at, part1, 16);
+    v128.store(sum + at, part2, 32);
+    v128.store(sum + at, part3, 48);
+    v128.store(sum + at, part4, 64);
+    v128.store(sum + at, part5, 80);
+    v128.store(sum + at, part6, 96);
+    v128.store(sum + at, part7, 112);
+  }
 }
 
 /** Row `target` += row `source`, each quarter scaled by its float at `weights`. */
 function addWeighted(target: usize, source: usize, weights: usize): void {
-  for (let at: usize = 0; at < ROW; at += QUARTER) {
-    const factor = v128.load32_splat(weights + (at >> 5));
-    addWeightedPair(target + at, source + at, factor);
-    addWeightedPair(target + at + 32, source + at + 32, factor);
-    addWeightedPair(target + at + 64, source + at + 64, factor);
-    addWeightedPair(target + at + 96, source + at + 96, factor);
+  for (let quarter: usize = 0; quarter < 4; quarter++) {
+    const weight = v128.load32_splat(weights + quarter * 4);
+    const to = target + quarter * QUARTER;
+    const from = source + quarter * QUARTER;
+    v128.store(to, multiplyAdd(weight, v128.load(from, 0), v128.load(to, 0)), 0);
+    v128.store(to, multiplyAdd(weight, v128.load(from, 16), v128.load(to, 16)), 16);
+    v128.store(to, multiplyAdd(weight, v128.load(from, 32), v128.load(to, 32)), 32);
+    v128.store(to, multiplyAdd(weight, v128.load(from, 48), v128.load(to, 48)), 48);
+    v128.store(to, multiplyAdd(weight, v128.load(from, 64), v128.load(to, 64)), 64);
+    v128.store(to, multiplyAdd(weight, v128.load(from, 80), v128.load(to, 80)), 80);
+    v128.store(to, multiplyAdd(weight, v128.load(from, 96), v128.load(to, 96)), 96);
+    v128.store(to, multiplyAdd(weight, v128.load(from, 112), v128.load(to, 112)), 112);
   }
 }
 
@@ -131,29 +135,6 @@ export function attend(
   }
 }
 
-/** ELU then dropout, in place, on a multiple of 4 values. `slopes` gets the derivative of each. */
-export function activate(values: usize, slopes: usize, count: usize, rate: f32, seed: i32): void {
-  const zero = f32x4.splat(0);
-  for (let at: usize = 0; at < count * 4; at += 16) {
-    const value = v128.load(values + at);
-    const slope = exponential(f32x4.pmin(value, zero));
-    v128.store(values + at, f32x4.add(f32x4.pmax(value, zero), f32x4.sub(slope, f32x4.splat(1))));
-    v128.store(slopes + at, slope);
-  }
-  if (rate === 0) return;
-  let random = seedRandom(seed);
-  for (let at: usize = 0; at < count * 4; at += 16) {
-    random = nextRandom(random);
-    const factors = dropoutFactors(random, rate);
-    v128.store(values + at, f32x4.mul(v128.load(values + at), factors));
-    v128.store(slopes + at, f32x4.mul(v128.load(slopes + at), factors));
-  }
-}
-
-export function activateBackward(gradients: usize, slopes: usize, count: usize): void {
-  for (let at: usize = 0; at < count * 4; at += 16) v128.store(gradients + at, product(gradients, slopes, at));
-}
-
 /**
  * `outputs` = LayerNorm(`inputs` + dropout(ELU(attention-weighted `messages` + bias))), a node at a time; it may be
  * `inputs` itself. With `keep`, `slopes` and `normalized` hold a row for each node; without it, one scratch row.
@@ -177,11 +158,15 @@ export function aggregate(
   for (let node: usize = 0; node < nodes; node++) {
     const kept: usize = keep ? node * ROW : 0;
     const row = normalized + kept;
-    for (let at: usize = 0; at < ROW; at += 16) v128.store(row + at, v128.load(vectors + at, BIAS));
-    const end = load<usize>(starts + node * 4, 4);
-    for (let slot = load<usize>(starts + node * 4); slot < end; slot++) {
-      addWeighted(row, messages + load<usize>(neighbours + slot * 4) * ROW, attention + slot * 16);
-    }
+    sumMessages(
+      row,
+      vectors + BIAS,
+      messages,
+      attention,
+      neighbours,
+      load<usize>(starts + node * 4),
+      load<usize>(starts + node * 4, 4),
+    );
     activate(row, slopes + kept, <usize>WIDTH, rate, seed + <i32>node);
 
     const input = inputs + node * ROW;

@@ -16,21 +16,27 @@ export function addTo(address: usize, value: v128): void {
   v128.store(address, f32x4.add(v128.load(address), value));
 }
 
-/** e^x within a few units in the last place. Arguments are clamped to ±60, so no result is infinite or subnormal. */
+// V8 rebuilds a vector literal with three instructions at every use, even in a loop. A load takes one.
+const LIMITS = memory.data<f32>([-60, 60]);
+const LOG2_E = memory.data<f32>([<f32>Math.LOG2E]);
+/** Adding 1.5 * 2^23 rounds to a whole number, which then sits in the low bits. */
+const ROUNDER = memory.data<f32>([12582912]);
+/** The minimax polynomial for 2^x on [-0.5, 0.5] that is exact at 0, from the constant term up. */
+const SERIES = memory.data<f32>([1, 0.693146978, 0.240222421, 0.0555073374, 0.00967151266, 0.00132647269]);
+
+/** e^x, within about 2e-7 (1 + |x|) of its size. Arguments are clamped to ±60, so no result is infinite or subnormal. */
 // @inline
 export function exponential(x: v128): v128 {
-  const clamped = f32x4.pmin(f32x4.pmax(x, f32x4.splat(-60)), f32x4.splat(60));
-  // Adding 1.5 * 2^23 rounds to a whole number, which then sits in the low bits.
-  const rounder = f32x4.splat(12582912);
-  const shifted = multiplyAdd(clamped, f32x4.splat(<f32>Math.LOG2E), rounder);
-  const rest = f32x4.sub(clamped, f32x4.mul(f32x4.sub(shifted, rounder), f32x4.splat(<f32>Math.LN2)));
-  let series = multiplyAdd(rest, f32x4.splat(1.0 / 720), f32x4.splat(1.0 / 120));
-  series = multiplyAdd(rest, series, f32x4.splat(1.0 / 24));
-  series = multiplyAdd(rest, series, f32x4.splat(1.0 / 6));
-  series = multiplyAdd(rest, series, f32x4.splat(0.5));
-  series = multiplyAdd(rest, series, f32x4.splat(1));
-  series = multiplyAdd(rest, series, f32x4.splat(1));
-  return i32x4.add(series, i32x4.shl(shifted, 23));
+  const clamped = f32x4.pmin(f32x4.pmax(x, v128.load32_splat(LIMITS)), v128.load32_splat(LIMITS, 4));
+  const power = f32x4.mul(clamped, v128.load32_splat(LOG2_E));
+  const rounder = v128.load32_splat(ROUNDER);
+  const shifted = f32x4.add(power, rounder);
+  const rest = f32x4.sub(power, f32x4.sub(shifted, rounder));
+  const square = f32x4.mul(rest, rest);
+  const low = multiplyAdd(rest, v128.load32_splat(SERIES, 4), v128.load32_splat(SERIES));
+  const middle = multiplyAdd(rest, v128.load32_splat(SERIES, 12), v128.load32_splat(SERIES, 8));
+  const high = multiplyAdd(rest, v128.load32_splat(SERIES, 20), v128.load32_splat(SERIES, 16));
+  return i32x4.add(multiplyAdd(square, multiplyAdd(square, high, middle), low), i32x4.shl(shifted, 23));
 }
 
 /** Four xorshift generators, for `nextRandom`. */

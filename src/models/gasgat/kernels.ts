@@ -6,7 +6,7 @@ export const WIDTH = 128;
 
 export type GraphArena = Arena<GraphKernels>;
 
-/** The exports of kernels/graph-attention.ts and kernels/graph-pooling.ts, which describe them. */
+/** The exports of kernels/graph-*.ts and kernels/activation.ts, which describe them. */
 export interface GraphKernels {
   groupEdges(
     starts: Address,
