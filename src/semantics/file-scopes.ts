@@ -10,7 +10,7 @@ interface FileScope {
   /** From `import {a as b}`, by the local name. The scope is undefined when the import is missing. */
   symbols: Map<string, { scope: FileScope | undefined; name: string }[]>;
   wildcards: FileScope[];
-  /** A syntax error or a missing `import "x"` may hide any name. */
+  /** A syntax error or a missing `import "x"` may hide any name, here and in the files that import all of this one. */
   damaged: boolean;
   found: Map<string, readonly Entity[]>;
 }
@@ -30,6 +30,7 @@ export class FileScopes {
 
   constructor(private readonly sources: SourceSet) {
     for (const unit of sources.units) this.declare(unit);
+    if (!this.complete) this.spreadDamage();
   }
 
   lookup(unit: SourceUnit, name: string): readonly Entity[] {
@@ -70,6 +71,19 @@ export class FileScopes {
       return true;
     });
     return [...found];
+  }
+
+  private spreadDamage(): void {
+    const importers = new Map<FileScope, FileScope[]>();
+    for (const scope of this.scopes.values())
+      for (const imported of scope.wildcards) append(importers, imported, scope);
+    const damaged = [...this.scopes.values()].filter((scope) => scope.damaged);
+    for (const scope of damaged) {
+      for (const importer of importers.get(scope) ?? NONE) {
+        if (!importer.damaged) damaged.push(importer);
+        importer.damaged = true;
+      }
+    }
   }
 
   private declare(unit: SourceUnit): void {
@@ -138,6 +152,6 @@ function walk(start: FileScope, wanted: string, stop: (step: Step) => boolean): 
   return false;
 }
 
-function isOverloadable(entity: Entity): boolean {
+export function isOverloadable(entity: Entity): boolean {
   return entity.kind === 'FunctionDefinition' || entity.kind === 'EventDefinition';
 }

@@ -8,8 +8,10 @@ export interface Lineage {
   contract: ContractDefinition;
   own: Map<string, Declaration[]>;
   rest: Lineage | undefined;
-  /** Meaningful at the head of a contract's own list. */
+  /** These two are meaningful at the head of a contract's own list. */
   hasMissingBase: boolean;
+  /** A missing base or a syntax error may have cost it members. */
+  incomplete: boolean;
   found: Map<string, readonly Declaration[]> | undefined;
 }
 
@@ -102,9 +104,10 @@ export class Inheritance {
     }
     for (const name of own.keys()) this.declarers.set(name, (this.declarers.get(name) ?? 0) + 1);
     const hasMissingBase = bases.length < contract.bases.length || bases.some((base) => base.hasMissingBase);
-    let rest = bases[0];
-    if (bases.length > 1) {
-      const direct = [...new Set(bases)].reverse();
+    const incomplete = hasMissingBase || contract.unit.problems.length > 0 || bases.some((base) => base.incomplete);
+    const direct = bases.length > 1 ? [...new Set(bases)].reverse() : bases;
+    let rest = direct[0];
+    if (direct.length > 1 && !firstCoversAll(direct)) {
       const { order, consistent } = merge([...direct.map(toArray), direct]);
       if (!consistent && !hasMissingBase) {
         const message = `The bases of ${contract.name} cannot be put in one order; list the most basic first`;
@@ -112,13 +115,10 @@ export class Inheritance {
       }
       rest = undefined;
       for (const link of order.reverse()) {
-        rest =
-          link.rest === rest
-            ? link
-            : { contract: link.contract, own: link.own, rest, hasMissingBase, found: undefined };
+        rest = link.rest === rest ? link : { ...link, rest, found: undefined };
       }
     }
-    const lineage = { contract, own, rest, hasMissingBase, found: undefined };
+    const lineage = { contract, own, rest, hasMissingBase, incomplete, found: undefined };
     this.lineages.set(contract, lineage);
     return lineage;
   }
@@ -128,6 +128,20 @@ function toArray(lineage: Lineage): Lineage[] {
   const links: Lineage[] = [];
   for (let link: Lineage | undefined = lineage; link; link = link.rest) links.push(link);
   return links;
+}
+
+/** Whether the first base's order already holds all the others as they require, as in `is Context, ERC20`. */
+function firstCoversAll(bases: Lineage[]): boolean {
+  let position = bases[0];
+  for (const base of bases) {
+    while (position && position.contract !== base.contract) position = position.rest;
+    let wanted: Lineage | undefined = base;
+    for (let link = position; wanted && wanted !== link; link = link.rest) {
+      if (!link) return false;
+      if (link.contract === wanted.contract) wanted = wanted.rest;
+    }
+  }
+  return true;
 }
 
 /** The C3 merge. Where no head is free it takes the first, so that every base still appears once. */

@@ -2,7 +2,7 @@ import type { Call, ContractDefinition, Identifier, MemberAccess, VariableDeclar
 import type { ExpressionBinder } from './bind-expressions.ts';
 import { type BuiltinMeaning, builtinValue, EVENT_SELECTOR } from './builtins.ts';
 import { NONE } from './collections.ts';
-import type { Entity } from './file-scopes.ts';
+import { type Entity, isOverloadable } from './file-scopes.ts';
 import { nearestCopy } from './names.ts';
 import { release } from './release.ts';
 import { withLocation } from './type-factory.ts';
@@ -92,9 +92,9 @@ function meaningsOf(
 ): Meaning[] {
   const [first] = entities;
   const repeated =
-    first && entities.length > 1 && first.kind !== 'FunctionDefinition' && first.kind !== 'EventDefinition';
-  const ordered = repeated ? [nearestCopy(first, entities, binder.place.unit, offset), ...entities] : entities;
-  return ordered.map((reference) => ({
+    first && entities.length > 1 && !isOverloadable(first) && first.kind !== 'SourceUnit' && !first.container;
+  const chosen = repeated ? [nearestCopy(first, entities, binder.place.unit, offset)] : entities;
+  return chosen.map((reference) => ({
     access,
     reference,
     type: access === 'plain' ? binder.program.declared.ofEntity(reference) : libraryType(binder, reference),

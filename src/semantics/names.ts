@@ -79,11 +79,7 @@ export class Names {
   mayHideMember(scope: Entity, name: string): boolean {
     if (scope.kind === 'SourceUnit') return this.program.files.mayHide(scope, name);
     if (scope.kind !== 'ContractDefinition') return scope.unit.problems.length > 0;
-    const { inheritance } = this.program;
-    return (
-      inheritance.lineageOf(scope).hasMissingBase ||
-      inheritance.linearization(scope).some((base) => base.unit.problems.length > 0)
-    );
+    return this.program.inheritance.lineageOf(scope).incomplete;
   }
 }
 
