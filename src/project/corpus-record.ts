@@ -21,7 +21,7 @@ export function validateRecord(value: unknown): CorpusRecord {
   }
   const remappings = value.remappings ?? [];
   if (!isTextList(remappings)) throw new InputError('"remappings" must be a list of strings such as "prefix=target"');
-  const runtime = readHex(optionalText(value, 'runtime') ?? '', '"runtime"');
+  const runtime = readHex(optionalText(value, 'runtime') ?? '');
   if (runtime === undefined && Object.keys(sources).length === 0) {
     throw new InputError('the record has neither "sources" nor "runtime"');
   }

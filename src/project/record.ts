@@ -2,7 +2,7 @@ import { LIMITS } from '../core/limits.ts';
 import type { Problem } from '../core/result.ts';
 import type { SourceUnit } from '../syntax/tree.ts';
 import { emptySourceSet, exactCompiler, isUnit, link, parseSource, tooManyFiles } from './link.ts';
-import { applyRemappings, parseRemapping, type Remapping, sourceUnitName } from './remappings.ts';
+import { applyRemappings, parseRemappings, sourceUnitName } from './remappings.ts';
 import type { SourceSet } from './source-set.ts';
 
 export interface RecordSources {
@@ -13,75 +13,85 @@ export interface RecordSources {
   solc?: string;
 }
 
-/** Parses sources held in memory. Every one of them is the user's. */
-export function loadRecordSources({ sources, remappings = [], solc }: RecordSources): SourceSet {
-  const entries = Object.entries(sources);
-  if (entries.length > LIMITS.files) return emptySourceSet([tooManyFiles()]);
+export interface RecordView {
+  /** The path that results show for a source. By default, its name. */
+  shownAs?: (name: string) => string;
+  /** By default every source is the user's. */
+  isUsers?: (name: string) => boolean;
+}
+
+/** Parses sources held in memory. */
+export function loadRecordSources(
+  { sources, remappings = [], solc }: RecordSources,
+  { shownAs = (name) => name, isUsers = () => true }: RecordView = {},
+): SourceSet {
+  const names = Object.keys(sources).sort();
+  if (names.length > LIMITS.files) return emptySourceSet([tooManyFiles()]);
 
   const problems: Problem[] = [];
-  const units = new Map<string, SourceUnit>();
-  for (const [name, text] of entries.sort(([a], [b]) => (a < b ? -1 : 1))) {
-    const unit = parseSource(name, text);
-    if (isUnit(unit)) units.set(name, unit);
+  const units = new Map<string, SourceUnit | undefined>();
+  const unitNames = new Map<SourceUnit, string>();
+  const load = (name: string): SourceUnit | undefined => {
+    if (units.has(name)) return units.get(name);
+    const unit = parseSource(shownAs(name), sources[name] ?? '');
+    units.set(name, isUnit(unit) ? unit : undefined);
+    if (isUnit(unit)) unitNames.set(unit, name);
     else problems.push(unit);
-  }
-
-  const rules: Remapping[] = [];
-  const aliases = new Map<string, string>();
-  for (const text of remappings) {
-    const rule = parseRemapping(text);
-    if (rule) {
-      rules.push(rule);
-      aliases.set(text.slice(0, text.indexOf('=')), rule.target);
-    } else if (text.trim()) {
-      problems.push({ kind: 'configuration', message: `the remapping "${text}" is not of the form prefix=target` });
-    }
-  }
-
-  let byBaseName: Map<string, SourceUnit[]> | undefined;
-  const resolve = (importer: SourceUnit, path: string): SourceUnit | string => {
-    const unmapped = sourceUnitName(importer.file.path, path);
-    const name = applyRemappings(rules, importer.file.path, unmapped);
-    // solc never sees a relative path or a URL as a prefix, but archives remap those as whole strings.
-    const exact = units.get(name) ?? units.get(unmapped) ?? units.get(aliases.get(path) ?? name);
-    if (exact) return exact;
-    if (Object.hasOwn(sources, name)) return 'that source could not be read';
-    byBaseName ??= groupByBaseName(units.values());
-    const namesakes = byBaseName.get(segmentsFromEnd(name)[0] ?? '') ?? [];
-    return closestBySuffix(
-      name,
-      namesakes.filter((unit) => unit !== importer),
-    );
+    return units.get(name);
   };
-  return link([...units.values()], resolve, { compiler: exactCompiler(solc), problems });
+
+  const rules = parseRemappings(remappings, problems);
+  // solc never sees a relative path or a URL as a prefix, but archives remap those as whole strings.
+  const aliases = new Map(
+    rules.map(({ context, prefix, target }) => [context ? `${context}:${prefix}` : prefix, target]),
+  );
+  let byBaseName: Map<string, string[]> | undefined;
+
+  const resolve = (unit: SourceUnit, path: string): SourceUnit | string => {
+    const importer = unitNames.get(unit) ?? '';
+    const unmapped = sourceUnitName(importer, path);
+    const name = applyRemappings(rules, importer, unmapped);
+    let found = [name, unmapped, aliases.get(path) ?? name].filter((key) => Object.hasOwn(sources, key)).slice(0, 1);
+    if (found.length === 0) {
+      byBaseName ??= groupByBaseName(names);
+      const namesakes = byBaseName.get(segmentsFromEnd(name)[0] ?? '') ?? [];
+      found = closestBySuffix(
+        name,
+        namesakes.filter((namesake) => namesake !== importer),
+      );
+    }
+    const [first, second] = found;
+    if (first === undefined) return 'no source has that name';
+    if (second !== undefined) return `it could be "${first}" or "${second}"`;
+    return load(first) ?? 'that source could not be read';
+  };
+  const userUnits = names.filter(isUsers).flatMap((name) => load(name) ?? []);
+  return link(userUnits, resolve, { compiler: exactCompiler(solc), problems });
 }
 
 function segmentsFromEnd(name: string): string[] {
   return name.split(/[/\\]/).reverse();
 }
 
-function groupByBaseName(units: Iterable<SourceUnit>): Map<string, SourceUnit[]> {
-  const groups = new Map<string, SourceUnit[]>();
-  for (const unit of units) {
-    const [baseName = ''] = segmentsFromEnd(unit.file.path);
+function groupByBaseName(names: string[]): Map<string, string[]> {
+  const groups = new Map<string, string[]>();
+  for (const name of names) {
+    const [baseName = ''] = segmentsFromEnd(name);
     const group = groups.get(baseName);
-    if (group) group.push(unit);
-    else groups.set(baseName, [unit]);
+    if (group) group.push(name);
+    else groups.set(baseName, [name]);
   }
   return groups;
 }
 
-/** Explorers drop folders and remappings, so the source whose name ends most like the import stands in for it. */
-function closestBySuffix(name: string, namesakes: SourceUnit[]): SourceUnit | string {
+/** Explorers drop folders and remappings, so the sources whose names end most like the import stand in for it. */
+function closestBySuffix(name: string, namesakes: string[]): string[] {
   const wanted = segmentsFromEnd(name);
-  const [best, next] = namesakes
-    .map((unit) => {
-      const segments = segmentsFromEnd(unit.file.path);
-      const differing = wanted.findIndex((segment, index) => segment !== segments[index]);
-      return { unit, shared: differing < 0 ? wanted.length : differing };
-    })
-    .sort((a, b) => b.shared - a.shared);
-  if (!best) return 'no source has that name';
-  if (next?.shared !== best.shared) return best.unit;
-  return `it could be "${best.unit.file.path}" or "${next.unit.file.path}"`;
+  const shared = namesakes.map((namesake) => {
+    const segments = segmentsFromEnd(namesake);
+    const differing = wanted.findIndex((segment, index) => segment !== segments[index]);
+    return differing < 0 ? wanted.length : differing;
+  });
+  const most = Math.max(...shared);
+  return namesakes.filter((_, index) => shared[index] === most);
 }

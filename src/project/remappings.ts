@@ -1,13 +1,21 @@
+import type { Problem } from '../core/result.ts';
+
 export interface Remapping {
   context: string;
   prefix: string;
   target: string;
 }
 
-/** Reads `context:prefix=target`. Undefined when the text is not of that form. */
-export function parseRemapping(text: string): Remapping | undefined {
-  const [, context = '', prefix, target = ''] = /^(?:([^:=]*):)?([^=]+)=(.*)$/s.exec(text.trim()) ?? [];
-  return prefix === undefined ? undefined : { context, prefix, target };
+/** Reads lines of the form `context:prefix=target`. Each other line, unless blank or a comment, adds a problem. */
+export function parseRemappings(lines: readonly string[], problems: Problem[], file?: string): Remapping[] {
+  return lines.flatMap((line) => {
+    const text = line.trim();
+    if (text === '' || text.startsWith('#')) return [];
+    const [, context = '', prefix, target = ''] = /^(?:([^:=]*):)?([^=]+)=(.*)$/s.exec(text) ?? [];
+    if (prefix !== undefined) return [{ context, prefix, target }];
+    problems.push({ kind: 'configuration', message: `the remapping "${text}" is not of the form prefix=target`, file });
+    return [];
+  });
 }
 
 /** As solc does: one remapping applies, chosen by longest context, then longest prefix, then last listed. */

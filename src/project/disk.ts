@@ -1,0 +1,87 @@
+import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { dirname, relative, sep } from 'node:path';
+import { describeError } from '../core/errors.ts';
+import type { Problem } from '../core/result.ts';
+import { tooLarge } from './link.ts';
+
+export interface SizeLimit {
+  bytes: number;
+  of: string;
+}
+
+export function isInside(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+/** `folder` and each folder above it, nearest first. */
+export function ancestors(folder: string): string[] {
+  const parent = dirname(folder);
+  return parent === folder ? [folder] : [folder, ...ancestors(parent)];
+}
+
+/** A relative path with forward slashes on every system. */
+export function portablePath(from: string, to: string): string {
+  return relative(from, to).split(sep).join('/');
+}
+
+/** The path with its links followed, or undefined when it leads nowhere. */
+export function realPath(path: string): string | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false }) && realpathSync.native(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The file system as one run sees it: read once, never written, with paths shown from the working folder. */
+export class Disk {
+  private readonly listings = new Map<string, Map<string, Dirent> | Problem>();
+
+  constructor(readonly cwd: string) {}
+
+  shown(path: string): string {
+    return portablePath(this.cwd, path) || '.';
+  }
+
+  problem(kind: Problem['kind'], path: string, message: string): Problem {
+    return { kind, message, file: this.shown(path) };
+  }
+
+  /** A folder's entries, in order of name. */
+  list(folder: string): ReadonlyMap<string, Dirent> | Problem {
+    let listing = this.listings.get(folder);
+    if (listing) return listing;
+    try {
+      const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+      listing = new Map(entries.map((entry) => [entry.name, entry]));
+    } catch (error) {
+      listing = this.problem('input', folder, `cannot read the folder: ${describeError(error)}`);
+    }
+    this.listings.set(folder, listing);
+    return listing;
+  }
+
+  /** Empty for a folder that is missing or unreadable. */
+  names(folder: string): string[] {
+    const listing = this.list(folder);
+    return 'kind' in listing ? [] : [...listing.keys()];
+  }
+
+  /** The first of `names` that the folder holds. */
+  find(folder: string, ...names: string[]): string | undefined {
+    const listing = this.list(folder);
+    return 'kind' in listing ? undefined : names.find((name) => listing.has(name));
+  }
+
+  read(path: string, limit: SizeLimit): string | Problem {
+    try {
+      // Reading a pipe or a device might never end.
+      const stats = statSync(path);
+      if (!stats.isFile()) return this.problem('input', path, 'not a regular file');
+      if (stats.size > limit.bytes) return tooLarge(this.shown(path), limit.bytes, limit.of);
+      return readFileSync(path, 'utf8').replace(/^\uFEFF/, '');
+    } catch (error) {
+      return this.problem('input', path, `cannot read the file: ${describeError(error)}`);
+    }
+  }
+}

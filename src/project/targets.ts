@@ -1,0 +1,80 @@
+import { realpathSync, statSync } from 'node:fs';
+import { parse, resolve } from 'node:path';
+import { describeError, InputError } from '../core/errors.ts';
+import { LIMITS } from '../core/limits.ts';
+import type { Problem } from '../core/result.ts';
+import { Disk, realPath } from './disk.ts';
+import { type Document, fromBytecode, readDocument } from './documents.ts';
+import type { Environment } from './foundry.ts';
+import { loadSelection, SOURCE_LIMIT } from './load-selection.ts';
+import { loadRecordSources } from './record.ts';
+import { Selector } from './selection.ts';
+import type { SourceSet } from './source-set.ts';
+
+/** What is analysed as a whole: one project, one explorer's answer or one piece of bytecode. */
+export interface Program {
+  sources: SourceSet;
+  contract?: string;
+  /** Deployed bytecode, as bare hex digits. */
+  runtime?: string;
+}
+
+export interface LoadOptions {
+  /** Targets are found from here, and results show paths from here. By default, the process's working folder. */
+  cwd?: string;
+  /** Where `FOUNDRY_*` variables are read. By default, the process's environment. */
+  env?: Environment;
+}
+
+const DOCUMENT_LIMIT = { bytes: LIMITS.recordBytes, of: 'one JSON or bytecode file' };
+
+/** Reads the targets of a command. `problems` are those of targets that yielded no program. */
+export function loadTargets(
+  targets: readonly string[],
+  { cwd = process.cwd(), env = process.env }: LoadOptions = {},
+): { programs: Program[]; problems: Problem[] } {
+  const disk = new Disk(realPath(cwd) ?? resolve(cwd));
+  const selector = new Selector(disk, env);
+  const documents = new Map<string, Document>();
+  const problems: Problem[] = [];
+
+  for (const target of targets) {
+    const given = resolve(disk.cwd, target);
+    const isLiteral = /^0x[0-9a-f]*$/i.test(target) && realPath(given) === undefined;
+    try {
+      if (isLiteral) {
+        documents.set(target, readLiteral(target));
+        continue;
+      }
+      const path = realpathSync.native(given);
+      if (statSync(path).isDirectory()) {
+        selector.addFolder(path);
+        continue;
+      }
+      const text = disk.read(path, path.endsWith('.sol') ? SOURCE_LIMIT : DOCUMENT_LIMIT);
+      const document = typeof text === 'string' && readDocument(text, parse(path).name);
+      if (typeof text !== 'string') problems.push(text);
+      else if (document) documents.set(disk.shown(path), document);
+      else selector.addFile(path);
+    } catch (error) {
+      if (!(error instanceof InputError || (error instanceof Error && 'syscall' in error))) throw error;
+      problems.push({ kind: 'input', message: describeError(error), file: isLiteral ? undefined : disk.shown(given) });
+    }
+  }
+
+  const programs: Program[] = selector.selections.map((selection) => ({ sources: loadSelection(disk, selection) }));
+  const isAlone = programs.length + documents.size === 1;
+  for (const [file, document] of documents) {
+    // Beside other targets a source's own name could be taken for another's.
+    const shownAs = (name: string) => (isAlone ? '' : `${file}/`) + (document.shownAs?.(name) ?? name);
+    const sources = loadRecordSources(document, { shownAs, isUsers: document.isUsers });
+    programs.push({ sources, contract: document.contract, runtime: document.runtime });
+  }
+  return { programs, problems };
+}
+
+function readLiteral(hex: string): Document {
+  if (hex.length === 42)
+    throw new InputError(`${hex} is an address: save the explorer's answer for it and check that file`);
+  return fromBytecode(hex, 'Bytecode');
+}
