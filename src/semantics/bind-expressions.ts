@@ -20,7 +20,6 @@ import type { Program } from './program.ts';
 import { foldBinary, foldUnary } from './rationals.ts';
 import { release } from './release.ts';
 import {
-  ADDRESS_PAYABLE,
   BOOL,
   BYTES1,
   callableType,
@@ -78,11 +77,8 @@ export class ExpressionBinder {
     switch (expression.kind) {
       case 'Identifier':
         return this.identifier(expression);
-      case 'Literal': {
-        const type = literalType(expression);
-        const { highest } = this.releases;
-        return type.kind === 'address' && highest >= release(5) && highest < release(8) ? ADDRESS_PAYABLE : type;
-      }
+      case 'Literal':
+        return literalType(expression, this.releases.highest);
       case 'MemberAccess':
         this.bind(expression.base);
         return this.record(expression, meaningsOfMember(this, expression)[0]);

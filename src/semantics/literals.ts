@@ -1,6 +1,9 @@
+import { keccak_256 } from '@noble/hashes/sha3.js';
 import type { Literal } from '../syntax/tree.ts';
+import type { Release } from './model.ts';
 import { fraction, PRECISION_BITS, type Rational, wholeNumber } from './rationals.ts';
-import { ADDRESS, BOOL, UNKNOWN } from './type-factory.ts';
+import { release } from './release.ts';
+import { ADDRESS, ADDRESS_PAYABLE, BOOL, UNKNOWN } from './type-factory.ts';
 import type { Type } from './types.ts';
 
 const DENOMINATIONS: Partial<Record<string, bigint>> = {
@@ -25,7 +28,7 @@ const ESCAPED_CHARACTERS: Partial<Record<string, string>> = {
   '\n': '',
 };
 
-export function literalType(literal: Literal): Type {
+export function literalType(literal: Literal, version: Release): Type {
   if (literal.form === 'boolean') return BOOL;
   if (literal.form !== 'number') {
     const { form, text } = literal;
@@ -33,7 +36,19 @@ export function literalType(literal: Literal): Type {
     return { kind: 'stringLiteral', byteLength: plain ? Buffer.byteLength(text) : literalBytes(literal).length };
   }
   const value = literalNumber(literal);
-  return value?.hexDigits === ADDRESS_DIGITS ? ADDRESS : (value ?? UNKNOWN);
+  if (value?.hexDigits !== ADDRESS_DIGITS) return value ?? UNKNOWN;
+  // A wrong checksum became an error in 0.5; until then it made the literal a number, such as a mask.
+  if (version < release(5)) return hasChecksum(literal.text.slice(2)) ? ADDRESS : value;
+  return version < release(8) ? ADDRESS_PAYABLE : ADDRESS;
+}
+
+/** The mixed case of EIP-55. */
+function hasChecksum(digits: string): boolean {
+  const lower = digits.toLowerCase();
+  const hash = Buffer.from(keccak_256(Buffer.from(lower))).toString('hex');
+  return (
+    digits === lower.replace(/[a-f]/g, (letter, at: number) => (hash.charAt(at) >= '8' ? letter.toUpperCase() : letter))
+  );
 }
 
 /** The exact value of a number or address literal. Undefined if it is malformed or past the compiler's precision. */

@@ -1,6 +1,6 @@
 import type { Call, ContractDefinition, Identifier, MemberAccess, VariableDeclaration } from '../syntax/tree.ts';
 import type { ExpressionBinder } from './bind-expressions.ts';
-import { type BuiltinMeaning, builtinValue, EVENT_SELECTOR } from './builtins.ts';
+import { type BuiltinMeaning, builtinsOf, builtinValue, EVENT_SELECTOR } from './builtins.ts';
 import { NONE } from './collections.ts';
 import { type Entity, isOverloadable } from './file-scopes.ts';
 import { nearestCopy } from './names.ts';
@@ -80,7 +80,10 @@ function nativeMeanings(binder: ExpressionBinder, access: MemberAccess, base: Ty
   }
   if (base.kind === 'function' && (name === 'value' || name === 'gas') && binder.releases.lowest >= release(7))
     return [];
-  const builtin = binder.builtins.member(base, name, call?.arguments.length);
+  // Where the release is open, forms that only old compilers take stay valid: `push` with a result, `call` with a list.
+  const count = call?.arguments.length;
+  const oldForm = name === 'push' || (base.kind === 'address' && call !== undefined && count !== 1);
+  const builtin = (oldForm ? builtinsOf(binder.releases.lowest) : binder.builtins).member(base, name, count);
   return builtin ? [builtin] : [];
 }
 

@@ -63,6 +63,14 @@ describe('call bindings', () => {
     expect(typeToString(old.semantics.typeOfVariable(old.declaration('i')))).toBe('uint8');
   });
 
+  test('with no pragma, both old and new forms of builtins bind', () => {
+    const { typeOf } = analyse(
+      'contract C { uint[] list; function f(address to) public { list.push(1) - 1; to.call(1, 2); to.call(""); } }',
+    );
+    const types = ['list.push(1) - 1', 'to.call(1, 2)', 'to.call("")'].map((text) => typeToString(typeOf(text)));
+    expect(types).toEqual(['uint256', 'bool', '(bool,bytes)']);
+  });
+
   test('Yul names follow their scopes', () => {
     expect(modern.yulReferenceOf('twice').target.kind).toBe('YulFunction');
     expect(modern.yulReferenceOf('i').target.kind).toBe('YulVariable');

@@ -122,6 +122,7 @@ export const VERSION_4 = `
       entries.push(Entry(1, "")); Entry({data: "", amount: 2});
       token.transfer(1); token.transfer(this, 1); this.balance; token.call.value(1)(bytes4(sha3("f()")), 2);
       msg.sender.call.value(1);
+      late & 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF; 0x5aAeb6053F3E94C9b9A09f33669435E7Ef1BeAed.balance;
       Paid(0); Paid(1 finney, block.blockhash(1 years)); suicide(token);
       assembly { pop(call(gas, 0, late, entries_slot, 0, 0, 0)) }
     }
