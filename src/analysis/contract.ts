@@ -1,0 +1,160 @@
+import type { Owner } from '../ir/instructions.ts';
+import type { ContractModel } from '../semantics/model.ts';
+import type { ContractDefinition, FunctionDefinition } from '../syntax/tree.ts';
+import { Access } from './access.ts';
+import type { Cell } from './cell.ts';
+import type { ReadEvent, WriteEvent } from './events.ts';
+import type { Program } from './program.ts';
+import { Taint } from './taint.ts';
+import type { Trace } from './trace.ts';
+
+export interface Occurrence<Kind> {
+  trace: Trace;
+  event: Kind;
+}
+
+const VISIBILITY_ORDER = { external: 0, public: 0, internal: 1, private: 2 };
+
+function byRoot<Kind extends ReadEvent | WriteEvent>(
+  traces: Trace[],
+  eventsOf: (trace: Trace) => Kind[],
+): Map<Cell, Occurrence<Kind>[]> {
+  const index = new Map<Cell, Occurrence<Kind>[]>();
+  for (const trace of traces) {
+    for (const event of eventsOf(trace)) {
+      const list = index.get(event.cell.root);
+      if (list) list.push({ trace, event });
+      else index.set(event.cell.root, [{ trace, event }]);
+    }
+  }
+  return index;
+}
+
+/** One contract or library, as it is linearised. Every part is worked out on first use. */
+export class ContractAnalysis {
+  readonly definition: ContractDefinition;
+  private readonly kept = new Map<unknown, unknown>();
+
+  constructor(
+    readonly program: Program,
+    readonly model: ContractModel,
+  ) {
+    this.definition = model.definition;
+  }
+
+  /** Works out `analysis` once for this contract. The function is its own key, so pass a named one. */
+  once<Result>(analysis: (contract: ContractAnalysis) => Result): Result {
+    if (!this.kept.has(analysis)) this.kept.set(analysis, analysis(this));
+    return this.kept.get(analysis) as Result;
+  }
+
+  /** No contract of the user's inherits from it, so what it lacks is really lacking. */
+  get isLeaf(): boolean {
+    return !this.program.hasHeir(this.definition);
+  }
+
+  /** Whether rules see its entry points. Those of an abstract base are seen in its heirs. */
+  get isWhole(): boolean {
+    return this.definition.form === 'contract' && (this.model.deployable || this.isLeaf);
+  }
+
+  /** Traces its own functions that are not in `reached`, public before private, so that helpers are seen with their callers' checks. */
+  traceRemaining(reached: Set<Owner>): Trace[] {
+    const functions = this.definition.members
+      .filter(
+        (member): member is FunctionDefinition =>
+          member.kind === 'FunctionDefinition' && member.body !== undefined && member.form !== 'constructor',
+      )
+      .sort((first, second) => VISIBILITY_ORDER[first.visibility] - VISIBILITY_ORDER[second.visibility]);
+    return functions.flatMap((definition) => {
+      const trace = reached.has(definition) ? undefined : this.program.trace(definition, this.definition, 'internal');
+      if (trace) ownersIn([trace], reached);
+      return trace ?? [];
+    });
+  }
+
+  /** The deployment and the entry points. */
+  get outerTraces(): Trace[] {
+    return this.deployment ? [this.deployment, ...this.entries] : this.entries;
+  }
+
+  /** Public and external functions, `fallback` and `receive`. Getters have no trace. */
+  get entries(): Trace[] {
+    return this.once(traceEntries);
+  }
+
+  /** Initial values and all constructors. */
+  get deployment(): Trace | undefined {
+    return this.once(traceDeployment);
+  }
+
+  /** The deployment, the entry points and `unreached`. */
+  get allTraces(): Trace[] {
+    return this.once(listTraces);
+  }
+
+  /** What rules look at: `allTraces`, less what they see in an heir. */
+  get traces(): Trace[] {
+    return this.isWhole ? this.allTraces : this.unreached;
+  }
+
+  /** Its functions that no entry point of any contract reaches. */
+  get unreached(): Trace[] {
+    return this.program.unreachedIn(this);
+  }
+
+  /** All of its code, whoever else reaches it: what the models look at. */
+  get ownTraces(): Trace[] {
+    return this.once(listOwnTraces);
+  }
+
+  get access(): Access {
+    return this.once(analyseAccess);
+  }
+
+  get taint(): Taint {
+    return this.once(analyseTaint);
+  }
+
+  /** The writes in `allTraces` that can change any part of `cell`. */
+  writesTo(cell: Cell): Occurrence<WriteEvent>[] {
+    return (this.once(indexWrites).get(cell.root) ?? []).filter(({ event }) => event.cell.overlaps(cell));
+  }
+
+  readsOf(cell: Cell): Occurrence<ReadEvent>[] {
+    return (this.once(indexReads).get(cell.root) ?? []).filter(({ event }) => event.cell.overlaps(cell));
+  }
+}
+
+function traceEntries({ program, model, definition }: ContractAnalysis): Trace[] {
+  if (definition.form !== 'contract') return [];
+  return model.functions
+    .filter(
+      (entry) =>
+        entry.body && entry.form !== 'modifier' && (entry.visibility === 'public' || entry.visibility === 'external'),
+    )
+    .flatMap((entry) => program.trace(entry, definition, 'entry') ?? []);
+}
+
+function traceDeployment({ program, definition }: ContractAnalysis): Trace | undefined {
+  return definition.form === 'contract' ? program.traceDeployment(definition) : undefined;
+}
+
+function listTraces(contract: ContractAnalysis): Trace[] {
+  return [...contract.outerTraces, ...contract.unreached];
+}
+
+function listOwnTraces(contract: ContractAnalysis): Trace[] {
+  const traces = contract.outerTraces;
+  return [...traces, ...contract.traceRemaining(ownersIn(traces, new Set()))];
+}
+
+export function ownersIn(traces: Trace[], owners: Set<Owner>): Set<Owner> {
+  for (const trace of traces) for (const frame of trace.frames) owners.add(frame.owner);
+  return owners;
+}
+
+const analyseAccess = (contract: ContractAnalysis) => new Access(contract);
+const analyseTaint = (contract: ContractAnalysis) => new Taint(contract);
+const indexWrites = (contract: ContractAnalysis) => byRoot(contract.allTraces, (trace) => trace.writes);
+const indexReads = (contract: ContractAnalysis) => byRoot(contract.allTraces, (trace) => trace.reads);

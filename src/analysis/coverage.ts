@@ -1,0 +1,95 @@
+import type { Event } from './events.ts';
+import { markBackward, type Point } from './point.ts';
+import type { Term } from './term.ts';
+import type { Trace } from './trace.ts';
+
+/**
+ * Which parts of a trace lie behind a check of some kind. It sees through `&&`, `||`, early returns
+ * and helpers that answer with a flag, in time linear in the trace.
+ */
+export class Coverage {
+  /** The points whose own facts are accepted. */
+  readonly checks: Point[] = [];
+  private readonly passed: Uint8Array;
+  private escapes: Uint8Array | undefined;
+  private verdicts: Map<Term, boolean> | undefined;
+
+  constructor(
+    private readonly trace: Trace,
+    private readonly accepts: (comparison: Term) => boolean,
+  ) {
+    this.passed = new Uint8Array(trace.points.length);
+    for (const point of trace.points) {
+      if (!point.succeeds) continue;
+      let passed = point.predecessors.length > 0;
+      for (const predecessor of point.predecessors) if (!this.passed[predecessor.index]) passed = false;
+      for (const fact of point.facts) {
+        if (!this.implies(fact)) continue;
+        this.checks.push(point);
+        passed = true;
+        break;
+      }
+      if (passed) this.passed[point.index] = 1;
+    }
+  }
+
+  /** Every run has passed the check by the time it gets to `point`. */
+  before(point: Point): boolean {
+    return this.passed[point.index] === 1;
+  }
+
+  /** Every successful run through `event` passes the check, earlier or later: a later revert undoes the event. */
+  covers(event: Event): boolean {
+    if (this.checks.length === 0) return false;
+    if (this.before(event.point) || !this.escaping()[event.point.index]) return true;
+    const original = this.trace.originals.get(event);
+    return original !== undefined && this.covers(original);
+  }
+
+  /** Every successful run passes the check. */
+  get coversAll(): boolean {
+    return this.checks.length > 0 && !this.escaping()[0];
+  }
+
+  private escaping(): Uint8Array {
+    if (this.escapes) return this.escapes;
+    const escapes = new Uint8Array(this.passed.length);
+    const checks = new Set(this.checks);
+    markBackward(this.trace.exits, (point) => {
+      if (escapes[point.index]) return false;
+      escapes[point.index] = 1;
+      return !checks.has(point);
+    });
+    this.escapes = escapes;
+    return escapes;
+  }
+
+  private implies(fact: Term): boolean {
+    // A fact that cannot hold marks a path that no run takes.
+    if (fact.kind === 'constant') return fact.value === 0n;
+    const isLogic = fact.name === '&&' || fact.name === '||';
+    if (!isLogic && fact.left.kind !== 'choice' && fact.right.kind !== 'choice')
+      return fact.isComparison && this.accepts(fact);
+    this.verdicts ??= new Map();
+    let verdict = this.verdicts.get(fact);
+    if (verdict !== undefined) return verdict;
+    if (fact.name === '&&') verdict = this.implies(fact.left) || this.implies(fact.right);
+    else if (fact.name === '||') verdict = this.implies(fact.left) && this.implies(fact.right);
+    else verdict = this.accepts(fact) || this.impliedOnEveryPath(fact);
+    this.verdicts.set(fact, verdict);
+    return verdict;
+  }
+
+  private impliedOnEveryPath({ name, left, right }: Term): boolean {
+    const choice = left.kind === 'choice' ? left : right;
+    const { algebra } = this.trace;
+    let isPossible = false;
+    const isImplied = choice.operands.every((value, at) => {
+      const fact = choice === left ? algebra.compare(name, value, right) : algebra.compare(name, left, value);
+      if (!fact.equals(0n)) isPossible = true;
+      const point = choice.points?.[at];
+      return (point !== undefined && this.before(point)) || this.implies(fact);
+    });
+    return isImplied && (isPossible || this.checks.length > 0);
+  }
+}

@@ -1,0 +1,123 @@
+import type { Cell } from './cell.ts';
+import { CALLER_CHOSEN, Source, type Term } from './term.ts';
+
+export type GuardKind =
+  /** The caller is one particular account. */
+  | 'identity'
+  /** A flag kept under the caller's address is set. */
+  | 'role'
+  /** Another contract vouches for the caller. */
+  | 'delegated'
+  /** A signature recovers to a particular account, or to one with a role. */
+  | 'signature'
+  /** A hash of the caller's input matches a stored one, as in a Merkle proof. */
+  | 'proof'
+  /** The caller is an account that it names itself, or has enough of some amount. */
+  | 'holding'
+  /** Code that is missing decides. */
+  | 'unknown';
+
+/** A comparison that not every caller can pass. Whether it makes a privilege depends on who can write `cells`. */
+export interface Guard {
+  kind: GuardKind;
+  fact: Term;
+  /** What the caller is held against. */
+  authority: Term;
+  cells: Cell[];
+  /** The caller is known by `tx.origin`. */
+  byOrigin: boolean;
+}
+
+const CALLER = Source.Sender | Source.Origin;
+/** Modifiers that a missing base is known to supply, and that let every caller through. */
+const HARMLESS_UNKNOWN = /reentran|paused|^lock|mutex/i;
+
+/** `msg.sender` or `tx.origin`, also where a trusted forwarder may name the sender. */
+export function isCaller(term: Term): boolean {
+  if ((term.sources & CALLER) === 0) return false;
+  if (term.kind === 'environment') return true;
+  return term.is('cast')
+    ? isCaller(term.left)
+    : term.kind === 'choice' &&
+        term.alternatives().some(isCaller) &&
+        term.alternatives().every((option) => isCaller(option) || isFromCalldataTail(option));
+}
+
+function isFromCalldataTail(term: Term): boolean {
+  return term.kind !== 'parameter' && term.parts('data').some((part) => part.is('msg.data'));
+}
+
+/** The storage that an authority is read from; for another contract's answer, where its address is kept. */
+function cellsOf(authority: Term): Cell[] {
+  return authority.parts('data').flatMap((part) => {
+    if (part.kind === 'result') return part.operands[0] ? cellsOf(part.operands[0]) : [];
+    return part.kind === 'load' && part.cell ? [part.cell] : [];
+  });
+}
+
+function guard(kind: GuardKind, fact: Term, authority: Term): Guard {
+  const byOrigin = (fact.influences & CALLER) === Source.Origin;
+  return { kind, fact, authority, cells: cellsOf(authority), byOrigin };
+}
+
+function equality(fact: Term, subject: Term, authority: Term): Guard | undefined {
+  if (isCaller(subject)) {
+    if (isCaller(authority) || authority.equals(0n)) return undefined;
+    if (authority.sources & Source.Signer) return guard('holding', fact, authority);
+    if (authority.sources & Source.Unknown) return guard('unknown', fact, authority);
+    const isNamedByCaller = authority.sources & CALLER_CHOSEN && !(authority.sources & Source.Hash);
+    return guard(isNamedByCaller ? 'holding' : 'identity', fact, authority);
+  }
+  if (subject.sources & Source.Signer && !isCaller(authority) && !authority.equals(0n)) {
+    return guard(authority.sources & CALLER_CHOSEN ? 'holding' : 'signature', fact, authority);
+  }
+  const isStored = authority.sources === Source.State || (authority.sources === 0 && !authority.equals(0n));
+  if (subject.sources & Source.Hash && subject.sources & CALLER_CHOSEN && isStored)
+    return guard('proof', fact, authority);
+  return undefined;
+}
+
+/** The side of a comparison that must be large enough, or set, for it to hold. */
+function demanded({ name, left, right }: Term): Term | undefined {
+  if (name === '!=') return right.equals(0n) ? left : undefined;
+  if (name === '==') return right.sources === 0 && !right.equals(0n) ? left : undefined;
+  return name === '<=' && left.equals(0n) ? undefined : right;
+}
+
+function standing(fact: Term): Guard | undefined {
+  const side = demanded(fact);
+  if (!side || (side.influences & (CALLER | Source.Signer | Source.Unknown)) === 0) return undefined;
+  if (side.kind === 'unknown') {
+    const mayGuard = fact.name === '!=' && !HARMLESS_UNKNOWN.test(side.name);
+    return mayGuard ? guard('unknown', fact, side) : undefined;
+  }
+  const other = side === fact.left ? fact.right : fact.left;
+  // What is subtracted or divided by counts against the caller, as a limit on purchases does.
+  const parts = side.is('-') ? side.left.parts('data') : side.parts('data');
+  for (const part of parts) {
+    if ((part.influences & (CALLER | Source.Signer)) === 0) continue;
+    const isFlag = other.sources === 0 && (part === side || side.is('&') || side.is('cast') || side.is('>>'));
+    if (part.kind === 'load' && part.keys().some((key) => key.sources & (CALLER | Source.Signer))) {
+      return guard(!isFlag ? 'holding' : part.influences & Source.Signer ? 'signature' : 'role', fact, part);
+    }
+    if (part.kind === 'result' && part.call?.arguments.some(isCaller) && !part.call.value) {
+      const isVerdict =
+        isFlag &&
+        (part.type.kind === 'bool' || part.type.kind === 'unknown') &&
+        part.call.style !== 'raw' &&
+        part.call.style !== 'assembly';
+      if (isVerdict && !/transfer|approve|mint|burn|send/i.test(part.call.name)) return guard('delegated', fact, part);
+      if (part.call.isQuery) return guard('holding', fact, part);
+    }
+  }
+  return undefined;
+}
+
+/** Guards are known by what they compare, never by what they are called. */
+export function guardOf(fact: Term): Guard | undefined {
+  if ((fact.influences & (CALLER | Source.Signer | Source.Unknown | Source.Hash)) === 0) return undefined;
+  const { left, right } = fact;
+  return (
+    (fact.name === '==' ? (equality(fact, left, right) ?? equality(fact, right, left)) : undefined) ?? standing(fact)
+  );
+}

@@ -1,0 +1,56 @@
+import type { Cell } from './cell.ts';
+import type { ContractAnalysis } from './contract.ts';
+import type { Coverage } from './coverage.ts';
+import type { WriteEvent } from './events.ts';
+import type { Term } from './term.ts';
+import type { Trace } from './trace.ts';
+
+function lastWrite(trace: Trace, cell: Cell): WriteEvent | undefined {
+  return trace.writes.findLast((write) => write.cell === cell);
+}
+
+/** The load in a comparison between a single slot of storage and a fixed value. */
+function flagIn({ left, right }: Term): Term | undefined {
+  const flag = right.sources === 0 ? left : left.sources === 0 ? right : undefined;
+  return flag?.kind === 'load' && flag.left.sources === 0 ? flag : undefined;
+}
+
+function holdsWith(trace: Trace, fact: Term, flag: Term, value: Term): boolean | undefined {
+  const replaced = (side: Term) => (side === flag ? value : side);
+  const outcome = trace.algebra.compare(fact.name, replaced(fact.left), replaced(fact.right));
+  if (outcome.kind === 'constant') return outcome.value !== 0n;
+  // An address or amount that is stored to mark something as set is taken not to be zero.
+  return fact.is('==') && fact.right.equals(0n) ? false : undefined;
+}
+
+/** Whether a comparison can only hold during deployment, or in the middle of another call to the contract. */
+export function isClosedToCallers(contract: ContractAnalysis, trace: Trace, fact: Term): boolean {
+  const { left, right } = fact;
+  if (left.kind === 'length' && left.left.is('code') && left.left.left.is('this'))
+    return right.equals(0n) && !fact.is('!=');
+  const flag = flagIn(fact);
+  const cell = flag?.cell;
+  if (!flag || !cell || holdsWith(trace, fact, flag, contract.program.terms.zero) !== false) return false;
+  const writes = contract.writesTo(cell);
+  return (
+    writes.some(({ event }) => !event.value.equals(0n)) &&
+    writes.every((write) => lastWrite(write.trace, cell)?.value.equals(0n))
+  );
+}
+
+/** Where a trace is behind a check that it then falsifies for good, as an initializer is. */
+export function oneTimeCoverage(contract: ContractAnalysis, trace: Trace): Coverage {
+  return trace.coverage((fact) => {
+    if (isClosedToCallers(contract, trace, fact)) return true;
+    const flag = flagIn(fact);
+    const cell = flag?.cell;
+    const closing = cell && lastWrite(trace, cell);
+    if (!flag || !cell || !closing || holdsWith(trace, fact, flag, closing.value) !== false) return false;
+    return contract.writesTo(cell).every(({ trace: other, event }) => {
+      const reopens =
+        other.exposure === 'entry' && event.value.kind === 'constant' && holdsWith(trace, fact, flag, event.value);
+      // Giving up an ownership does not make its initializer an ordinary function.
+      return !reopens || closing.value.kind !== 'constant';
+    });
+  });
+}

@@ -1,0 +1,159 @@
+import type { Problem } from '../core/result.ts';
+import type { Owner } from '../ir/instructions.ts';
+import { Lowering } from '../ir/lower.ts';
+import type { Semantics } from '../semantics/model.ts';
+import type { ContractDefinition, FunctionDefinition, SourceUnit, VariableDeclaration } from '../syntax/tree.ts';
+import { Algebra } from './algebra.ts';
+import { ContractAnalysis, ownersIn } from './contract.ts';
+import type { Term } from './term.ts';
+import { Terms } from './terms.ts';
+import type { Exposure, Trace } from './trace.ts';
+import { constructorOf, Tracer, type TracerSetting } from './tracer.ts';
+
+/** Traces of one function kept for heirs to share. More rarely match, and searching them would cost time. */
+const VARIANTS_KEPT = 4;
+
+/** The analyses of one set of sources. */
+export class Program implements TracerSetting {
+  readonly problems: Problem[] = [];
+  readonly terms = new Terms();
+  readonly algebra = new Algebra(this.terms);
+  readonly lowering: Lowering;
+  /** The user's contracts and libraries, without interfaces. */
+  readonly contracts: ContractAnalysis[] = [];
+  readonly constants = {
+    valueOf: (variable: VariableDeclaration) => this.constantValue(variable),
+    nameOf: (term: Term) => this.constantNames.get(term),
+  };
+  private readonly constantValues = new Map<VariableDeclaration, Term>();
+  private readonly constantNames = new Map<Term, string>();
+  private readonly traces = new Map<FunctionDefinition, Trace[]>();
+  private readonly inherited = new Set<ContractDefinition>();
+  private unreached: Map<ContractAnalysis, Trace[]> | undefined;
+
+  constructor(readonly semantics: Semantics) {
+    this.lowering = new Lowering(semantics, this.problems);
+    for (const unit of this.userUnits) {
+      for (const member of unit.members) {
+        if (member.kind !== 'ContractDefinition' || member.form === 'interface') continue;
+        const model = semantics.contract(member);
+        this.contracts.push(new ContractAnalysis(this, model));
+        for (const base of model.linearization) if (base !== member) this.inherited.add(base);
+      }
+    }
+  }
+
+  get userUnits(): SourceUnit[] {
+    return this.semantics.sources.units.filter((unit) => this.isUsers(unit));
+  }
+
+  isUsers(unit: SourceUnit): boolean {
+    return this.semantics.sources.userUnits.has(unit);
+  }
+
+  hasHeir(contract: ContractDefinition): boolean {
+    return this.inherited.has(contract);
+  }
+
+  /**
+   * What rules run on. Together their traces hold all of the user's code: each function is seen through the
+   * entry points that reach it, or else alone. Free functions come as a library without a name.
+   */
+  get subjects(): ContractAnalysis[] {
+    return [...this.leftovers()]
+      .filter(([contract, traces]) => contract.isWhole || traces.length > 0)
+      .map(([contract]) => contract);
+  }
+
+  unreachedIn(contract: ContractAnalysis): Trace[] {
+    return this.leftovers().get(contract) ?? [];
+  }
+
+  private leftovers(): Map<ContractAnalysis, Trace[]> {
+    if (this.unreached) return this.unreached;
+    const all = [...this.contracts, ...this.userUnits.flatMap((unit) => this.freeFunctions(unit) ?? [])];
+    const reached = new Set<Owner>();
+    for (const contract of all) if (contract.isWhole) ownersIn(contract.outerTraces, reached);
+    this.unreached = new Map(all.map((contract) => [contract, []]));
+    // Callers tend to come after what they use, and heirs always do, so going backward finds the most context.
+    for (const contract of all.toReversed()) this.unreached.set(contract, contract.traceRemaining(reached));
+    return this.unreached;
+  }
+
+  /** Undefined if the expansion failed, which is listed in `problems`. */
+  trace(definition: FunctionDefinition, contract: ContractDefinition, exposure: Exposure): Trace | undefined {
+    const variants = this.traces.get(definition) ?? [];
+    const shared = variants.find(
+      (trace) =>
+        trace.exposure === exposure &&
+        trace.dispatches.every(
+          (call) => this.semantics.dispatch(contract, call.definition, call.after) === call.target,
+        ),
+    );
+    if (shared) return shared;
+    const trace = this.contained(definition, () =>
+      new Tracer(this, contract.form === 'library' ? undefined : contract, definition, exposure).traceFunction(
+        definition,
+      ),
+    );
+    if (trace) this.traces.set(definition, [trace, ...variants.slice(0, VARIANTS_KEPT - 1)]);
+    return trace;
+  }
+
+  traceDeployment(contract: ContractDefinition): Trace | undefined {
+    const owner = constructorOf(contract) ?? contract;
+    return this.contained(owner, () =>
+      new Tracer(this, contract, owner, 'deployment').traceDeployment(this.semantics.contract(contract).linearization),
+    );
+  }
+
+  /** A failure costs one function or contract, not the run. */
+  contained<Result>(owner: Owner, job: () => Result): Result | undefined {
+    try {
+      return job();
+    } catch (error) {
+      const message = `${owner.name || 'this function'} could not be analysed: ${(error as Error).message}`;
+      this.problems.push(owner.unit.file.problem('internal', owner.nameStart, message));
+      return undefined;
+    }
+  }
+
+  private constantValue(variable: VariableDeclaration): Term {
+    let value = this.constantValues.get(variable);
+    if (value) return value;
+    // A constant that refers to itself finds this.
+    this.constantValues.set(variable, this.terms.unknownName(variable.name));
+    value = new Tracer(this, undefined, variable, 'internal').evaluate(variable);
+    this.constantValues.set(variable, value);
+    if (value.kind !== 'constant' || value.value > 0xffffn) this.constantNames.set(value, variable.name);
+    return value;
+  }
+
+  private freeFunctions(unit: SourceUnit): ContractAnalysis | undefined {
+    const functions = unit.members.filter((member) => member.kind === 'FunctionDefinition');
+    if (functions.length === 0) return undefined;
+    const definition: ContractDefinition = {
+      kind: 'ContractDefinition',
+      form: 'library',
+      name: '',
+      nameStart: 0,
+      start: 0,
+      end: 0,
+      unit,
+      container: undefined,
+      abstract: false,
+      damaged: false,
+      bases: [],
+      layoutBase: undefined,
+      members: functions,
+    };
+    return new ContractAnalysis(this, {
+      definition,
+      linearization: [definition],
+      hasMissingBase: false,
+      deployable: false,
+      functions,
+      stateVariables: [],
+    });
+  }
+}

@@ -1,0 +1,109 @@
+import type { Span } from '../core/source-file.ts';
+import type { Algebra } from './algebra.ts';
+import type { ConditionEvent, Event, Frame, LoopEvent } from './events.ts';
+import { NO_FACTS, Point } from './point.ts';
+import { Source, type Term } from './term.ts';
+import type { Terms } from './terms.ts';
+import type { Trace } from './trace.ts';
+
+/** The position that the expansion of a trace has reached, and the events so far. */
+export class Recorder {
+  readonly events: Event[] = [];
+  frame: Frame;
+  point: Point;
+  loop: LoopEvent | undefined;
+  /** False once every run through `point` has ended. */
+  alive = true;
+  /** How many calls so far may have changed balances or storage. */
+  actions = 0;
+
+  constructor(
+    readonly trace: Trace,
+    readonly terms: Terms,
+    readonly algebra: Algebra,
+  ) {
+    this.frame = trace.root;
+    this.point = this.newPoint([], NO_FACTS);
+  }
+
+  newPoint(predecessors: readonly Point[], facts: readonly Term[]): Point {
+    const point = new Point(this.trace.points.length, predecessors, facts);
+    this.trace.points.push(point);
+    return point;
+  }
+
+  /** Goes on from wherever `points` meet. */
+  meet(points: readonly Point[]): void {
+    const [first] = points;
+    this.alive = first !== undefined;
+    if (first) this.point = points.length === 1 ? first : this.newPoint(points, NO_FACTS);
+  }
+
+  /** The value that came along whichever of `points` the run took. */
+  choose(values: Term[], points: Point[]): Term {
+    const [first = this.terms.zero] = values;
+    if (values.every((value) => value === first)) return first;
+    const type = values.find((value) => value.kind !== 'constant')?.type ?? first.type;
+    const choice = this.terms.fresh('choice', '', values, type, Source.Varying);
+    choice.points = points;
+    return choice;
+  }
+
+  /** Splits the flow on a condition that is not fixed. A check has no false side. */
+  split(term: Term, form: ConditionEvent['form'], span: Span): ConditionEvent {
+    const { algebra, point, frame, loop } = this;
+    const whenTrue = this.newPoint([point], algebra.conjuncts(term));
+    const whenFalse =
+      form === 'require' || form === 'assert'
+        ? undefined
+        : this.newPoint([point], algebra.conjuncts(algebra.not(term)));
+    const event: ConditionEvent = {
+      kind: 'condition',
+      index: this.events.length,
+      point,
+      frame,
+      loop,
+      unit: frame.owner.unit,
+      span,
+      form,
+      term,
+      whenTrue,
+      whenFalse,
+      required: undefined,
+    };
+    whenTrue.cause = event;
+    if (whenFalse) whenFalse.cause = event;
+    this.events.push(event);
+    return event;
+  }
+
+  /** Goes on with `fact` known, for a callee that reverts unless it agrees. */
+  assume(fact: Term): Point {
+    this.point = this.newPoint([this.point], [fact]);
+    return this.point;
+  }
+
+  /** A call or modifier whose code is missing. */
+  unknown(form: 'call' | 'modifier', name: string, values: readonly Term[], span: Span): Term {
+    const { point, frame, loop } = this;
+    const result = this.terms.fresh('unknown', name, values, { kind: 'unknown' }, Source.Unknown);
+    const event: Event = {
+      kind: 'unknown',
+      index: this.events.length,
+      point,
+      frame,
+      loop,
+      unit: frame.owner.unit,
+      span,
+      form,
+      name,
+      arguments: values,
+      result,
+    };
+    this.events.push(event);
+    if (form === 'modifier' || /^_*(check|only|require|assert|auth|validate|verify|enforce|ensure)/i.test(name)) {
+      this.assume(this.algebra.truth(result)).cause = event;
+    }
+    return result;
+  }
+}

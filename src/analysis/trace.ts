@@ -1,0 +1,166 @@
+import type { FunctionDefinition } from '../syntax/tree.ts';
+import type { Algebra } from './algebra.ts';
+import { Coverage } from './coverage.ts';
+import type {
+  CallEvent,
+  ConditionEvent,
+  EmitEvent,
+  Event,
+  Frame,
+  LoopEvent,
+  OperationEvent,
+  ReadEvent,
+  SelfdestructEvent,
+  UnknownEvent,
+  WriteEvent,
+} from './events.ts';
+import { markBackward, type Point } from './point.ts';
+import type { Term } from './term.ts';
+
+/** `internal`: a function that no entry point reaches, so its callers are unknown. */
+export type Exposure = 'entry' | 'deployment' | 'internal';
+
+export interface Dispatch {
+  definition: FunctionDefinition;
+  /** The caller, for a `super` call. */
+  after: FunctionDefinition['container'];
+  target: FunctionDefinition;
+}
+
+/**
+ * All that one call from outside can do, with modifiers and internal calls expanded in place.
+ * It is one graph, not a list of paths. Events on paths that always revert are left out.
+ */
+export class Trace {
+  readonly events: Event[] = [];
+  readonly reads: ReadEvent[] = [];
+  readonly writes: WriteEvent[] = [];
+  readonly calls: CallEvent[] = [];
+  readonly conditions: ConditionEvent[] = [];
+  readonly operations: OperationEvent[] = [];
+  readonly loops: LoopEvent[] = [];
+  readonly emits: EmitEvent[] = [];
+  readonly selfdestructs: SelfdestructEvent[] = [];
+  readonly unknowns: UnknownEvent[] = [];
+  readonly points: Point[] = [];
+  /** Where it ends without reverting. */
+  readonly exits: Point[] = [];
+  /** Every activation, the root first. */
+  readonly frames: Frame[] = [];
+  /** An heir that decides these the same way shares the trace. */
+  readonly dispatches: Dispatch[] = [];
+  /** Copies made when a call was too costly to expand again, with the events that they repeat. */
+  readonly originals = new Map<Event, Event>();
+  /** What it gives back, by `return` in Solidity or in assembly. */
+  readonly returned: Term[] = [];
+  /** A syntax error cost part of the code, so the absence of a check proves nothing. */
+  damaged = false;
+  private readonly futures = new Map<Point, Uint8Array>();
+  private decidingTerms: Set<Term> | undefined;
+
+  /** `definition` is undefined for the deployment of a contract without a constructor. */
+  constructor(
+    readonly definition: FunctionDefinition | undefined,
+    readonly exposure: Exposure,
+    readonly root: Frame,
+    readonly algebra: Algebra,
+  ) {}
+
+  get name(): string {
+    return this.exposure === 'deployment' ? 'constructor' : this.root.name;
+  }
+
+  get parameters(): readonly Term[] {
+    return this.root.arguments;
+  }
+
+  get payable(): boolean {
+    return this.definition?.mutability === 'payable';
+  }
+
+  /** Whether `later` can run after `earlier`, perhaps in a later iteration. */
+  canFollow(later: Event, earlier: Event): boolean {
+    if (later.point === earlier.point && later.index > earlier.index) return true;
+    let future = this.futures.get(earlier.point);
+    if (!future) {
+      future = new Uint8Array(this.points.length);
+      const pending = [earlier.point];
+      for (let point = pending.pop(); point; point = pending.pop()) {
+        for (const successor of point.successors) {
+          if (future[successor.index]) continue;
+          future[successor.index] = 1;
+          pending.push(successor);
+        }
+      }
+      this.futures.set(earlier.point, future);
+    }
+    return future[later.point.index] === 1;
+  }
+
+  /** Whether every run that reaches `later` has run `earlier`. */
+  alwaysPrecedes(earlier: Event, later: Event): boolean {
+    return earlier.index < later.index && earlier.point.dominates(later.point);
+  }
+
+  /** Where the run is known to have passed a comparison that `accepts` takes. */
+  coverage(accepts: (comparison: Term) => boolean): Coverage {
+    return new Coverage(this, accepts);
+  }
+
+  /** Whether `term` takes part in any `require`, `assert` or branch. */
+  tests(term: Term): boolean {
+    if (!this.decidingTerms) {
+      const found = new Set(this.conditions.map((condition) => condition.term));
+      for (const part of found) {
+        for (const operand of part.operands) found.add(operand);
+        if (part.next) found.add(part.next);
+      }
+      this.decidingTerms = found;
+    }
+    return this.decidingTerms.has(term);
+  }
+
+  /** Keeps the events from which a run can still succeed. */
+  finish(events: Event[]): void {
+    markBackward(this.exits, (point) => {
+      const isNew = !point.succeeds;
+      point.succeeds = true;
+      return isNew;
+    });
+    for (const event of events) {
+      if (!event.point.succeeds) continue;
+      this.events.push(event);
+      switch (event.kind) {
+        case 'read':
+          this.reads.push(event);
+          break;
+        case 'write':
+          this.writes.push(event);
+          break;
+        case 'call':
+          this.calls.push(event);
+          break;
+        case 'condition':
+          if (!event.whenFalse?.succeeds) event.required = event.term;
+          else if (!event.whenTrue?.succeeds) event.required = this.algebra.not(event.term);
+          this.conditions.push(event);
+          break;
+        case 'operation':
+          this.operations.push(event);
+          break;
+        case 'loop':
+          this.loops.push(event);
+          break;
+        case 'emit':
+          this.emits.push(event);
+          break;
+        case 'selfdestruct':
+          this.selfdestructs.push(event);
+          break;
+        case 'unknown':
+          this.unknowns.push(event);
+          break;
+      }
+    }
+  }
+}
