@@ -1,0 +1,16 @@
+import { GAS_RULES } from './gas/index.ts';
+import type { Rule } from './rule.ts';
+import { ACCESS_RULES } from './security/access/index.ts';
+import { ARITHMETIC_RULES } from './security/arithmetic/index.ts';
+import { CALLS_RULES } from './security/calls/index.ts';
+import { LANGUAGE_RULES } from './security/language/index.ts';
+import { PROTOCOL_RULES } from './security/protocol/index.ts';
+
+export const RULES: readonly Rule[] = [
+  ...CALLS_RULES,
+  ...ACCESS_RULES,
+  ...ARITHMETIC_RULES,
+  ...PROTOCOL_RULES,
+  ...LANGUAGE_RULES,
+  ...GAS_RULES,
+];

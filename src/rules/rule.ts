@@ -1,0 +1,55 @@
+import type { ContractAnalysis } from '../analysis/contract.ts';
+import type { Location } from '../analysis/events.ts';
+import type { Program } from '../analysis/program.ts';
+import type { Confidence, FindingClass, Severity } from '../core/result.ts';
+import type { IrFunction } from '../ir/instructions.ts';
+import type { SourceUnit } from '../syntax/tree.ts';
+
+export interface Step {
+  at: Location;
+  message: string;
+}
+
+/** What a rule found. One outside the user's code is dropped. */
+export interface Observation {
+  at: Location;
+  message: string;
+  /** The rule's own by default. */
+  severity?: Severity;
+  /** `likely` by default. */
+  confidence?: Confidence;
+  steps?: Step[];
+  /** Observations of one rule with the same cause, or at the same place, are one finding: the most severe. */
+  cause?: object | string;
+  /** For gas rules: how much it counts toward the contract's inefficiency score. */
+  weight?: number;
+}
+
+export type Report = (observation: Observation) => void;
+
+interface RuleData {
+  id: string;
+  class: FindingClass;
+  /** The most severe that it reports. */
+  severity: Severity;
+  title: string;
+  explanation: string;
+  remedy: string;
+  /** SWC and CWE numbers, and categories of the OWASP Smart Contract Top 10 of 2026 such as `SC08`. */
+  swc: number[];
+  cwe: number[];
+  owasp: string[];
+  /** Detectors of other analyzers that it stands in for, as `tool:id`. */
+  replaces: string[];
+  /** Whole source files, which the tests compile. `bad` marks each line of a finding with `// finding`; `good` has none. */
+  bad: string;
+  good: string;
+}
+
+export type Rule = RuleData &
+  (
+    | { scope: 'contract'; check(contract: ContractAnalysis, report: Report): void }
+    /** Once for each of the user's functions, without its callers. */
+    | { scope: 'function'; check(code: IrFunction, report: Report, program: Program): void }
+    | { scope: 'unit'; check(unit: SourceUnit, report: Report, program: Program): void }
+  );

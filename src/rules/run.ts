@@ -1,0 +1,88 @@
+import type { ContractAnalysis } from '../analysis/contract.ts';
+import type { Program } from '../analysis/program.ts';
+import { CONFIDENCES, SEVERITIES } from '../core/result.ts';
+import type { Owner } from '../ir/instructions.ts';
+import type { SourceUnit } from '../syntax/tree.ts';
+import type { Observation, Report, Rule } from './rule.ts';
+
+export interface RuleObservation extends Observation {
+  rule: Rule;
+}
+
+const rank = ({ rule, severity, confidence }: RuleObservation) =>
+  SEVERITIES.indexOf(severity ?? rule.severity) * CONFIDENCES.length + CONFIDENCES.indexOf(confidence ?? 'likely');
+
+function* ownersOf(unit: SourceUnit): Generator<Owner> {
+  for (const outer of unit.members) {
+    for (const member of outer.kind === 'ContractDefinition' ? outer.members : [outer]) {
+      if (member.kind === 'FunctionDefinition' ? member.body : member.kind === 'VariableDeclaration' && member.value)
+        yield member as Owner;
+    }
+  }
+}
+
+function keepWorst<Key>(kept: Map<Key, RuleObservation>, key: Key, observation: RuleObservation): void {
+  const earlier = kept.get(key);
+  if (!earlier || rank(observation) < rank(earlier)) kept.set(key, observation);
+}
+
+/** One root cause is one finding, however many heirs or callers show it. */
+function merge(observations: RuleObservation[]): RuleObservation[] {
+  if (observations.length < 2) return observations;
+  const byCause = new Map<unknown, RuleObservation>();
+  for (const observation of observations) keepWorst(byCause, observation.cause ?? observation, observation);
+  const byPlace = new Map<string, RuleObservation>();
+  for (const observation of byCause.values()) {
+    const { unit, span } = observation.at;
+    keepWorst(byPlace, `${span.start}:${span.end}:${unit.file.path}`, observation);
+  }
+  return [...byPlace.values()];
+}
+
+/** A rule that fails costs only its findings in that one contract, function or file. */
+export function runRules(
+  program: Program,
+  rules: readonly Rule[],
+  subjects: ContractAnalysis[] = program.subjects,
+): RuleObservation[] {
+  const units = program.userUnits;
+  const functions = rules.some((rule) => rule.scope === 'function')
+    ? units.flatMap((unit) => [...ownersOf(unit)]).flatMap((owner) => program.lowering.of(owner).parts)
+    : [];
+  return rules.flatMap((rule) => {
+    const found: RuleObservation[] = [];
+    const report: Report = (observation) => {
+      if (program.isUsers(observation.at.unit)) found.push({ ...observation, rule });
+    };
+    const fail = (unit: SourceUnit, offset: number, error: unknown) =>
+      program.problems.push(
+        unit.file.problem('internal', offset, `the rule ${rule.id} failed here: ${(error as Error).message}`),
+      );
+    if (rule.scope === 'contract') {
+      for (const contract of subjects) {
+        try {
+          rule.check(contract, report);
+        } catch (error) {
+          fail(contract.definition.unit, contract.definition.nameStart, error);
+        }
+      }
+    } else if (rule.scope === 'function') {
+      for (const code of functions) {
+        try {
+          rule.check(code, report, program);
+        } catch (error) {
+          fail(code.unit, code.owner.nameStart, error);
+        }
+      }
+    } else {
+      for (const unit of units) {
+        try {
+          rule.check(unit, report, program);
+        } catch (error) {
+          fail(unit, 0, error);
+        }
+      }
+    }
+    return merge(found);
+  });
+}
