@@ -1,8 +1,15 @@
+import { execSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
+import manifest from '../package.json' with { type: 'json' };
 import buildKernels from './kernels.ts';
 
-const entryPoints: Record<string, string> = {};
+const entryPoints: Record<string, string> = {
+  solassay: 'src/cli/main.ts',
+};
+
+/** What `check` needs is bundled, because finding and loading each package's files would slow every start. */
+const BUNDLED = ['@noble/hashes', 'commander', 'picocolors', 'picomatch', 'resolve.exports', 'smol-toml'];
 
 await buildKernels();
 rmSync('dist', { recursive: true, force: true });
@@ -14,5 +21,8 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
-  packages: 'external',
+  external: Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)),
+  // Bundled CommonJS packages still call `require` for Node's own modules.
+  banner: { js: 'const require = (name) => process.getBuiltinModule(name);' },
 });
+execSync('tsc --project tsconfig.build.json', { stdio: 'inherit' });

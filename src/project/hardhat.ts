@@ -15,7 +15,9 @@ export function readHardhatSettings(text: string): HardhatSettings {
   const code = text.replace(STRING_OR_COMMENT, '$1');
   const paths = propertyValue(code, 'paths');
   const sources = strings(propertyValue(paths, 'sources'));
-  const versions = new Set(strings(propertyValue(code, 'solidity')).filter((value) => /^0\.\d+\.\d+$/.test(value)));
+  const versions = new Set(
+    strings(propertyValue(code.replace(paths, ''), 'solidity')).filter((value) => /^0\.\d+\.\d+$/.test(value)),
+  );
   return {
     sources: sources.length > 0 ? sources : ['contracts'],
     tests: strings(propertyValue(paths, 'tests')),

@@ -1,0 +1,38 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { describeError, InputError } from '../core/errors.ts';
+import { printable } from '../report/printable.ts';
+import { EXIT } from './exit-status.ts';
+import { isClosedPipe } from './output.ts';
+
+const commands: Command[] = [
+  // Each command's file is loaded on every start, so it imports its work only when it runs.
+];
+
+function fail(error: unknown): void {
+  // Commander has printed its own message, or the help.
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? EXIT.clean : EXIT.incomplete;
+    return;
+  }
+  process.exitCode = EXIT.incomplete;
+  if (isClosedPipe(error)) return;
+  const isExpected = error instanceof InputError || (error instanceof Error && 'syscall' in error);
+  const message = error instanceof Error ? error.message : describeError(error);
+  process.stderr.write(`${isExpected ? 'error' : 'internal error'}: ${printable(message)}\n`);
+}
+
+// A reader that has seen enough, such as `head`, changes nothing about what was found.
+process.stdout.on('error', (error) => isClosedPipe(error) || fail(error));
+process.stderr.on('error', () => {});
+process.on('uncaughtException', (error) => {
+  fail(error);
+  process.exit();
+});
+
+const program = new Command('solassay').description(manifest.description).version(manifest.version).exitOverride();
+for (const command of commands) {
+  program.addCommand(command.exitOverride(), { isDefault: command.name() === 'check' });
+}
+await program.parseAsync().catch(fail);

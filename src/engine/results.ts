@@ -1,0 +1,35 @@
+import { type CheckResult, type Problem, RESULT_VERSION, SEVERITIES, type Severity } from '../core/result.ts';
+
+export function failedResult(problems: Problem[]): CheckResult {
+  return { version: RESULT_VERSION, status: 'failed', files: [], problems, findings: [], contracts: [] };
+}
+
+/** One result for several programs. It is `ok` only if every part is, and `failed` only if every part is. */
+export function mergeResults(results: readonly CheckResult[]): CheckResult {
+  const [first = failedResult([])] = results;
+  if (results.length <= 1) return first;
+  return {
+    version: RESULT_VERSION,
+    status: results.every(({ status }) => status === first.status) ? first.status : 'partial',
+    files: distinct(results.flatMap(({ files }) => files)).sort(),
+    // Projects that share a file each meet its faults.
+    problems: distinct(results.flatMap(({ problems }) => problems)),
+    findings: distinct(results.flatMap(({ findings }) => findings)).sort(
+      (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
+    ),
+    contracts: distinct(results.flatMap(({ contracts }) => contracts)),
+  };
+}
+
+function distinct<T>(items: T[]): T[] {
+  return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
+}
+
+/** How many findings there are of each severity. */
+export type SeverityCounts = Record<Severity, number>;
+
+export function countBySeverity({ findings }: Pick<CheckResult, 'findings'>): SeverityCounts {
+  const counts = { high: 0, medium: 0, low: 0, gas: 0, info: 0 };
+  for (const { severity } of findings) counts[severity] += 1;
+  return counts;
+}

@@ -1,0 +1,139 @@
+import picocolors from 'picocolors';
+import { type CheckResult, type ContractResult, type Finding, type Problem, SEVERITIES } from '../core/result.ts';
+import type { SourceFile } from '../core/source-file.ts';
+import { countBySeverity, type SeverityCounts } from '../engine/results.ts';
+import { excerpt } from './excerpt.ts';
+import { columns, printable } from './printable.ts';
+
+type Colours = ReturnType<typeof picocolors.createColors>;
+
+const SEVERITY_COLOURS = { high: 'red', medium: 'yellow', low: 'blue', gas: 'cyan', info: 'gray' } as const;
+const GRADE_COLOURS = { efficient: 'green', moderate: 'yellow', inefficient: 'red' } as const;
+const MOST_PATHS = 3;
+const WIDEST_COLUMN = 44;
+const LIKELY = 0.5;
+
+/** The report for a terminal. `sources` holds the text to quote, by the paths in the result. */
+export function formatText(result: CheckResult, sources: ReadonlyMap<string, SourceFile>, useColour: boolean): string {
+  const colours = picocolors.createColors(useColour);
+  const findings = (...severities: Finding['severity'][]) =>
+    severities
+      .flatMap((severity) => result.findings.filter((finding) => finding.severity === severity))
+      .map((finding) => findingLines(finding, sources.get(finding.file), colours).join('\n'));
+  const section = (title: string, blocks: string[]) =>
+    blocks.some(Boolean) ? [colours.bold(colours.underline(title)), ...blocks] : [];
+
+  const blocks = [
+    ...section('Security', findings('high', 'medium', 'low')),
+    ...section('Gas hot spots', findings('gas')),
+    ...section('Notes', findings('info')),
+    ...section('Contracts', [contractLines(result.contracts, colours).join('\n')]),
+    ...section('Problems', [result.problems.map((problem) => problemLine(problem, colours)).join('\n')]),
+    summary(result, colours),
+  ];
+  return `${blocks.join('\n\n')}\n`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** Such as `1 high, 3 gas`. */
+export function formatCounts(counts: SeverityCounts, colours: Colours = picocolors.createColors(false)): string {
+  const present = SEVERITIES.filter((severity) => counts[severity] > 0);
+  const parts = present.map((severity) => colours[SEVERITY_COLOURS[severity]](`${counts[severity]} ${severity}`));
+  return parts.join(', ') || 'no findings';
+}
+
+function place({ file, line, column }: Pick<Problem, 'file' | 'line' | 'column'>): string {
+  return printable([file, line, column].filter((part) => part !== undefined).join(':'));
+}
+
+function padded(text: string, width: number): string {
+  return text + ' '.repeat(Math.max(0, width - columns(text)));
+}
+
+function widest(texts: string[]): number {
+  return texts.reduce((width, text) => Math.max(width, Math.min(WIDEST_COLUMN, columns(text))), 0);
+}
+
+function findingLines(finding: Finding, file: SourceFile | undefined, colours: Colours): string[] {
+  const { bold, dim } = colours;
+  const paint = colours[SEVERITY_COLOURS[finding.severity]];
+  const quoted = file ? excerpt(file, finding) : [];
+  const gutter = String(quoted.at(-1)?.line ?? '').length + 2;
+  const placeWidth = widest(finding.trace.map(place));
+  return [
+    `${bold(paint(finding.severity))} ${bold(finding.rule)} ${dim(`(${finding.confidence})`)}  ${place(finding)}`,
+    `  ${printable(finding.message)}`,
+    ...quoted.flatMap(({ line, text, underline }) => [
+      `${dim(`${String(line).padStart(gutter)} │`)} ${text}`,
+      `${dim(`${' '.repeat(gutter)} │`)} ${paint(underline)}`,
+    ]),
+    ...finding.trace.map((step, index) => {
+      const branch = index === finding.trace.length - 1 ? '└' : '├';
+      return `${dim(`${' '.repeat(gutter)} ${branch} ${padded(place(step), placeWidth)}`)}  ${printable(step.message)}`;
+    }),
+  ];
+}
+
+function riskText({ risk }: ContractResult): string {
+  if (!risk) return '';
+  const [top] = Object.entries(risk.classes).sort(([, a], [, b]) => b - a);
+  return risk.score.toFixed(2) + (top && top[1] > LIKELY ? ` ${top[0]}` : '');
+}
+
+function contractLines(contracts: ContractResult[], colours: Colours): string[] {
+  const { bold, dim, red } = colours;
+  const rows = contracts
+    .filter(({ gas, risk }) => gas || risk)
+    .map((contract) => ({
+      contract,
+      name: printable(contract.name),
+      grade: contract.gas ? `${contract.gas.score.toFixed(2)} ${contract.gas.grade}` : '',
+      risk: riskText(contract),
+    }));
+  if (rows.length === 0) return [];
+  const titles = { name: 'Name', grade: 'Gas (GasGAT)', risk: 'Risk (GD-SAN)' };
+  const column = (key: keyof typeof titles) => {
+    const width = widest([titles, ...rows].map((row) => row[key]));
+    return (row: typeof titles) => padded(row[key], width + 1);
+  };
+  const [name, grade, risk] = [column('name'), column('grade'), column('risk')];
+
+  return [
+    dim(`  ${name(titles)} ${grade(titles)} ${risk(titles)} File`),
+    ...rows.flatMap((row) => {
+      const { gas, file = '', risk: { score } = { score: 0 } } = row.contract;
+      const cells = [
+        bold(name(row)),
+        gas ? colours[GRADE_COLOURS[gas.grade]](grade(row)) : grade(row),
+        score > LIKELY ? red(risk(row)) : risk(row),
+        dim(printable(file)),
+      ];
+      const paths = (gas?.paths ?? []).slice(0, MOST_PATHS).map(({ weight, steps }) => {
+        const shown = steps.map(
+          (step) => printable(step.name) + dim(` (${step.file === file ? `line ${step.line}` : place(step)})`),
+        );
+        return `    ${dim(`attention ${weight.toFixed(2)}`)}  ${shown.join(' → ')}`;
+      });
+      return [`  ${cells.join(' ')}`.trimEnd(), ...paths];
+    }),
+  ];
+}
+
+function problemLine(problem: Problem, { red }: Colours): string {
+  const where = place(problem);
+  return `  ${red(problem.kind)}  ${where && `${where}: `}${printable(problem.message)}`;
+}
+
+function summary(result: CheckResult, colours: Colours): string {
+  const warn = (text: string) => colours.bold(colours.red(text));
+  if (result.status === 'failed') return warn('Nothing could be analysed.');
+  const scope =
+    counted(result.contracts.length, 'contract') +
+    (result.files.length > 0 ? ` in ${counted(result.files.length, 'file')}` : '');
+  const line = `Checked ${scope}: ${formatCounts(countBySeverity(result), colours)}.`;
+  if (result.status === 'ok') return line;
+  return `${line}\n${warn(`Incomplete: ${counted(result.problems.length, 'problem')} kept some code from being analysed.`)}`;
+}

@@ -1,0 +1,12 @@
+import { spawnSync } from 'node:child_process';
+import { resolve } from 'node:path';
+
+/** The built command, which `npm test` rebuilds first. */
+export const BIN = resolve('dist/solassay.js');
+
+export function solassay(args: string[], cwd = '.') {
+  return spawnSync(process.execPath, [BIN, ...args], { cwd, encoding: 'utf8', env: {} });
+}
+
+export const CLEAN =
+  'pragma solidity 0.8.28; contract Clean { function one() external pure returns (uint) { return 1; } }';

@@ -1,0 +1,29 @@
+import { expect, test } from 'vitest';
+import { mapInOrder } from '../../src/engine/ordered-pool.ts';
+
+const job = {
+  worker: new URL('./fragile-worker.mjs', import.meta.url),
+  options: {},
+  heapMebibytes: 32,
+  onCrash: (item) => `${item} crashed`,
+};
+
+test.each([1, 2])('on %i threads, outputs keep their order and a crash fails one item', async (threads) => {
+  async function* batches() {
+    yield* [['slow', 'a'], ['b', 'memory', 'c'], ['throw', 'd'], ['e', 'uncaught'], ['f']];
+  }
+  const outputs = [];
+  for await (const batch of mapInOrder(batches(), { ...job, threads })) outputs.push(...batch);
+  expect(outputs.join()).toBe(
+    'slow done,a done,b done,memory crashed,c done,throw crashed,d done,e done,uncaught crashed,f done',
+  );
+});
+
+test('an endless input is read only a little ahead', async () => {
+  let read = 0;
+  async function* batches() {
+    for (;;) yield [read++];
+  }
+  for await (const [output] of mapInOrder(batches(), { ...job, threads: 1 })) if (output === '50 done') break;
+  expect(read).toBeLessThan(70);
+});
