@@ -6,6 +6,7 @@ import buildKernels from './kernels.ts';
 
 const entryPoints: Record<string, string> = {
   solassay: 'src/cli/main.ts',
+  'gasgat-shard-worker': 'src/training/gasgat/shard-worker.ts',
 };
 
 /** What `check` needs is bundled, because finding and loading each package's files would slow every start. */

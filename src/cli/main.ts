@@ -5,8 +5,10 @@ import { describeError, InputError } from '../core/errors.ts';
 import { printable } from '../report/printable.ts';
 import { EXIT } from './exit-status.ts';
 import { isClosedPipe } from './output.ts';
+import { trainCommand } from './train.ts';
 
 const commands: Command[] = [
+  trainCommand(),
   // Each command's file is loaded on every start, so it imports its work only when it runs.
 ];
 

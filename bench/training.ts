@@ -1,0 +1,125 @@
+// GasGAT's training rate beside PyTorch Geometric's, on the same graphs, weights, batch size and threads.
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { Command } from 'commander';
+import { positiveInteger } from '../src/cli/options.ts';
+import { Random } from '../src/core/random.ts';
+import { GasGat } from '../src/models/gasgat/network.ts';
+import { Adam } from '../src/nn/adam.ts';
+import { toColumns } from '../src/training/gasgat/columns.ts';
+import { buildDataset } from '../src/training/gasgat/dataset.ts';
+import { HYPERPARAMETERS, type LabelledGraph, runEpoch } from '../src/training/gasgat/fit.ts';
+import { label, quartileCuts } from '../src/training/gasgat/labels.ts';
+import { Team } from '../src/training/gasgat/team.ts';
+
+/** The fastest counts, for both sides. */
+const EPOCHS = 3;
+const GRADIENT_TOLERANCE = 1e-3;
+/** Stops glibc from handing memory back after every step, which makes the peer about a quarter faster. */
+const PEER_TUNING = { MALLOC_MMAP_THRESHOLD_: String(2 ** 30), MALLOC_TRIM_THRESHOLD_: String(2 ** 31) };
+
+interface Run {
+  name: string;
+  /** Of the first batch, with dropout off. */
+  loss: number;
+  gradients: number[];
+  epochs: { wall: number; cpu: number }[];
+}
+
+function freshModel(): GasGat {
+  const model = new GasGat();
+  model.parameters.initialize(new Random(1));
+  return model;
+}
+
+async function runOurs(samples: LabelledGraph[], threads: number): Promise<Run> {
+  const model = freshModel();
+  const team = new Team(
+    model,
+    samples.map(({ graph }) => graph),
+    threads,
+  );
+  const members = samples.map(({ inefficient }, graph) => ({ graph, inefficient }));
+  const first = members.slice(0, HYPERPARAMETERS.batchSize);
+  const loss = await team.learn(
+    first.map((member) => ({ ...member, weight: 1 / first.length, seed: 0 })),
+    0,
+  );
+  const gradients = model.parameters.list.flatMap((parameter) => [...parameter.gradients]);
+  const adam = new Adam(model.parameters, HYPERPARAMETERS);
+  const epochs = [];
+  for (let epoch = 0; epoch < EPOCHS; epoch++) {
+    const [wall, cpu] = [performance.now(), process.cpuUsage()];
+    await runEpoch(team, adam, members, new Random(epoch));
+    const { user, system } = process.cpuUsage(cpu);
+    epochs.push({ wall: (performance.now() - wall) / 1e3, cpu: (user + system) / 1e6 });
+  }
+  await team.close();
+  return { name: 'Solassay', loss, gradients, epochs };
+}
+
+function writePeerInput(folder: string, samples: LabelledGraph[]): void {
+  const values = Float32Array.from(freshModel().parameters.list.flatMap((parameter) => [...parameter.values]));
+  const arrays = { ...toColumns(samples.map(({ graph }) => graph)), values };
+  for (const [name, array] of Object.entries(arrays)) writeFileSync(join(folder, name), array);
+  const labels = samples.map(({ inefficient }) => Number(inefficient));
+  writeFileSync(join(folder, 'job.json'), JSON.stringify({ ...HYPERPARAMETERS, epochs: EPOCHS, labels }));
+}
+
+function runPeer(python: string, folder: string, threads: number): Run {
+  const script = fileURLToPath(new URL('training.py', import.meta.url));
+  const env = { ...process.env, ...PEER_TUNING, OMP_NUM_THREADS: String(threads) };
+  return JSON.parse(
+    execFileSync(python, [script, folder, String(threads)], { env, encoding: 'utf8', maxBuffer: 2 ** 26 }),
+  );
+}
+
+function report(graphs: number, threads: number, ours: Run, peer: Run): void {
+  const norm = (values: number[]) => Math.sqrt(values.reduce((sum, value) => sum + value * value, 0));
+  const error =
+    norm(peer.gradients.map((value, at) => value - (ours.gradients[at] ?? Number.NaN))) / norm(peer.gradients);
+  console.log(`\nThreads: ${threads}`);
+  console.log(
+    `  Loss ${ours.loss.toFixed(7)} against ${peer.loss.toFixed(7)}; gradients differ by ${error.toExponential(1)} of their norm`,
+  );
+  if (!(error < GRADIENT_TOLERANCE)) throw new Error('The two sides do not compute the same model');
+  for (const clock of ['wall', 'cpu'] as const) {
+    const rate = ({ epochs }: Run) => graphs / Math.min(...epochs.map((epoch) => epoch[clock]));
+    const rates = [ours, peer].map((run) => `${rate(run).toFixed(0)} (${run.name})`).join(' against ');
+    console.log(`  Graphs a ${clock} second: ${rates}: ${(rate(ours) / rate(peer)).toFixed(2)} times`);
+  }
+}
+
+const program = new Command('bench/training.ts')
+  .argument('<file...>', 'corpus records')
+  .requiredOption('--python <path>', 'an interpreter that has torch_geometric')
+  .option('--limit <count>', 'records to draw, of which about half get a label', positiveInteger, 2000)
+  .option('--threads <counts...>', 'thread counts to measure', ['1', '2'])
+  .parse();
+const { python, limit, threads } = program.opts<{ python: string; limit: number; threads: string[] }>();
+
+const dataset = await buildDataset(program.args, {
+  perFamily: 1,
+  limit,
+  cacheFolder: join('.cache', 'bench-training'),
+  threads: cpus().length,
+  log: console.error,
+});
+const samples = new Random(1).shuffled(label(dataset.samples, quartileCuts(dataset.samples.map(({ score }) => score))));
+const mean = (size: (sample: LabelledGraph) => number) =>
+  (samples.reduce((sum, sample) => sum + size(sample), 0) / samples.length).toFixed(0);
+const sizes = `${mean(({ graph }) => graph.nodeCount)} nodes and ${mean(({ graph }) => graph.edgeSources.length)} edges`;
+console.log(`${samples.length} graphs with a mean of ${sizes}. ${cpus()[0]?.model}, Node ${process.versions.node}.`);
+
+const folder = mkdtempSync(join(tmpdir(), 'solassay-bench-'));
+try {
+  writePeerInput(folder, samples);
+  for (const count of threads.map(positiveInteger)) {
+    report(samples.length, count, await runOurs(samples, count), runPeer(python, folder, count));
+  }
+} finally {
+  rmSync(folder, { recursive: true });
+}
