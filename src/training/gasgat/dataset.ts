@@ -68,6 +68,7 @@ export async function buildDataset(paths: readonly string[], options: DatasetOpt
       worker: pathToFileURL(worker),
       options: {},
       threads: options.threads,
+      heapMebibytes: 4096,
       onCrash: (_, error) => ({ reason: `internal error: ${describeError(error)}` }),
     });
     const pending: Outcome[] = [];
