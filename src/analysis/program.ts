@@ -29,6 +29,7 @@ export class Program implements TracerSetting {
   private readonly constantNames = new Map<Term, string>();
   private readonly traces = new Map<FunctionDefinition, Trace[]>();
   private readonly inherited = new Set<ContractDefinition>();
+  private byDefinition: Map<ContractDefinition, ContractAnalysis> | undefined;
   private unreached: Map<ContractAnalysis, Trace[]> | undefined;
 
   constructor(readonly semantics: Semantics) {
@@ -49,6 +50,12 @@ export class Program implements TracerSetting {
 
   isUsers(unit: SourceUnit): boolean {
     return this.semantics.sources.userUnits.has(unit);
+  }
+
+  /** Undefined for an interface, and for a contract that is not the user's. */
+  analysisOf(definition: ContractDefinition): ContractAnalysis | undefined {
+    this.byDefinition ??= new Map(this.contracts.map((contract) => [contract.definition, contract]));
+    return this.byDefinition.get(definition);
   }
 
   hasHeir(contract: ContractDefinition): boolean {

@@ -1,3 +1,5 @@
 import type { Rule } from '../../rule.ts';
+import { reentrancy } from './reentrancy.ts';
+import { uncheckedCall } from './unchecked-call.ts';
 
-export const CALLS_RULES: Rule[] = [];
+export const CALLS_RULES: Rule[] = [reentrancy, uncheckedCall];

@@ -1,0 +1,93 @@
+import type { ContractAnalysis } from './contract.ts';
+import { type CallEvent, canChangeState } from './events.ts';
+import { isCaller } from './guards.ts';
+import { Source, type Term } from './term.ts';
+import type { Trace } from './trace.ts';
+
+/** Whose code a call can run. */
+export type Callee =
+  /** An account that an outsider picks. */
+  | 'outsider'
+  /** A fixed contract that, by its standard, calls an account that an outsider picks. */
+  | 'hook'
+  /** A token that an outsider picks, or a fixed one that calls holders if it is an ERC-777. */
+  | 'token'
+  /** A contract that the deployer or an administrator picked. */
+  | 'fixed';
+
+const FIRST_STATIC_VIEWS = 5000;
+const LAST_PRECOMPILE = 0x100n;
+const TOKEN_MOVES = new Set(['transfer', 'transferFrom']);
+const HOOKED_MOVES = new Set(['safeBatchTransferFrom', 'safeMint', 'operatorSend', 'transferAndCall']);
+/** Read-only by their standards, for calls whose declaration is missing. */
+const STANDARD_QUERIES = new Set(
+  `balanceOf allowance totalSupply decimals symbol name ownerOf getApproved isApprovedForAll supportsInterface
+  getReserves token0 token1 getPair factory WETH getAmountsOut getAmountsIn latestRoundData latestAnswer owner
+  hasRole asset totalAssets convertToShares convertToAssets`.split(/\s+/),
+);
+
+export function isQuery(call: CallEvent): boolean {
+  return call.isQuery || (call.style === 'unresolved' && STANDARD_QUERIES.has(call.name));
+}
+
+/** `transfer` or `transferFrom` as ERC-20 has them, also through a wrapper from a missing import. */
+export function isTokenMove(call: CallEvent): boolean {
+  if (call.form !== 'call') return false;
+  if (TOKEN_MOVES.has(call.name)) return true;
+  return call.style === 'unresolved' && (call.name === 'safeTransfer' || call.name === 'safeTransferFrom');
+}
+
+/** Whether ether or tokens go from the contract to someone else. */
+export function paysOut(call: CallEvent): boolean {
+  if (call.value) return !call.value.is('msg.value');
+  if (call.form !== 'call') return false;
+  if (/^(safeT|t)ransferFrom$|^safeBatchTransferFrom$/.test(call.name)) return call.arguments[0]?.is('this') ?? false;
+  return isTokenMove(call) || call.name === 'mint' || call.name === 'safeMint' || call.name === 'sendValue';
+}
+
+/** The analysed contract whose code the call is declared to run. */
+export function codeBehind({ program }: ContractAnalysis, { declaration, form }: CallEvent): Trace | undefined {
+  if (!declaration) return undefined;
+  const holder = declaration.kind === 'FunctionDefinition' ? declaration.container : declaration;
+  if (holder?.kind !== 'ContractDefinition') return undefined;
+  const callee = program.analysisOf(holder);
+  if (!callee?.model.deployable) return undefined;
+  return form === 'create' ? callee.deployment : callee.entries.find((entry) => entry.definition === declaration);
+}
+
+function isOutsiders(contract: ContractAnalysis, trace: Trace, call: CallEvent, account: Term): boolean {
+  if (account.is('tx.origin')) return false;
+  if (contract.access.reach(trace, call) !== 'privileged') return contract.taint.isChosen(account);
+  // What an administrator passes in is trusted, but not what users left in storage.
+  return account.parts('data').some((part) => part.kind === 'load' && contract.taint.isChosen(part));
+}
+
+/** Undefined when the call cannot lead back into the contract with enough gas to change it. */
+export function calleeOf(contract: ContractAnalysis, trace: Trace, call: CallEvent): Callee | undefined {
+  const { target } = call;
+  if (!canChangeState(call) || target.is('this')) return undefined;
+  if (target.kind === 'constant' && target.value <= LAST_PRECOMPILE) return undefined;
+  const isChosen = (account: Term) => isOutsiders(contract, trace, call, account);
+  if (isQuery(call)) {
+    const isStatic = contract.program.semantics.releasesOf(call.unit).highest >= FIRST_STATIC_VIEWS;
+    return !isStatic && isCaller(target) ? 'outsider' : undefined;
+  }
+  if (call.form !== 'create' && isChosen(target)) return isTokenMove(call) ? 'token' : 'outsider';
+  const accounts = call.arguments.filter(
+    (argument) => argument.sources & ~Source.This && argument.type.kind !== 'integer' && isChosen(argument),
+  );
+  const code = codeBehind(contract, call);
+  if (code) {
+    const onward = code.calls.filter((inner) => canChangeState(inner) && !inner.isQuery);
+    if (onward.length === 0 && code.unknowns.length === 0) return undefined;
+    const callsGiven = onward.some((inner) => inner.target.sources & (Source.Argument | Source.Input));
+    return callsGiven && accounts.length > 0 ? 'hook' : 'fixed';
+  }
+  if (call.form === 'create') return call.style === 'assembly' && accounts.length > 0 ? 'hook' : 'fixed';
+  const isSafeMove = call.name === 'safeTransferFrom' && (call.style !== 'unresolved' || call.arguments.length > 3);
+  if (isSafeMove || HOOKED_MOVES.has(call.name)) {
+    const recipient = call.arguments[call.name.includes('From') || call.name === 'operatorSend' ? 1 : 0];
+    return recipient && accounts.includes(recipient) ? 'hook' : 'fixed';
+  }
+  return isTokenMove(call) && accounts.length > 0 ? 'token' : 'fixed';
+}
