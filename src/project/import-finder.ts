@@ -14,6 +14,8 @@ export class ImportFinder {
   constructor(
     private readonly disk: Disk,
     private readonly project: Project,
+    /** Whether a path is already known to be a real one, which saves asking the file system. */
+    private readonly isKnown: (path: string) => boolean,
   ) {
     this.packages = new Packages(disk);
   }
@@ -23,7 +25,7 @@ export class ImportFinder {
     let first: string | undefined;
     for (const candidate of this.candidates(importer, path)) {
       first ??= candidate.path;
-      const real = realPath(candidate.path);
+      const real = this.isKnown(candidate.path) ? candidate.path : realPath(candidate.path);
       if (real === undefined) continue;
       if (candidate.packageFolder) this.packageFolders.add(candidate.packageFolder);
       if (!this.mayRead(real)) return 'it lies outside the project and its packages';

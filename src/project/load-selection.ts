@@ -32,7 +32,7 @@ export function loadSelection(disk: Disk, selection: Selection): SourceSet {
     problems.push(disk.problem('input', path, 'the file is empty'));
     return [];
   });
-  const finder = new ImportFinder(disk, project);
+  const finder = new ImportFinder(disk, project, (path) => units.has(path));
   const resolve = (importer: SourceUnit, path: string) => {
     const found = finder.find(paths.get(importer) ?? project.root, path);
     return typeof found === 'string' ? found : (load(found.path) ?? 'that file could not be read');

@@ -102,12 +102,16 @@ export function readProject(disk: Disk, root: string, env: Environment, within =
   ];
 
   const foundrySource = foundry && (foundry.src ?? disk.find(root, 'src', 'contracts'));
+  const sourceFolders = folders([foundrySource, ...(hardhat?.sources ?? [])]);
+  if (foundryFile && foundry?.src !== undefined && sourceFolders.length === 0) {
+    reader.report(foundryFile, `the source folder "${foundry.src}" does not exist`);
+  }
   const skipped = foundry?.skip.filter(Boolean).map((glob) => picomatch(glob, { bash: true, dot: true })) ?? [];
   const compilers = new Set([foundry, hardhat].flatMap((tool) => (tool ? [exactCompiler(tool.solc)] : [])));
   return {
     root,
     isFoundry: foundry !== undefined,
-    sourceFolders: folders([foundrySource, ...(hardhat?.sources ?? [])]),
+    sourceFolders,
     testFolders: folders([foundry?.test, foundry?.script, ...(hardhat?.tests ?? []), 'script', 'scripts']),
     libraryFolders: folders(foundry?.libs ?? ['lib', 'dependencies']).filter(
       (path) => basename(path) !== 'node_modules',

@@ -135,6 +135,13 @@ describe('Foundry', () => {
     ]);
   });
 
+  test('a source folder that does not exist is a problem', () => {
+    expect(load({ 'foundry.toml': '[profile.default]\nsrc = "Core"', 'code/A.sol': CODE })).toMatchObject({
+      files: ['code/A.sol'],
+      problems: [{ kind: 'configuration', message: saying(/"Core" does not exist/) }],
+    });
+  });
+
   test('broken configuration is a problem, and the code is still read', () => {
     expect(load({ 'foundry.toml': '\nsrc = ', 'remappings.txt': 'oops', 'src/A.sol': CODE })).toMatchObject({
       files: ['src/A.sol'],
