@@ -1,8 +1,8 @@
 import type { Cell } from './cell.ts';
 import type { ContractAnalysis } from './contract.ts';
 import type { Coverage } from './coverage.ts';
-import type { Event } from './events.ts';
-import { type Guard, guardOf } from './guards.ts';
+import type { Event, WriteEvent } from './events.ts';
+import { type Guard, guardOf, guardOfLoop, namesAuthority } from './guards.ts';
 import { isClosedToCallers, oneTimeCoverage } from './one-time.ts';
 import { CALLER_CHOSEN, Source, type Term } from './term.ts';
 import type { Trace } from './trace.ts';
@@ -24,6 +24,21 @@ interface Gates {
   any: Coverage;
   trusted: Coverage;
   trustedOrUnknown: Coverage;
+  authority: () => Coverage;
+}
+
+const OUTSIDERS = CALLER_CHOSEN | Source.Signer;
+
+/** Clearing a role, some of its bits or part of an amount gives nobody more than they had. */
+function onlyTakesAway({ value, place }: WriteEvent): boolean {
+  const isOld = (term: Term) => term.kind === 'load' && term.left === place;
+  const isPartOfOld = (term: Term) => term.is('&') && term.operands.some(isOld);
+  return (
+    value.equals(0n) ||
+    isPartOfOld(value) ||
+    (value.is('-') && isOld(value.left)) ||
+    (value.is('^') && value.operands.some(isOld) && value.operands.some(isPartOfOld))
+  );
 }
 
 /**
@@ -37,10 +52,14 @@ export class Access {
 
   constructor(private readonly contract: ContractAnalysis) {
     const dependents = new Map<Cell, Set<Trace>>();
+    const keyedByAccount = new Set<Cell>();
     const entries = contract.entries;
     for (const trace of entries) {
       for (const guard of this.guardsOf(trace)) {
-        for (const cell of guard.cells) dependents.set(cell, (dependents.get(cell) ?? new Set()).add(trace));
+        for (const cell of guard.cells) {
+          dependents.set(cell, (dependents.get(cell) ?? new Set()).add(trace));
+          if (guard.kind !== 'identity') keyedByAccount.add(cell);
+        }
       }
     }
     const byRoot = new Map<Cell, Cell[]>();
@@ -50,9 +69,10 @@ export class Access {
       pending.delete(trace);
       for (const write of trace.writes) {
         for (const cell of byRoot.get(write.cell.root) ?? []) {
-          // Clearing a role or an owner gives nobody a privilege.
-          if (this.open.has(cell) || write.value.equals(0n) || !cell.overlaps(write.cell)) continue;
+          if (this.open.has(cell) || !cell.overlaps(write.cell) || onlyTakesAway(write)) continue;
           if (!this.isOpen(trace, write) || this.isOneTime(trace, write)) continue;
+          const account = keyedByAccount.has(cell) ? write.place.keys() : [];
+          if (![write.value, ...account].some((term) => this.isSteered(term))) continue;
           this.open.add(cell);
           for (const dependent of dependents.get(cell) ?? []) {
             this.gates.delete(dependent);
@@ -76,6 +96,11 @@ export class Access {
   isOpen(trace: Trace, event: Event): boolean {
     const reach = this.reach(trace, event);
     return reach === 'anyone' || reach === 'holder';
+  }
+
+  /** Whether the caller must be a particular account or have a role, even if outsiders can obtain that standing. */
+  isBehindAuthority(trace: Trace, event: Event): boolean {
+    return this.gatesOf(trace).authority().covers(event);
   }
 
   /** Whether it can happen only once in the contract's life, as in an initializer. */
@@ -107,6 +132,25 @@ export class Access {
     return !asksChosen && !cells.some((cell) => this.open.has(cell));
   }
 
+  /** Moving up the last member of a set, or installing a successor whom the owner named, lets no outsider in. */
+  private isSteered(term: Term): boolean {
+    if (term.sources & OUTSIDERS) return true;
+    if ((term.sources & Source.State) === 0) return false;
+    return term
+      .parts('data')
+      .some(
+        ({ kind, cell }) =>
+          kind === 'load' &&
+          cell &&
+          this.contract
+            .writesTo(cell)
+            .some(
+              ({ trace, event }) =>
+                event.value.sources & OUTSIDERS && this.isOpen(trace, event) && !this.isOneTime(trace, event),
+            ),
+      );
+  }
+
   private reachWhere(trace: Trace, isCovered: (coverage: Coverage) => boolean): Reach {
     if (trace.exposure === 'deployment') return 'deployer';
     const { any, trusted, trustedOrUnknown } = this.gatesOf(trace);
@@ -122,7 +166,7 @@ export class Access {
     const guards = new Map<Term, Guard>();
     const closed = new Set<Term>();
     const any = trace.coverage((fact) => {
-      const guard = guards.get(fact) ?? guardOf(fact);
+      const guard = guards.get(fact) ?? guardOf(fact) ?? guardOfLoop(trace, fact);
       if (guard) guards.set(fact, guard);
       else if (isClosedToCallers(this.contract, trace, fact)) closed.add(fact);
       return guard !== undefined || closed.has(fact);
@@ -136,7 +180,9 @@ export class Access {
     };
     const trusted = where((guard) => this.isPrivilege(guard));
     const hasUnknown = [...guards.values()].some((guard) => guard.kind === 'unknown');
+    let authority: Coverage | undefined;
     gates = {
+      authority: () => (authority ??= where(namesAuthority)),
       guards,
       any,
       trusted,

@@ -1,5 +1,7 @@
 import type { Cell } from './cell.ts';
+import { isInLoop, type LoopEvent } from './events.ts';
 import { CALLER_CHOSEN, Source, type Term } from './term.ts';
+import type { Trace } from './trace.ts';
 
 export type GuardKind =
   /** The caller is one particular account. */
@@ -31,6 +33,8 @@ export interface Guard {
 const CALLER = Source.Sender | Source.Origin;
 /** Modifiers that a missing base is known to supply, and that let every caller through. */
 const HARMLESS_UNKNOWN = /reentran|paused|^lock|mutex/i;
+/** Standard queries whose answer is a matter of who holds a token. */
+const HOLDING_QUERIES = new Set(['ownerOf', 'getApproved', 'isApprovedForAll', 'balanceOf', 'allowance']);
 
 /** `msg.sender` or `tx.origin`, also where a trusted forwarder may name the sender. */
 export function isCaller(term: Term): boolean {
@@ -66,7 +70,8 @@ function equality(fact: Term, subject: Term, authority: Term): Guard | undefined
     if (authority.sources & Source.Signer) return guard('holding', fact, authority);
     if (authority.sources & Source.Unknown) return guard('unknown', fact, authority);
     const isNamedByCaller = authority.sources & CALLER_CHOSEN && !(authority.sources & Source.Hash);
-    return guard(isNamedByCaller ? 'holding' : 'identity', fact, authority);
+    const isHolder = authority.call !== undefined && HOLDING_QUERIES.has(authority.call.name);
+    return guard(isNamedByCaller || isHolder ? 'holding' : 'identity', fact, authority);
   }
   if (subject.sources & Source.Signer && !isCaller(authority) && !authority.equals(0n)) {
     return guard(authority.sources & CALLER_CHOSEN ? 'holding' : 'signature', fact, authority);
@@ -101,12 +106,13 @@ function standing(fact: Term): Guard | undefined {
       return guard(!isFlag ? 'holding' : part.influences & Source.Signer ? 'signature' : 'role', fact, part);
     }
     if (part.kind === 'result' && part.call?.arguments.some(isCaller) && !part.call.value) {
+      const { style, name, isQuery } = part.call;
       const isVerdict =
-        isFlag &&
-        (part.type.kind === 'bool' || part.type.kind === 'unknown') &&
-        part.call.style !== 'raw' &&
-        part.call.style !== 'assembly';
-      if (isVerdict && !/transfer|approve|mint|burn|send/i.test(part.call.name)) return guard('delegated', fact, part);
+        style === 'raw' || style === 'assembly'
+          ? isQuery && other.sources === 0 && part.name === 'data'
+          : isFlag && (part.type.kind === 'bool' || part.type.kind === 'unknown');
+      if (isVerdict && !HOLDING_QUERIES.has(name) && !/transfer|approve|mint|burn|send/i.test(name))
+        return guard('delegated', fact, part);
       if (part.call.isQuery) return guard('holding', fact, part);
     }
   }
@@ -120,4 +126,35 @@ export function guardOf(fact: Term): Guard | undefined {
   return (
     (fact.name === '==' ? (equality(fact, left, right) ?? equality(fact, right, left)) : undefined) ?? standing(fact)
   );
+}
+
+/** Whether it singles out accounts, as opposed to asking for something that any account may have. */
+export function namesAuthority({ kind }: Guard): boolean {
+  return kind !== 'holding' && kind !== 'proof';
+}
+
+const guardsInLoops = new WeakMap<LoopEvent, Guard | undefined>();
+
+function guardTestedIn(trace: Trace, loop: LoopEvent): Guard | undefined {
+  if (guardsInLoops.has(loop)) return guardsInLoops.get(loop);
+  let found: Guard | undefined;
+  for (let at = trace.events.indexOf(loop) + 1; !found && at < trace.events.length; at++) {
+    const event = trace.events[at];
+    if (!event || !isInLoop(event, loop)) break;
+    if (event.kind !== 'condition' || (event.term.influences & (CALLER | Source.Signer)) === 0) continue;
+    found = [event.term, trace.algebra.not(event.term)]
+      .flatMap((side) => trace.algebra.conjuncts(side))
+      .map((fact) => (fact.isComparison ? guardOf(fact) : undefined))
+      .find((tested) => tested?.kind === 'signature' || tested?.kind === 'identity');
+  }
+  guardsInLoops.set(loop, found);
+  return found;
+}
+
+/** A flag or count that a loop raises for each match, or the end of a loop that checks signatures, stands for the loop's check. */
+export function guardOfLoop(trace: Trace, fact: Term): Guard | undefined {
+  const side = trace.loops.length > 0 ? demanded(fact) : undefined;
+  if (side?.kind !== 'loop' || !side.loop) return undefined;
+  const tested = guardTestedIn(trace, side.loop);
+  return tested && (tested.kind === 'signature' || side.next?.kind === 'choice') ? { ...tested, fact } : undefined;
 }

@@ -1,0 +1,105 @@
+import type { ContractAnalysis } from '../../../analysis/contract.ts';
+import type { Event, WriteEvent } from '../../../analysis/events.ts';
+import { Source, type Term } from '../../../analysis/term.ts';
+import type { Trace } from '../../../analysis/trace.ts';
+import { paymentsOf } from './payments.ts';
+
+export const CALLER = Source.Sender | Source.Origin;
+/** An account or amount that the caller names or is. */
+export const NAMED = CALLER | Source.Argument;
+
+/** The entry points that change something and that outsiders may be able to complete. */
+export function openEntries(contract: ContractAnalysis): Trace[] {
+  if (!contract.isWhole) return [];
+  return contract.entries.filter((trace) => {
+    if (trace.writes.length + trace.selfdestructs.length === 0 && trace.calls.every((call) => call.isQuery))
+      return false;
+    const reach = contract.access.reachOf(trace);
+    return reach === 'anyone' || reach === 'holder';
+  });
+}
+
+/** Open in its own right. What lies behind an authority that anyone can seize is reported with that authority. */
+export function isUnguarded({ access }: ContractAnalysis, trace: Trace, event: Event): boolean {
+  const reach = access.reach(trace, event);
+  if (reach !== 'anyone' && (reach !== 'holder' || access.isBehindAuthority(trace, event))) return false;
+  return !access.isOneTime(trace, event);
+}
+
+/** Open to every caller, at any time in the contract's life. */
+export function isForAnyone({ access }: ContractAnalysis, trace: Trace, event: Event): boolean {
+  return access.reach(trace, event) === 'anyone' && !access.isOneTime(trace, event);
+}
+
+/** Whether the caller hands over ether or tokens. */
+export function isPaidFor(trace: Trace): boolean {
+  const usesValue = (term: Term | undefined) => term !== undefined && (term.influences & Source.Value) !== 0;
+  return (
+    (trace.payable &&
+      (trace.conditions.some(({ term }) => usesValue(term)) ||
+        trace.writes.some(({ value }) => usesValue(value)) ||
+        trace.calls.some((call) => usesValue(call.value)))) ||
+    paymentsOf(trace).some(({ from }) => from !== undefined)
+  );
+}
+
+/** Whether the write adds to, or takes from, what its place held. */
+export function changeOf({ value, place }: WriteEvent): { sign: '+' | '-'; amount: Term } | undefined {
+  const sum = value.is('cast') ? value.left : value;
+  const isOld = (term: Term) => term.kind === 'load' && term.left === place;
+  if (sum.is('-')) return isOld(sum.left) ? { sign: '-', amount: sum.right } : undefined;
+  if (!sum.is('+')) return undefined;
+  if (isOld(sum.left)) return { sign: '+', amount: sum.right };
+  return isOld(sum.right) ? { sign: '+', amount: sum.left } : undefined;
+}
+
+/** The writes that outlast the call: all but locks, which are set to one fixed value and then to another. */
+export function lastingWrites(trace: Trace): WriteEvent[] {
+  const first = new Map<Term, WriteEvent>();
+  const locks = new Set<Term>();
+  for (const write of trace.writes) {
+    if (write.cell.keyed || write.value.sources !== 0) continue;
+    const earlier = first.get(write.place);
+    if (!earlier) first.set(write.place, write);
+    else if (earlier.value !== write.value && earlier.point.dominates(write.point)) locks.add(write.place);
+  }
+  return trace.writes.filter((write) => !write.cell.transient && !locks.has(write.place));
+}
+
+/** Whether the caller's address decides, or is recorded in, anything that the trace does. */
+export function involvesCaller(trace: Trace): boolean {
+  const has = (term: Term) => (term.influences & (CALLER | Source.Signer)) !== 0;
+  return (
+    trace.conditions.some(({ term }) => has(term)) ||
+    trace.writes.some(({ place, value }) => has(place) || has(value)) ||
+    trace.calls.some((call) => has(call.target) || call.arguments.some(has))
+  );
+}
+
+/** Whether the trace holds `term` against storage, a fixed address or another contract's word. */
+export function isVetted(trace: Trace, term: Term): boolean {
+  return trace.conditions.some((condition) =>
+    condition.term.parts().some((part) => {
+      if (part.kind === 'load') return part.left.contains(term);
+      if (part.call)
+        return (
+          part.call.isQuery &&
+          (part.call.target.sources & NAMED) === 0 &&
+          part.call.name !== 'balanceOf' &&
+          part.call.arguments.includes(term)
+        );
+      if (!part.is('==') && !part.is('!=')) return false;
+      const other = part.left === term ? part.right : part.right === term ? part.left : undefined;
+      if (!other || other.equals(0n) || other.is('this')) return false;
+      // Ruling out one address leaves all others.
+      return (
+        !condition.required ||
+        !trace.algebra.conjuncts(condition.required).some((fact) => fact.is('!=') && fact.operands.includes(other))
+      );
+    }),
+  );
+}
+
+export function isAddress({ type }: Term): boolean {
+  return type.kind === 'address' || type.kind === 'contract';
+}

@@ -1,0 +1,92 @@
+import { guardOf } from '../../../analysis/guards.ts';
+import { Source, type Term } from '../../../analysis/term.ts';
+import type { Trace } from '../../../analysis/trace.ts';
+import { locate, pathTo, stepAt } from '../../evidence.ts';
+import type { Rule } from '../../rule.ts';
+import { paymentsOf } from './payments.ts';
+
+const isDirectCall = (fact: Term) =>
+  fact.is('==') &&
+  fact.operands.some((side) => side.is('tx.origin')) &&
+  fact.operands.some((side) => side.is('msg.sender'));
+
+/** The comparisons in a condition that grant something to the transaction's origin, in either sense. */
+function originChecks(trace: Trace, condition: Term, required: Term | undefined): Term[] {
+  return (required ? [required] : [condition, trace.algebra.not(condition)])
+    .flatMap((side) => side.parts('data'))
+    .filter((fact) => {
+      const guard = fact.isComparison ? guardOf(fact) : undefined;
+      if (!guard?.byOrigin) return false;
+      return (
+        guard.kind === 'identity' ||
+        (required !== undefined && (guard.kind === 'role' || guard.kind === 'delegated' || fact.is('==')))
+      );
+    });
+}
+
+export const txOrigin: Rule = {
+  id: 'tx-origin',
+  class: 'tx-origin',
+  severity: 'high',
+  title: '`tx.origin` is used as authority',
+  explanation:
+    '`tx.origin` is the account that signed the transaction, however many contracts the call has passed through. Any contract that the authorised account calls, even by sending it ether or a token, can call this one and pass the check.',
+  remedy: 'Check `msg.sender` instead.',
+  swc: [115],
+  cwe: [477, 863],
+  owasp: ['SC01'],
+  replaces: ['slither:tx-origin', 'aderyn:tx-origin-used-for-auth', 'wake:tx-origin', 'forge:tx-origin'],
+  bad: `pragma solidity ^0.8.20;
+contract Wallet {
+    address owner = msg.sender;
+    function pay(address payable to, uint256 amount) external {
+        require(tx.origin == owner); // finding
+        to.transfer(amount);
+    }
+}`,
+  good: `pragma solidity ^0.8.20;
+contract Wallet {
+    address owner = msg.sender;
+    function pay(address payable to, uint256 amount) external {
+        require(msg.sender == owner);
+        to.transfer(amount);
+    }
+}`,
+  scope: 'contract',
+  check(contract, report) {
+    for (const trace of contract.traces) {
+      if (trace.exposure === 'deployment') continue;
+      const conditions = trace.conditions.filter(({ term }) => term.influences & Source.Origin);
+      if (conditions.length === 0 || trace.coverage(isDirectCall).coversAll) continue;
+      const bySender = trace.coverage((fact) => {
+        const guard = guardOf(fact);
+        return guard !== undefined && !guard.byOrigin && contract.access.isPrivilege(guard);
+      });
+      for (const condition of conditions) {
+        const checks = originChecks(trace, condition.term, condition.required);
+        if (checks.length === 0) continue;
+        const coverage = trace.coverage(
+          (fact) => checks.includes(fact) || (!!guardOf(fact) && !!condition.required?.contains(fact)),
+        );
+        const outflow = [...trace.selfdestructs, ...paymentsOf(trace).map(({ call }) => call)].find((event) =>
+          coverage.covers(event),
+        );
+        const stake = outflow ?? [...trace.writes, ...trace.calls].find((event) => coverage.covers(event));
+        const isGate =
+          stake !== undefined &&
+          !bySender.covers(stake) &&
+          (condition.required !== undefined || trace.writes.every((write) => coverage.covers(write)));
+        const isOffice = checks.some((fact) => (fact.influences & Source.Argument) === 0 && fact.is('=='));
+        report({
+          at: locate(contract, condition),
+          message: `${trace.name} trusts \`tx.origin\`, so any contract that the authorised account calls can act in its name.`,
+          severity: !isGate ? 'low' : outflow && isOffice ? 'high' : 'medium',
+          steps: [
+            ...pathTo(contract, trace, condition),
+            ...(stake ? [stepAt(contract, stake, 'the check protects this')] : []),
+          ],
+        });
+      }
+    }
+  },
+};

@@ -1,0 +1,164 @@
+import type { Cell } from '../../../analysis/cell.ts';
+import type { ContractAnalysis, Occurrence } from '../../../analysis/contract.ts';
+import type { Event, WriteEvent } from '../../../analysis/events.ts';
+import type { Guard } from '../../../analysis/guards.ts';
+import { Source } from '../../../analysis/term.ts';
+import type { Trace } from '../../../analysis/trace.ts';
+import { listOf, locateUse, pathTo, stepAt } from '../../evidence.ts';
+import type { Rule, Step } from '../../rule.ts';
+import { CALLER, isPaidFor, isUnguarded, lastingWrites, NAMED } from './exposure.ts';
+import { paymentsOf } from './payments.ts';
+
+interface Seizure extends Occurrence<WriteEvent> {
+  cell: Cell;
+  /** The entry points that the authority unlocks. */
+  unlocked: Trace[];
+}
+
+/** An office of the whole contract, unlike the owner of one item or an operator whom one user named. */
+function isOffice({ kind, authority }: Guard): boolean {
+  if (kind === 'holding' || kind === 'proof' || kind === 'unknown') return false;
+  if (authority.kind === 'result') return (authority.left.influences & NAMED) === 0;
+  const keys = authority.keys();
+  if (kind === 'identity') return (authority.influences & NAMED) === 0;
+  return keys.filter((key) => key.sources !== 0).length <= 1;
+}
+
+/** The entry points that each office unlocks. */
+export function offices({ entries, access }: ContractAnalysis): Map<Cell, Trace[]> {
+  const found = new Map<Cell, Trace[]>();
+  for (const trace of entries) {
+    const guards = access.guardsOf(trace).filter(isOffice);
+    if (guards.length === 0) continue;
+    const effects = [...trace.writes, ...trace.calls.filter((call) => !call.isQuery), ...trace.selfdestructs];
+    const facts = new Set(guards.map(({ fact }) => fact));
+    const coverage = trace.coverage((fact) => facts.has(fact));
+    // A branch for one special account, as in a token's fee logic, is no access check.
+    const isCheck = coverage.coversAll
+      ? effects.length > 0
+      : effects.length > 0 && effects.every((effect) => coverage.covers(effect));
+    if (!isCheck) continue;
+    for (const cell of new Set(guards.flatMap(({ cells }) => cells))) {
+      const traces = found.get(cell);
+      if (traces) traces.push(trace);
+      else found.set(cell, [trace]);
+    }
+  }
+  return found;
+}
+
+/** Whether it acts on the contract as a whole, and not on the caller's own account. */
+function administers(trace: Trace): boolean {
+  const writes = lastingWrites(trace);
+  if (trace.selfdestructs.length > 0) return true;
+  if (writes.some(({ place }) => place.influences & CALLER) || isPaidFor(trace)) return false;
+  return (
+    writes.some(({ value, place }) => (value.sources | place.sources) & Source.Argument) || paymentsOf(trace).length > 0
+  );
+}
+
+export function seizures(contract: ContractAnalysis): Seizure[] {
+  if (!contract.isWhole) return [];
+  const found: Seizure[] = [];
+  for (const [cell, unlocked] of contract.once(offices)) {
+    if (!contract.access.isOpenAuthority(cell)) continue;
+    const writes = contract.writesTo(cell);
+    const isAppointed = writes.some(
+      ({ trace, event }) => trace.exposure === 'deployment' || contract.access.isBehindAuthority(trace, event),
+    );
+    if (!(cell.keyed ? unlocked.some(administers) : isAppointed || unlocked.some(administers))) continue;
+    for (const { trace, event } of writes) {
+      const { value, place } = event;
+      if (value.equals(0n) || ((value.sources | place.sources) & NAMED) === 0) continue;
+      if (!isUnguarded(contract, trace, event) || isPaidFor(trace)) continue;
+      if (cell.keyed) {
+        // Signing up, or being credited with an amount, is how users get a standing that is meant for all.
+        const isFlag = value.sources === 0 || (value.sources & ~NAMED) === 0;
+        const isSignUp = place.sources & CALLER && trace.conditions.some(({ term }) => term.influences & Source.State);
+        if (!isFlag || isSignUp || !isAppointed || contract.access.reach(trace, event) !== 'anyone') continue;
+      }
+      found.push({ trace, event, cell, unlocked });
+    }
+  }
+  return found;
+}
+
+/** Other rules keep quiet about these entry points: a missing check is one flaw, whatever else the function sets. */
+export function seizingEntries(contract: ContractAnalysis): Set<Trace> {
+  return new Set(contract.once(seizures).map(({ trace }) => trace));
+}
+
+function stakes(contract: ContractAnalysis, unlocked: Trace[]): Step[] {
+  const step = (trace: Trace, event: Event, deed: string) =>
+    stepAt(contract, event, `${trace.name} then lets them ${deed}`);
+  const paying = (isEther: boolean) =>
+    unlocked.flatMap((trace) =>
+      paymentsOf(trace)
+        .filter(({ kind, from }) => !from && (kind === 'ether') === isEther)
+        .map(({ call }) => step(trace, call, isEther ? 'send out ether' : 'move tokens')),
+    );
+  const steps = [
+    ...unlocked.flatMap((trace) => trace.selfdestructs.map((event) => step(trace, event, 'destroy the contract'))),
+    ...paying(true),
+    ...paying(false),
+    ...unlocked.flatMap((trace) =>
+      trace.writes.slice(0, 1).map((write) => step(trace, write, `change ${write.cell.name}`)),
+    ),
+  ];
+  return [...new Map(steps.map((one) => [one.at.span.start, one])).values()].slice(0, 6);
+}
+
+export const unprotectedAuthority: Rule = {
+  id: 'unprotected-authority',
+  class: 'access-control',
+  severity: 'high',
+  title: 'Anyone can become the owner or take a role',
+  explanation:
+    'Other functions compare the caller with this state before they act, but the function that writes it checks nobody. An attacker names themselves and then passes every such check. Before Solidity 0.5, a constructor whose name differs from that of its contract is such a function.',
+  remedy:
+    'Let only the present holder of the authority change it. Set the first holder in a `constructor`, or in an initializer that can run once.',
+  swc: [105, 118],
+  cwe: [284, 862],
+  owasp: ['SC01'],
+  replaces: ['aderyn:unprotected-initializer', 'forge:unprotected-initializer'],
+  bad: `pragma solidity ^0.8.20;
+contract Fund {
+    address owner = msg.sender;
+    function setOwner(address next) external {
+        owner = next; // finding
+    }
+    function withdraw() external {
+        require(msg.sender == owner);
+        payable(owner).transfer(address(this).balance);
+    }
+}`,
+  good: `pragma solidity ^0.8.20;
+contract Fund {
+    address owner = msg.sender;
+    function setOwner(address next) external {
+        require(msg.sender == owner);
+        owner = next;
+    }
+    function withdraw() external {
+        require(msg.sender == owner);
+        payable(owner).transfer(address(this).balance);
+    }
+}`,
+  scope: 'contract',
+  check(contract, report) {
+    for (const { trace, event, cell, unlocked } of contract.once(seizures)) {
+      // A check on other state may be a rule of the game, by which the office is meant to change hands.
+      const isConditional = trace.conditions.some(
+        ({ term }) => term.influences & (Source.State | Source.Result) && term.influences & ~Source.State,
+      );
+      report({
+        at: locateUse(contract, event),
+        message: `Anyone can call ${trace.name} to set \`${cell.name}\`, which decides who may call ${listOf(unlocked.map(({ name }) => name))}.`,
+        severity: isConditional ? 'low' : 'high',
+        confidence: isConditional ? 'possible' : 'likely',
+        steps: [...pathTo(contract, trace, event), ...stakes(contract, unlocked)],
+        cause: trace.root.owner,
+      });
+    }
+  },
+};
