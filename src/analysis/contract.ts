@@ -50,7 +50,7 @@ export class ContractAnalysis {
 
   /** No contract of the user's inherits from it, so what it lacks is really lacking. */
   get isLeaf(): boolean {
-    return !this.program.hasHeir(this.definition);
+    return this.program.heirsOf(this.definition).length === 0;
   }
 
   /** Whether rules see its entry points. Those of an abstract base are seen in its heirs. */

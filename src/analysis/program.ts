@@ -28,8 +28,8 @@ export class Program implements TracerSetting {
   private readonly constantValues = new Map<VariableDeclaration, Term>();
   private readonly constantNames = new Map<Term, string>();
   private readonly traces = new Map<FunctionDefinition, Trace[]>();
-  private readonly inherited = new Set<ContractDefinition>();
-  private byDefinition: Map<ContractDefinition, ContractAnalysis> | undefined;
+  private readonly analyses = new Map<ContractDefinition, ContractAnalysis>();
+  private readonly heirs = new Map<ContractDefinition, ContractDefinition[]>();
   private unreached: Map<ContractAnalysis, Trace[]> | undefined;
 
   constructor(readonly semantics: Semantics) {
@@ -38,8 +38,14 @@ export class Program implements TracerSetting {
       for (const member of unit.members) {
         if (member.kind !== 'ContractDefinition' || member.form === 'interface') continue;
         const model = semantics.contract(member);
-        this.contracts.push(new ContractAnalysis(this, model));
-        for (const base of model.linearization) if (base !== member) this.inherited.add(base);
+        const analysis = new ContractAnalysis(this, model);
+        this.contracts.push(analysis);
+        this.analyses.set(member, analysis);
+        for (const base of model.linearization.slice(1)) {
+          const heirs = this.heirs.get(base);
+          if (heirs) heirs.push(member);
+          else this.heirs.set(base, [member]);
+        }
       }
     }
   }
@@ -52,14 +58,14 @@ export class Program implements TracerSetting {
     return this.semantics.sources.userUnits.has(unit);
   }
 
-  /** Undefined for an interface, and for a contract that is not the user's. */
-  analysisOf(definition: ContractDefinition): ContractAnalysis | undefined {
-    this.byDefinition ??= new Map(this.contracts.map((contract) => [contract.definition, contract]));
-    return this.byDefinition.get(definition);
+  /** Undefined for an interface or a dependency. */
+  analysisOf(contract: ContractDefinition): ContractAnalysis | undefined {
+    return this.analyses.get(contract);
   }
 
-  hasHeir(contract: ContractDefinition): boolean {
-    return this.inherited.has(contract);
+  /** The user's contracts that inherit from it, directly or not. */
+  heirsOf(contract: ContractDefinition): readonly ContractDefinition[] {
+    return this.heirs.get(contract) ?? [];
   }
 
   /**

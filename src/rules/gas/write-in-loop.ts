@@ -1,0 +1,65 @@
+import { isInvariant, loopEffects } from '../../analysis/loop-effects.ts';
+import { listOf } from '../evidence.ts';
+import type { Rule } from '../rule.ts';
+import { lengthFactor, loopSteps, through } from './loop-steps.ts';
+
+export const writeInLoop: Rule = {
+  id: 'storage-write-in-loop',
+  class: 'gas',
+  severity: 'gas',
+  title: 'Storage is written in every iteration of a loop',
+  explanation:
+    'A storage write costs up to 22,100 gas for a new slot, and about 100 gas each time the same slot is written again. In a loop that cost is multiplied, and it is easily missed when the write lies in a function that the loop calls. A slot that is the same in every iteration needs only one write.',
+  remedy:
+    'Keep a running value in a local variable and write it once after the loop. Where each iteration needs a slot of its own, pack its fields, or let each account make its own call.',
+  swc: [],
+  cwe: [],
+  owasp: [],
+  replaces: ['slither:costly-loop', 'aderyn:costly-loop', 'forge:costly-loop'],
+  bad: `pragma solidity ^0.8.20;
+
+contract Tally {
+    uint256 public total;
+
+    function addAll(uint256[] calldata amounts) external {
+        for (uint256 i; i < amounts.length; ++i) add(amounts[i]); // finding
+    }
+
+    function add(uint256 amount) private {
+        total += amount;
+    }
+}
+`,
+  good: `pragma solidity ^0.8.20;
+
+contract Tally {
+    uint256 public total;
+
+    function addAll(uint256[] calldata amounts) external {
+        uint256 sum = total;
+        for (uint256 i; i < amounts.length; ++i) sum += amounts[i];
+        total = sum;
+    }
+}
+`,
+  scope: 'contract',
+  check(contract, report) {
+    for (const effects of contract.once(loopEffects)) {
+      const writes = effects.writes.filter((write) => !write.cell.transient);
+      const repeated = writes.filter((write) => write.form === 'assign' && isInvariant(write.place, effects));
+      const shown = repeated[0] ?? writes[0];
+      if (!shown || (effects.trace.exposure === 'deployment' && repeated.length === 0)) continue;
+      const message =
+        repeated.length > 0
+          ? `Every iteration writes ${listOf(repeated.map((write) => write.cell.name))} again${through(effects, shown)}; one write after the loop may do.`
+          : `Every iteration writes a new slot of ${listOf(writes.map((write) => write.cell.root.name))}${through(effects, shown)}, so the cost grows with the loop.`;
+      report({
+        at: effects.loop,
+        message,
+        confidence: repeated.length > 0 ? 'likely' : 'possible',
+        steps: loopSteps(contract, effects, shown, `writes ${shown.cell.name}`),
+        weight: (repeated.length > 0 ? 5 : 3) * lengthFactor(effects),
+      });
+    }
+  },
+};
