@@ -21,7 +21,7 @@ export function mergeResults(results: readonly CheckResult[]): CheckResult {
   };
 }
 
-function distinct<T>(items: T[]): T[] {
+export function distinct<T>(items: T[]): T[] {
   return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
 }
 

@@ -1,0 +1,76 @@
+import type { ContractAnalysis } from '../analysis/contract.ts';
+import { structureFeatures } from '../analysis/features.ts';
+import { decodeBytecode } from '../bytecode/hex.ts';
+import { type CheckResult, type ContractResult, type Problem, RESULT_VERSION } from '../core/result.ts';
+import { buildGraph } from '../graph/build.ts';
+import { gradeGraph } from '../models/gasgat/index.ts';
+import { assessRisk } from '../models/gdsan/index.ts';
+import type { SourceSet } from '../project/source-set.ts';
+import { toFindings } from '../rules/findings.ts';
+import { RULES } from '../rules/index.ts';
+import { runRules } from '../rules/run.ts';
+import { mainContract, programOf } from './program.ts';
+import { distinct } from './results.ts';
+
+export interface AnalysisInput {
+  sources: SourceSet;
+  /** The one contract to score. */
+  contract?: string;
+  /** Deployed bytecode, as hex. */
+  runtime?: string;
+}
+
+export interface AnalysisOptions {
+  models: boolean;
+  /** Also keep the findings of severity `info`. */
+  info: boolean;
+}
+
+/** Sources in, result out. */
+export function analyse(
+  { sources, contract: name, runtime: hex }: AnalysisInput,
+  options: AnalysisOptions,
+): CheckResult {
+  const program = programOf(sources);
+  const files = program.userUnits.map((unit) => unit.file.path);
+  const runtime = hex ? decodeBytecode(hex) : undefined;
+  const rules = options.info ? RULES : RULES.filter((rule) => rule.severity !== 'info');
+  const findings = toFindings(runRules(program, rules).filter(({ severity }) => options.info || severity !== 'info'));
+
+  const problems: Problem[] = [];
+  const verdicts = (job: () => Pick<ContractResult, 'risk' | 'gas'>) => {
+    try {
+      return options.models ? job() : {};
+    } catch (error) {
+      problems.push({ kind: 'internal', message: `the models gave no score: ${(error as Error).message}` });
+      return {};
+    }
+  };
+  const named = program.contracts.filter(({ definition }) => definition.name === name);
+  if (name !== undefined && named.length === 0 && files.length > 0) {
+    problems.push({
+      kind: 'input',
+      message: `there is no contract or library named ${JSON.stringify(name)}, so all are reported`,
+    });
+  }
+  const deployed = runtime && mainContract(program, name);
+  const describe = (contract: ContractAnalysis): ContractResult => ({
+    name: contract.definition.name,
+    file: contract.definition.unit.file.path,
+    ...verdicts(() => ({
+      risk: assessRisk({
+        structure: structureFeatures(contract),
+        runtime: contract === deployed ? runtime : undefined,
+      }),
+      gas: gradeGraph(buildGraph(contract)),
+    })),
+  });
+  const contracts = (named.length > 0 ? named : program.contracts).map(describe);
+  if (runtime && !deployed)
+    contracts.push({ name: name ?? 'bytecode', ...verdicts(() => ({ risk: assessRisk({ runtime }) })) });
+
+  const all = distinct([...sources.problems, ...program.semantics.problems, ...program.problems, ...problems]);
+  const hasCode = runtime !== undefined || program.userUnits.some((unit) => unit.members.length > 0);
+  const status = all.length === 0 && (hasCode || files.length > 0) ? 'ok' : hasCode ? 'partial' : 'failed';
+  return { version: RESULT_VERSION, status, files, problems: all, findings, contracts };
+}
