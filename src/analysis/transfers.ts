@@ -1,0 +1,71 @@
+import type { ContractAnalysis } from './contract.ts';
+import type { CallEvent, UnknownEvent } from './events.ts';
+import type { Term } from './term.ts';
+import type { Trace } from './trace.ts';
+
+/** A movement of ether or of a fungible token, however it is written. */
+export interface Transfer {
+  event: CallEvent | UnknownEvent;
+  /** Undefined for ether. */
+  token: Term | undefined;
+  /** Undefined when the contract itself pays. */
+  from: Term | undefined;
+  to: Term;
+  amount: Term;
+}
+
+/** How many of the arguments are accounts and the amount. The `safe` forms show only where their library is missing. */
+const TOKEN_FUNCTIONS = new Map([
+  ['transfer', 2],
+  ['safeTransfer', 2],
+  ['transferFrom', 3],
+  ['safeTransferFrom', 3],
+]);
+
+function tokenTransfer(event: Transfer['event'], [token, ...values]: readonly Term[]): Transfer | undefined {
+  if (TOKEN_FUNCTIONS.get(event.name) !== values.length) return undefined;
+  const [amount, to, from] = values.reverse();
+  return token && amount && to && { event, token, from: from?.is('this') ? undefined : from, to, amount };
+}
+
+function transferBy(call: CallEvent): Transfer | undefined {
+  if (call.form === 'create') return undefined;
+  if (call.value) return { event: call, token: undefined, from: undefined, to: call.target, amount: call.value };
+  return TOKEN_FUNCTIONS.has(call.name) ? tokenTransfer(call, [call.target, ...call.arguments]) : undefined;
+}
+
+const newCache = () => new Map<Trace, Transfer[]>();
+
+export function transfersIn(contract: ContractAnalysis, trace: Trace): Transfer[] {
+  const cache = contract.once(newCache);
+  let transfers = cache.get(trace);
+  if (!transfers) {
+    transfers = [
+      ...trace.calls.flatMap((call) => transferBy(call) ?? []),
+      // In `Library.safeTransfer(token, ...)` the missing library is the first argument.
+      ...trace.unknowns.flatMap((call) =>
+        call.name.startsWith('safe') && call.arguments[0]?.kind === 'unknown'
+          ? (tokenTransfer(call, call.arguments.slice(1)) ?? [])
+          : [],
+      ),
+    ];
+    cache.set(trace, transfers);
+  }
+  return transfers;
+}
+
+/** What the contract pays to others out of its own funds. */
+export function payoutsIn(contract: ContractAnalysis, trace: Trace): Transfer[] {
+  return transfersIn(contract, trace).filter(({ from, to }) => !from && !to.is('this'));
+}
+
+/** Whether `term` decides that the transfer happens, who gets it or how much. */
+export function dependsOn({ event, to, amount }: Transfer, term: Term): boolean {
+  return to.contains(term) || amount.contains(term) || event.point.knownFacts().some((fact) => fact.contains(term));
+}
+
+/** The contract's own balance of ether or of a token, which anyone can raise by a gift. */
+export function isOwnBalance(term: Term): boolean {
+  if (term.is('balance')) return term.left.is('this');
+  return term.kind === 'result' && term.name !== 'success' && term.call?.name === 'balanceOf' && term.right.is('this');
+}

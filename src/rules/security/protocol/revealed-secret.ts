@@ -1,0 +1,91 @@
+import { isCaller } from '../../../analysis/guards.ts';
+import { Source, type Term } from '../../../analysis/term.ts';
+import { payoutsIn } from '../../../analysis/transfers.ts';
+import { locateUse, pathTo, stepAt } from '../../evidence.ts';
+import type { Rule } from '../../rule.ts';
+import { comparisonsIn } from './shared.ts';
+
+const CALLER = Source.Sender | Source.Origin;
+const GUESS = Source.Hash | Source.Argument;
+
+/** The hash of the caller's input, where `fact` holds it against a stored one and nothing in it names the caller. */
+function guessIn(fact: Term): Term | undefined {
+  if (!fact.is('==') || fact.influences & (CALLER | Source.Signer)) return undefined;
+  const [guess, answer] = (fact.left.sources & GUESS) === GUESS ? [fact.left, fact.right] : [fact.right, fact.left];
+  const isStored =
+    answer.kind === 'load' || answer.kind === 'constant' || (answer.is('keccak256') && answer.left.kind === 'load');
+  return (guess.sources & GUESS) === GUESS && isStored ? guess : undefined;
+}
+
+export const revealedSecret: Rule = {
+  id: 'revealed-secret',
+  class: 'front-running',
+  severity: 'high',
+  title: 'Prize for a secret that is sent in the clear',
+  explanation:
+    'A pending transaction is public. If a secret alone earns a payment, anyone can copy it from the transaction of the rightful winner, offer a higher fee and be paid first.',
+  remedy:
+    "Have the claimant first commit to a hash of the secret and their own address, and reveal it in a later block. Or put the recipient's address into what is hashed.",
+  swc: [114],
+  cwe: [362],
+  owasp: ['SC02'],
+  replaces: [],
+  bad: `pragma solidity ^0.8.20;
+contract Puzzle {
+    bytes32 lock;
+    constructor(bytes32 hash) payable { lock = hash; }
+    function open(string calldata word) external {
+        require(keccak256(bytes(word)) == lock); // finding high
+        payable(msg.sender).transfer(address(this).balance);
+    }
+}`,
+  good: `pragma solidity ^0.8.20;
+contract Puzzle {
+    bytes32 lock;
+    constructor(bytes32 hash) payable { lock = hash; }
+    function open(string calldata word) external {
+        require(keccak256(abi.encode(word, msg.sender)) == lock);
+        payable(msg.sender).transfer(address(this).balance);
+    }
+}`,
+  scope: 'contract',
+  check(contract, report) {
+    for (const trace of contract.traces) {
+      if (trace.exposure !== 'entry') continue;
+      for (const condition of trace.conditions) {
+        if ((condition.term.sources & GUESS) !== GUESS) continue;
+        for (const fact of comparisonsIn(condition.term)) {
+          const match = fact.is('!=') ? trace.algebra.not(fact) : fact;
+          const guess = guessIn(match);
+          if (!guess) continue;
+          const matched = trace.coverage((known) => known === match);
+          const payout = payoutsIn(contract, trace).find(
+            ({ event, to, amount }) =>
+              (isCaller(to) || (to.kind === 'parameter' && !guess.contains(to))) &&
+              !(amount.influences & (CALLER | Source.Value)) &&
+              matched.covers(event),
+          );
+          if (!payout) continue;
+          // Any other check on who calls, such as an earlier commitment, keeps a copier out.
+          const isBound = trace.coverage(
+            (known) =>
+              known.is('==') &&
+              (known.influences & CALLER) !== 0 &&
+              !(isCaller(known.left) && isCaller(known.right)) &&
+              !known.right.equals(0n),
+          );
+          if (isBound.covers(payout.event) || contract.access.reach(trace, payout.event) === 'privileged') continue;
+          report({
+            at: locateUse(contract, condition),
+            message: `${trace.name} pays whoever presents the secret. Anyone can copy it from a pending transaction and claim first.`,
+            severity: contract.access.isOpen(trace, payout.event) ? 'high' : 'low',
+            steps: [
+              ...pathTo(contract, trace, condition),
+              stepAt(contract, payout.event, 'the caller chooses who is paid'),
+            ],
+          });
+        }
+      }
+    }
+  },
+};

@@ -1,0 +1,72 @@
+import { Source, type Term } from '../../../analysis/term.ts';
+import { isOwnBalance } from '../../../analysis/transfers.ts';
+import { locateUse, pathTo } from '../../evidence.ts';
+import type { Rule } from '../../rule.ts';
+import { changesState, comparisonsIn, isOperator } from './shared.ts';
+
+function countBalances(term: Term): number {
+  if (isOwnBalance(term)) return 1;
+  const isSum = isOperator(term, '+') || isOperator(term, '-') || term.isComparison;
+  return isSum ? countBalances(term.left) + countBalances(term.right) : 0;
+}
+
+export const strictBalanceEquality: Rule = {
+  id: 'strict-balance-equality',
+  class: 'denial-of-service',
+  severity: 'medium',
+  title: 'Exact comparison with a balance that anyone can change',
+  explanation:
+    'Anyone can raise the balance of a contract: tokens by a plain transfer, ether by a self-destruct or a block reward. A gift of one wei makes an exact comparison false, often for good.',
+  remedy: 'Compare with >= or <=, or keep your own count of what was deposited and use that.',
+  swc: [132],
+  cwe: [697],
+  owasp: ['SC02'],
+  replaces: [
+    'slither:incorrect-equality',
+    'aderyn:strict-equality-contract-balance',
+    'wake:balance-relied-on',
+    'forge:incorrect-strict-equality',
+  ],
+  bad: `pragma solidity ^0.8.20;
+contract Goal {
+    bool public reached;
+    function give() external payable {}
+    function close() external {
+        require(address(this).balance == 10 ether); // finding medium
+        reached = true;
+    }
+}`,
+  good: `pragma solidity ^0.8.20;
+contract Goal {
+    bool public reached;
+    function give() external payable {}
+    function close() external {
+        require(address(this).balance >= 10 ether);
+        reached = true;
+    }
+}`,
+  scope: 'contract',
+  check(contract, report) {
+    for (const trace of contract.traces) {
+      for (const condition of trace.conditions) {
+        const { term, required } = condition;
+        if (!(term.sources & (Source.Balance | Source.Result)) || !changesState(trace)) continue;
+        for (const comparison of comparisonsIn(required ?? term)) {
+          // Two readings measure a change, which an earlier gift does not affect.
+          if (comparison.name[0] === '<' || countBalances(comparison) !== 1) continue;
+          const isDemanded =
+            required !== undefined && comparison.is('==') && trace.algebra.conjuncts(required).includes(comparison);
+          // Skipping work when there is nothing to move is harmless, and so is demanding that there is something.
+          if (!isDemanded && (required || comparison.right.equals(0n))) continue;
+          report({
+            at: locateUse(contract, condition),
+            message: `This needs the contract's balance to be an exact amount. Anyone can add one wei to it and so ${isDemanded ? `make ${trace.name} revert` : 'change the outcome'}.`,
+            severity:
+              isDemanded && !(comparison.sources & Source.Argument) && trace.exposure === 'entry' ? 'medium' : 'low',
+            steps: pathTo(contract, trace, condition),
+          });
+        }
+      }
+    }
+  },
+};

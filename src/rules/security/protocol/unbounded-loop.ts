@@ -1,0 +1,114 @@
+import type { Cell } from '../../../analysis/cell.ts';
+import type { ContractAnalysis } from '../../../analysis/contract.ts';
+import { isInLoop, type LoopEvent } from '../../../analysis/events.ts';
+import { type Growth, growthOf } from '../../../analysis/list-growth.ts';
+import { Source, type Term } from '../../../analysis/term.ts';
+import type { Trace } from '../../../analysis/trace.ts';
+import { locateUse, pathTo, stepAt } from '../../evidence.ts';
+import type { Observation, Rule } from '../../rule.ts';
+import { changesState, comparisonsIn, isOperator } from './shared.ts';
+
+/** What the loop runs up to or down from. */
+function limitsOf(loop: LoopEvent): Term[] {
+  if (loop.bound) return [loop.bound];
+  // Without its library `i = i.add(1)` is no known step, so the comparison has to tell.
+  const { condition } = loop;
+  const isCounted = condition?.left.kind === 'loop' && condition.left.next?.kind === 'unknown';
+  return isCounted && condition.name[0] === '<' ? [condition.right] : [];
+}
+
+/** The stored sizes that `limit` rises with. A choice with a smaller alternative is a batch size, and has none. */
+function sizesIn(limit: Term): Term[] {
+  if (limit.kind === 'load') return [limit];
+  if (limit.kind === 'length' || limit.is('cast') || isOperator(limit, '-')) return sizesIn(limit.left);
+  if (limit.kind === 'unknown' && limit.name === 'length') return limit.operands.flatMap(sizesIn);
+  if (limit.kind === 'aggregate') return sizesIn(limit.left === limit ? limit.right : limit.left);
+  return isOperator(limit, '+') ? limit.operands.flatMap(sizesIn) : [];
+}
+
+/** Whether it also stops when gas runs low or after a number of steps that does not depend on storage. */
+function hasOtherLimit(trace: Trace, loop: LoopEvent): boolean {
+  return trace.conditions.some(
+    (condition) =>
+      condition.loop === loop &&
+      !condition.required &&
+      comparisonsIn(condition.term).some(({ name, left, right }) => {
+        if (name === '!=') return false;
+        const [counter, limit] = left.born > loop.lastTerm ? [left, right] : [right, left];
+        if (counter.sources & Source.Varying && counter.parts('data').some((part) => part.is('msg.gas'))) return true;
+        const isCounter = (counter.is('+') ? counter.left : counter).loop === loop;
+        return isCounter && name !== '==' && !(limit.influences & Source.State) && !limit.equals(0n);
+      }),
+  );
+}
+
+function observe(contract: ContractAnalysis, trace: Trace, loop: LoopEvent, size: Cell, growth: Growth): Observation {
+  const list = (size.step === 'length' && size.parent ? size.parent : size).name;
+  const isOpen = growth.by === 'outsiders';
+  // Where each entry has to be paid for or earned, filling the list costs more than gas.
+  const isFree = contract.access.reach(growth.trace, growth.event) === 'anyone' && growth.trace.calls.length === 0;
+  const isHeavy = changesState(trace) && trace.reads.some((read) => isInLoop(read, loop));
+  const who = isOpen ? `Anyone can grow ${list} through ${growth.trace.name}` : `${list} can grow without limit`;
+  return {
+    at: locateUse(contract, loop),
+    message: `${who}, and this loop runs once for each entry, so ${trace.name} can come to need more gas than a block has.`,
+    severity: isOpen && isFree && isHeavy && !size.keyed ? 'medium' : 'low',
+    confidence: isOpen ? 'likely' : 'possible',
+    steps: [...pathTo(contract, trace, loop), stepAt(contract, growth.event, `${growth.trace.name} adds to ${list}`)],
+  };
+}
+
+export const unboundedLoop: Rule = {
+  id: 'unbounded-loop',
+  class: 'denial-of-service',
+  severity: 'medium',
+  title: 'Loop over a list that grows without limit',
+  explanation:
+    'A loop over stored entries costs more gas with each entry. Once one pass needs more than a block allows, the function can never finish, and whatever depends on it is stuck. If anyone can add entries for the price of gas, an attacker can bring that about on purpose. Lists that only privileged accounts or their own holders grow are reported as low.',
+  remedy:
+    'Let each user settle their own entry, or work through the list in batches from a stored position. Otherwise cap its length where entries are added.',
+  swc: [128],
+  cwe: [400, 834],
+  owasp: ['SC02'],
+  replaces: ['slither:costly-loop', 'aderyn:costly-loop', 'forge:costly-loop'],
+  bad: `pragma solidity ^0.8.20;
+contract Club {
+    address[] members;
+    mapping(address => uint256) points;
+    function join(address member) external { members.push(member); }
+    function award() external {
+        for (uint256 i; i < members.length; i++) points[members[i]]++; // finding medium
+    }
+}`,
+  good: `pragma solidity ^0.8.20;
+contract Club {
+    address[] members;
+    mapping(address => uint256) points;
+    function join(address member) external {
+        require(members.length < 100);
+        members.push(member);
+    }
+    function award() external {
+        for (uint256 i; i < members.length; i++) points[members[i]]++;
+    }
+}`,
+  scope: 'contract',
+  check(contract, report) {
+    for (const trace of contract.traces) {
+      if (trace.exposure === 'deployment') continue;
+      const seen = new Set<object>();
+      for (const loop of trace.loops) {
+        if (seen.has(loop.source)) continue;
+        seen.add(loop.source);
+        for (const { cell, type } of limitsOf(loop).flatMap(sizesIn)) {
+          const size = type.kind === 'array' ? cell?.child('length') : cell;
+          const growth = size && growthOf(contract, size);
+          if (!size || !growth) continue;
+          // A view costs its off-chain caller nothing until the list is very long, which takes outsiders.
+          if (!changesState(trace) && growth.by === 'insiders') continue;
+          if (!hasOtherLimit(trace, loop)) report(observe(contract, trace, loop, size, growth));
+        }
+      }
+    }
+  },
+};
