@@ -6,6 +6,7 @@ import buildKernels from './kernels.ts';
 
 const entryPoints: Record<string, string> = {
   solassay: 'src/cli/main.ts',
+  'gasgat-sample-worker': 'src/training/gasgat/sample-worker.ts',
   'gasgat-shard-worker': 'src/training/gasgat/shard-worker.ts',
 };
 
