@@ -1,5 +1,5 @@
 import type { ContractAnalysis } from './contract.ts';
-import { type CallEvent, canChangeState } from './events.ts';
+import { type CallEvent, canChangeState, type UnknownEvent } from './events.ts';
 import { isCaller } from './guards.ts';
 import { Source, type Term } from './term.ts';
 import type { Trace } from './trace.ts';
@@ -15,19 +15,39 @@ export type Callee =
   /** A contract that the deployer or an administrator picked. */
   | 'fixed';
 
-const FIRST_STATIC_VIEWS = 5000;
 const LAST_PRECOMPILE = 0x100n;
 const TOKEN_MOVES = new Set(['transfer', 'transferFrom']);
 const HOOKED_MOVES = new Set(['safeBatchTransferFrom', 'safeMint', 'operatorSend', 'transferAndCall']);
-/** Read-only by their standards, for calls whose declaration is missing. */
-const STANDARD_QUERIES = new Set(
-  `balanceOf allowance totalSupply decimals symbol name ownerOf getApproved isApprovedForAll supportsInterface
-  getReserves token0 token1 getPair factory WETH getAmountsOut getAmountsIn latestRoundData latestAnswer owner
-  hasRole asset totalAssets convertToShares convertToAssets`.split(/\s+/),
-);
+/** Helpers that are known by name to call out, for when the import that holds them is missing. */
+const HIDDEN_CALLS: [pattern: RegExp, name: string][] = [
+  [/^_safeMint$/, 'safeMint'],
+  [/^(safeTransferFrom|doTransferIn)$/, 'transferFrom'],
+  [/^(safeTransfer(ETH)?|doTransferOut|sendValue)$/, 'transfer'],
+];
 
-export function isQuery(call: CallEvent): boolean {
-  return call.isQuery || (call.style === 'unresolved' && STANDARD_QUERIES.has(call.name));
+/** The call that a helper from a missing import stands for. */
+export function hiddenCall(event: UnknownEvent): CallEvent | undefined {
+  const name = HIDDEN_CALLS.find(([pattern]) => pattern.test(event.name))?.[1];
+  if (!name) return undefined;
+  const unset = {
+    value: undefined,
+    gas: undefined,
+    salt: undefined,
+    declaration: undefined,
+    data: undefined,
+    success: undefined,
+  };
+  return {
+    ...event,
+    ...unset,
+    kind: 'call',
+    form: 'call',
+    style: 'unresolved',
+    target: event.result,
+    name,
+    isQuery: false,
+    results: [],
+  };
 }
 
 /** `transfer` or `transferFrom` as ERC-20 has them, also through a wrapper from a missing import. */
@@ -35,6 +55,13 @@ export function isTokenMove(call: CallEvent): boolean {
   if (call.form !== 'call') return false;
   if (TOKEN_MOVES.has(call.name)) return true;
   return call.style === 'unresolved' && (call.name === 'safeTransfer' || call.name === 'safeTransferFrom');
+}
+
+/** Whether tokens come into the contract. */
+export function pullsIn(call: CallEvent): boolean {
+  return (
+    isTokenMove(call) && call.name.endsWith('From') && call.arguments.slice(1).some((account) => account.is('this'))
+  );
 }
 
 /** Whether ether or tokens go from the contract to someone else. */
@@ -68,11 +95,14 @@ export function calleeOf(contract: ContractAnalysis, trace: Trace, call: CallEve
   if (!canChangeState(call) || target.is('this')) return undefined;
   if (target.kind === 'constant' && target.value <= LAST_PRECOMPILE) return undefined;
   const isChosen = (account: Term) => isOutsiders(contract, trace, call, account);
-  if (isQuery(call)) {
-    const isStatic = contract.program.semantics.releasesOf(call.unit).highest >= FIRST_STATIC_VIEWS;
-    return !isStatic && isCaller(target) ? 'outsider' : undefined;
+  if (call.isQuery) {
+    // Before 0.5 nothing holds a `view` function to its word.
+    return isCaller(target) ? 'outsider' : undefined;
   }
-  if (call.form !== 'create' && isChosen(target)) return isTokenMove(call) ? 'token' : 'outsider';
+  if (call.form !== 'create' && isChosen(target)) {
+    // An outsider's token mostly puts at risk only what is kept under that token.
+    return isTokenMove(call) || call.name === 'approve' ? 'token' : 'outsider';
+  }
   const accounts = call.arguments.filter(
     (argument) => argument.sources & ~Source.This && argument.type.kind !== 'integer' && isChosen(argument),
   );
@@ -89,5 +119,7 @@ export function calleeOf(contract: ContractAnalysis, trace: Trace, call: CallEve
     const recipient = call.arguments[call.name.includes('From') || call.name === 'operatorSend' ? 1 : 0];
     return recipient && accounts.includes(recipient) ? 'hook' : 'fixed';
   }
-  return isTokenMove(call) && accounts.length > 0 ? 'token' : 'fixed';
+  if (isTokenMove(call)) return accounts.length > 0 ? 'token' : 'fixed';
+  // The author wrote down both the address and what it does.
+  return target.kind === 'constant' && call.style === 'typed' ? undefined : 'fixed';
 }

@@ -7,19 +7,22 @@ import type { Trace } from './trace.ts';
 /** A modifier from a missing import has no behaviour to judge, so a name this plain is believed. */
 const NAMED_AS_LOCK = /reentran|reentry|^_?(lock|mutex)$/i;
 
-export function hasNamedLock(trace: Trace): boolean {
+const CLOCK = Source.Time | Source.BlockNumber;
+
+function hasNamedLock(trace: Trace): boolean {
   return trace.unknowns.some(({ form, name }) => form === 'modifier' && NAMED_AS_LOCK.test(name));
 }
 
-/** Whether `write` only puts back, after a call, a flag that the same run set before it. */
-export function releasesLock(trace: Trace, write: WriteEvent, call: CallEvent): boolean {
-  const isFlag = ({ value }: WriteEvent) => (value.sources & (Source.State | Source.Result | Source.Value)) === 0;
-  return (
-    isFlag(write) &&
-    trace.writes.some(
-      (set) => set.index < call.index && set.place === write.place && set.value !== write.value && isFlag(set),
-    )
-  );
+const isFlag = ({ value }: WriteEvent) => (value.sources & (Source.State | Source.Result | Source.Value)) === 0;
+
+/** Whether `later` takes back `earlier`: it releases a lock, restores the old value or reverses a sum. */
+export function undoes(later: WriteEvent, earlier: WriteEvent): boolean {
+  const { value, place } = later;
+  if (place !== earlier.place || value === earlier.value) return false;
+  if (isFlag(later) && isFlag(earlier)) return true;
+  if (value.kind === 'load' && value.left === place) return true;
+  const [sum, difference] = value.is('+') ? [value, earlier.value] : [earlier.value, value];
+  return sum.is('+') && difference.is('-') && sum.operands.includes(difference.right);
 }
 
 /** What a trace has put in storage by the time of one call, and which other entry points that shuts. */
@@ -35,13 +38,13 @@ export class Locks {
     call: CallEvent,
   ) {
     this.isNamed = hasNamedLock(trace);
+    const lateWrites = trace.writes.filter((write) => write.index > call.index && !write.cell.keyed);
     for (const write of trace.writes) {
       if (write.index > call.index) break;
       if (!trace.canFollow(call, write)) continue;
       // A lock may be taken on each side of a branch, as when it is transient on some chains only.
       const isHeld =
-        trace.alwaysPrecedes(write, call) ||
-        (!write.cell.keyed && write.frame.owner.kind === 'FunctionDefinition' && isOutside(write, call));
+        trace.alwaysPrecedes(write, call) || (!write.cell.keyed && lateWrites.some((later) => undoes(later, write)));
       if (isHeld) this.held.set(write.cell, write);
       else this.held.delete(write.cell);
     }
@@ -58,14 +61,14 @@ export class Locks {
    * Whether a call back into `entry` cannot lastingly perform `event`. A flag kept for each account
    * protects only state that is kept for each account, since an attacker can come back under another address.
    */
-  blocks(entry: Trace, event: Event, guarded: Cell): boolean {
+  blocks(entry: Trace, event: Event, isKeyed: boolean): boolean {
     if (this.isNamed && hasNamedLock(entry)) return true;
     if (this.watched.size > 0 && entry.writes.some((write) => this.watched.has(write.cell))) return true;
     if (this.held.size === 0) return false;
-    const known = this.coverages[guarded.keyed ? 1 : 0];
+    const known = this.coverages[isKeyed ? 1 : 0];
     let coverage = known.get(entry);
     if (!coverage) {
-      coverage = entry.coverage((fact) => this.refutes(fact, guarded.keyed));
+      coverage = entry.coverage((fact) => this.refutes(fact, isKeyed));
       known.set(entry, coverage);
     }
     return coverage.covers(event);
@@ -85,21 +88,8 @@ export class Locks {
     if (this.trace.algebra.compare(fact.name, left, right).equals(0n)) return true;
     // An address, a time or a raised count that marks something as taken is not zero.
     if (fact.is('==') && right.equals(0n)) return left.kind !== 'constant' && !left.is('-');
-    // A cooldown: the stored time has just been set to now or later.
-    const stored = left === fact.left ? right : left;
-    return (
-      (stored.sources & (Source.Time | Source.BlockNumber)) !== 0 &&
-      stored === left &&
-      (right.sources & (Source.Time | Source.BlockNumber)) !== 0 &&
-      (fact.is('<') || left !== right)
-    );
-  }
-}
-
-/** Whether the write belongs to a modifier or helper that has no part in making the call. */
-function isOutside(write: WriteEvent, call: CallEvent): boolean {
-  for (let frame = call.frame; ; frame = frame.parent) {
-    if (frame === write.frame) return false;
-    if (!frame.parent) return true;
+    // A cooldown, whose stored time has just been set to now or later.
+    const isCooldown = right === fact.right && (left.sources & CLOCK) !== 0 && (right.sources & CLOCK) !== 0;
+    return isCooldown && (fact.is('<') || (fact.is('<=') && left !== right));
   }
 }

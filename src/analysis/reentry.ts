@@ -1,57 +1,86 @@
-import { type Callee, calleeOf, paysOut } from './callees.ts';
+import { type Callee, calleeOf, hiddenCall } from './callees.ts';
 import type { Cell } from './cell.ts';
 import type { ContractAnalysis } from './contract.ts';
 import type { CallEvent, Event, WriteEvent } from './events.ts';
-import { Locks, releasesLock } from './locks.ts';
-import { Source, type Term } from './term.ts';
+import { isCaller } from './guards.ts';
+import { Locks, undoes } from './locks.ts';
+import type { Term } from './term.ts';
 import type { Trace } from './trace.ts';
 
-/** Calls looked at in one trace, each at its first expansion. It keeps huge functions linear. */
+/** Calls looked at in one trace, and entry points tried for one call. They keep huge contracts linear. */
 const MOST_CALLS = 64;
+export const MOST_ENTRIES = 32;
+
+const isDirectCaller = (fact: Term) =>
+  fact.is('==') && fact.operands.some((side) => side.is('tx.origin')) && fact.operands.every(isCaller);
 
 /** A call during which foreign code runs and may call back. */
-export interface Opening {
-  trace: Trace;
-  call: CallEvent;
-  callee: Callee;
-  locks: Locks;
-  /** The writes still to come, without those that release a lock. */
-  pending: WriteEvent[];
-}
+export class Opening {
+  private locks: Locks | undefined;
+  private lateWrites: WriteEvent[] | undefined;
 
-/** How a value from storage matters, from least to most. */
-export const Use = { None: 0, Stored: 1, Tested: 2, Paid: 3 } as const;
+  constructor(
+    private readonly contract: ContractAnalysis,
+    readonly trace: Trace,
+    readonly call: CallEvent,
+    readonly callee: Callee,
+  ) {}
 
-/** An entry point's most telling use of a cell. */
-export interface Reliance {
-  trace: Trace;
-  event: Event;
-  use: number;
+  /** Whether an outsider can start the call and is sure to get control in it. */
+  get isExposed(): boolean {
+    const { callee, trace, call } = this;
+    if ((callee !== 'outsider' && callee !== 'hook') || !this.contract.access.isOpen(trace, call)) return false;
+    return !this.contract.access.isOneTime(trace, call) && !trace.coverage(isDirectCaller).covers(call);
+  }
+
+  /** The writes still to come, without those that take back an earlier one. */
+  get pending(): WriteEvent[] {
+    if (this.lateWrites) return this.lateWrites;
+    const { trace, call } = this;
+    const done = new Map<Term, WriteEvent>();
+    this.lateWrites = trace.writes.filter((write) => {
+      if (write.index < call.index) done.set(write.place, write);
+      if (write.index < call.index || !trace.canFollow(write, call)) return false;
+      const earlier = done.get(write.place);
+      return !earlier || !undoes(write, earlier);
+    });
+    return this.lateWrites;
+  }
+
+  precedes(event: Event): boolean {
+    return event.index > this.call.index && this.trace.canFollow(event, this.call);
+  }
+
+  follows(event: Event): boolean {
+    return event.index < this.call.index && this.trace.canFollow(this.call, event);
+  }
+
+  /** Whether the callee can get `event` of `entry` done while the call is under way. `cell` is the state at stake. */
+  admits(entry: Trace, event: Event, cell?: Cell): boolean {
+    const { trace, call } = this;
+    if (entry.exposure !== 'entry' && entry !== trace) return false;
+    // One who is paid under a role of their own can come back under it.
+    const isSameCaller =
+      entry === trace &&
+      (isCaller(call.target) || (call.value && this.callee === 'fixed' && call.target.kind === 'parameter'));
+    if (!isSameCaller && this.contract.access.reach(entry, event) === 'privileged') return false;
+    this.locks ??= new Locks(trace, call);
+    return !this.locks.blocks(entry, event, cell?.keyed ?? false);
+  }
 }
 
 function findOpenings(contract: ContractAnalysis): Opening[] {
   const openings: Opening[] = [];
   for (const trace of contract.traces) {
     if (trace.exposure === 'deployment') continue;
-    let count = 0;
-    for (const call of trace.calls) {
+    const limit = openings.length + MOST_CALLS;
+    const calls =
+      trace.unknowns.length > 0
+        ? [...trace.calls, ...trace.unknowns.flatMap((event) => hiddenCall(event) ?? [])]
+        : trace.calls;
+    for (const call of calls) {
       const callee = trace.originals.has(call) ? undefined : calleeOf(contract, trace, call);
-      if (!callee) continue;
-      if (++count > MOST_CALLS) break;
-      const pending = trace.writes.filter(
-        (write) => write.index > call.index && trace.canFollow(write, call) && !releasesLock(trace, write, call),
-      );
-      let locks: Locks | undefined;
-      openings.push({
-        trace,
-        call,
-        callee,
-        pending,
-        get locks() {
-          locks ??= new Locks(trace, call);
-          return locks;
-        },
-      });
+      if (callee && openings.push(new Opening(contract, trace, call, callee)) === limit) break;
     }
   }
   return openings;
@@ -59,68 +88,6 @@ function findOpenings(contract: ContractAnalysis): Opening[] {
 
 export const openingsOf = (contract: ContractAnalysis): Opening[] => contract.once(findOpenings);
 
-/** The reads of storage that a value is worked out from. */
-export function loadsIn(term: Term): Term[] {
-  return term.influences & Source.State ? term.parts().filter((part) => part.kind === 'load') : [];
-}
-
-/** Each use that a trace makes of storage, by the root of the cell. Adding to a cell is no use of it. */
-function usesIn(trace: Trace): Map<Cell, (Reliance & { load: Term })[]> {
-  const uses = new Map<Cell, (Reliance & { load: Term })[]>();
-  const add = (term: Term, event: Event, use: number, except?: Cell) => {
-    for (const load of loadsIn(term)) {
-      if (!load.cell || load.cell === except) continue;
-      const list = uses.get(load.cell.root);
-      if (list) list.push({ trace, event, use, load });
-      else uses.set(load.cell.root, [{ trace, event, use, load }]);
-    }
-  };
-  for (const call of trace.calls) {
-    const use = paysOut(call) ? Use.Paid : Use.Stored;
-    for (const term of call.value ? [call.value, call.target] : call.arguments) add(term, call, use);
-  }
-  for (const condition of trace.conditions)
-    if (!isOverflowCheck(condition.term)) add(condition.term, condition, Use.Tested);
-  for (const write of trace.writes) {
-    add(write.value, write, Use.Stored, write.cell);
-    if (write.form !== 'push') for (const key of write.place.keys()) add(key, write, Use.Stored, write.cell);
-  }
-  return uses;
-}
-
-/** `a <= a + b`, as safe-math libraries test. */
-function isOverflowCheck(term: Term): boolean {
-  if (term.is('&&')) return isOverflowCheck(term.left) && isOverflowCheck(term.right);
-  const { left, right } = term;
-  return (right.is('+') && right.operands.includes(left)) || (left.is('+') && left.operands.includes(right));
-}
-
-const USES = new WeakMap<Trace, ReturnType<typeof usesIn>>();
-
-export function usesOf(trace: Trace, cell: Cell): (Reliance & { load: Term })[] {
-  let uses = USES.get(trace);
-  if (!uses) {
-    uses = usesIn(trace);
-    USES.set(trace, uses);
-  }
-  return (uses.get(cell.root) ?? []).filter(({ load }) => load.cell?.overlaps(cell));
-}
-
 export function isReadOnly({ definition }: Trace): boolean {
   return definition?.mutability === 'view' || definition?.mutability === 'pure';
-}
-
-/** Whether the callee can get `event` done while the call is under way. */
-export function canReenter(
-  contract: ContractAnalysis,
-  opening: Opening,
-  entry: Trace,
-  event: Event,
-  cell: Cell,
-): boolean {
-  if (entry.exposure === 'deployment' || (entry.exposure === 'internal' && entry !== opening.trace)) return false;
-  // One who is paid under a role of their own can come back under it.
-  const isSameCaller = entry === opening.trace && opening.call.target.is('msg.sender');
-  if (contract.access.reach(entry, event) === 'privileged' && !isSameCaller) return false;
-  return !opening.locks.blocks(entry, event, cell);
 }

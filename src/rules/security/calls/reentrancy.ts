@@ -1,158 +1,56 @@
 import { paysOut } from '../../../analysis/callees.ts';
-import type { Cell } from '../../../analysis/cell.ts';
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
-import type { WriteEvent } from '../../../analysis/events.ts';
-import {
-  canReenter,
-  isReadOnly,
-  loadsIn,
-  type Opening,
-  openingsOf,
-  type Reliance,
-  Use,
-  usesOf,
-} from '../../../analysis/reentry.ts';
-import type { Severity } from '../../../core/result.ts';
-import { locateUse, nameLocation, pathTo, quote, stepAt } from '../../evidence.ts';
+import { MOST_ENTRIES, type Opening, openingsOf } from '../../../analysis/reentry.ts';
+import { type StaleState, staleStateOf } from '../../../analysis/stale-state.ts';
+import { Weight, weightiest } from '../../../analysis/uses.ts';
+import { SEVERITIES, type Severity } from '../../../core/result.ts';
+import { stepAt } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
+import { describeHandover } from './handover.ts';
 
-/** Entry points tried for one late write. */
-const MOST_ENTRIES = 24;
+const weightOf = ({ earlier }: StaleState) => weightiest(earlier)?.weight ?? Weight.None;
 
-interface Hazard {
-  opening: Opening;
-  write: WriteEvent;
-  /** How the run used the old value by the time of the call. */
-  earlier: Reliance | undefined;
-  /** What a call back does with the old value, or where it stores a new one that is then lost. */
-  reentry: Reliance;
-  severity: Severity;
-}
-
-const strongest = (uses: Reliance[]) =>
-  uses.reduce<Reliance | undefined>((best, next) => (best && best.use >= next.use ? best : next), undefined);
-
-/** Whether the write builds on what storage holds after the call, so that it keeps a change made meanwhile. */
-function isRelative({ trace, call }: Opening, write: WriteEvent): boolean {
-  if (write.form === 'push' || write.form === 'pop') return true;
-  if (!loadsIn(write.value).some((load) => load.cell === write.cell)) return false;
-  return trace.reads.some((read) => read.index > call.index && read.index < write.index && read.place === write.place);
-}
-
-/** A subtraction that reverts when the same amount was spent twice undoes the attack. */
-function revertsIfSpent(opening: Opening, write: WriteEvent): boolean {
+function severityOf(contract: ContractAnalysis, opening: Opening, stale: StaleState): Severity {
   const { trace, call } = opening;
-  const { value } = write;
-  if (!value.is('-') || !isRelative(opening, write) || value.right.contains(value.left)) return false;
-  return (
-    trace.operations.some((operation) => operation.term === value && operation.overflow === 'checked') ||
-    trace.conditions.some(({ index, required }) => index > call.index && required?.operands.includes(value.left))
+  const { write, earlier, reentry, isSelfChecking } = stale;
+  if (isSelfChecking || reentry.weight < Weight.Tested || !opening.isExposed) return 'low';
+  if (!contract.access.isOpen(reentry.trace, reentry.event)) return 'low';
+  const isPayment = paysOut(call) || trace.calls.some((payment) => opening.follows(payment) && paysOut(payment));
+  const weight = weightOf(stale);
+  if (weight < Weight.Tested) return 'low';
+  // A counter that hands out ids gives the same one again, which nearly always reverts or gains nothing.
+  if (!isPayment && earlier.some((use) => use.weight === Weight.Key)) return 'low';
+  const isGate = earlier.some(
+    ({ event }) =>
+      event.kind === 'condition' &&
+      (event.required || event.whenTrue?.dominates(call.point) || event.whenFalse?.dominates(call.point)),
   );
+  if (weight < Weight.Paid && !isGate) return 'low';
+  return isPayment && (write.cell.keyed || weight === Weight.Paid) ? 'high' : 'medium';
 }
 
-function findReentry(
-  contract: ContractAnalysis,
-  opening: Opening,
-  write: WriteEvent,
-  wasUsed: boolean,
-): Reliance | undefined {
+function describe(contract: ContractAnalysis, opening: Opening, stale: StaleState): Observation {
+  const { write, reentry } = stale;
   const { cell } = write;
-  const entries = new Set([opening.trace]);
-  for (const { trace } of contract.readsOf(cell))
-    if (entries.size < MOST_ENTRIES && !isReadOnly(trace)) entries.add(trace);
-  let best: Reliance | undefined;
-  for (const entry of entries) {
-    const use = strongest(usesOf(entry, cell));
-    if (!use || (best && best.use >= use.use)) continue;
-    if (canReenter(contract, opening, entry, use.event, cell)) best = use;
-    if (best?.trace === opening.trace && best.use >= Use.Tested) break;
-  }
-  if (best || !wasUsed || isRelative(opening, write)) return best;
-  const lost = contract
+  const state = `\`${cell.name}\``;
+  const outcome = reentry.weight === Weight.None ? 'makes a change that is then overwritten' : 'acts on the old value';
+  const sibling = contract
     .writesTo(cell)
     .slice(0, MOST_ENTRIES)
-    .find(({ trace, event }) => canReenter(contract, opening, trace, event, cell));
-  return lost && { ...lost, use: Use.None };
-}
-
-function severityOf(
-  contract: ContractAnalysis,
-  opening: Opening,
-  write: WriteEvent,
-  earlier: Reliance,
-  reentry: Reliance,
-): Severity {
-  const { trace, call, callee } = opening;
-  if (callee === 'fixed' || callee === 'token' || reentry.use < Use.Tested || earlier.use < Use.Tested) return 'low';
-  if (revertsIfSpent(opening, write) || !contract.access.isOpen(reentry.trace, reentry.event)) return 'low';
-  const isPaid = trace.calls.some(
-    (payment) =>
-      (payment.index <= call.index && paysOut(payment) && trace.alwaysPrecedes(payment, call)) ||
-      (payment === call && paysOut(call)),
-  );
-  return isPaid && contract.access.isOpen(trace, call) ? 'high' : 'medium';
-}
-
-const RANKS: Severity[] = ['low', 'medium', 'high'];
-const rankOf = ({ severity, earlier }: Hazard) => RANKS.indexOf(severity) * 4 + (earlier?.use ?? 0);
-
-function hazardOf(contract: ContractAnalysis, opening: Opening): Hazard | undefined {
-  const { trace, call } = opening;
-  const seen = new Set<Cell>();
-  let worst: Hazard | undefined;
-  for (const write of opening.pending) {
-    if (seen.has(write.cell)) continue;
-    seen.add(write.cell);
-    const earlier = strongest(
-      usesOf(trace, write.cell).filter(
-        ({ event }) => event === call || (event.index < call.index && trace.canFollow(call, event)),
-      ),
+    .find(
+      ({ trace, event }) => trace !== opening.trace && trace !== reentry.trace && opening.admits(trace, event, cell),
     );
-    if (!earlier) continue;
-    const reentry = findReentry(contract, opening, write, true);
-    if (!reentry) continue;
-    const hazard = {
-      opening,
-      write,
-      earlier,
-      reentry,
-      severity: severityOf(contract, opening, write, earlier, reentry),
-    };
-    if (!worst || rankOf(hazard) > rankOf(worst)) worst = hazard;
-  }
-  return worst;
-}
-
-const WHO = {
-  outsider: 'runs code that an outsider chooses',
-  hook: 'calls back a recipient that an outsider chooses',
-  token: 'can run an outsider’s code if the token has transfer hooks',
-  fixed: 'hands control to another contract',
-};
-
-function describe(contract: ContractAnalysis, { opening, write, earlier, reentry, severity }: Hazard): Observation {
-  const { trace, call, callee } = opening;
-  const at = locateUse(contract, call);
-  const state = `\`${write.cell.name}\``;
-  const outcome = reentry.use === Use.None ? 'makes a change that is then overwritten' : 'acts on the old value';
-  const [start, ...path] = pathTo(contract, trace, call);
-  return {
-    at,
-    severity,
-    confidence:
-      (callee === 'outsider' || callee === 'hook') && contract.access.isOpen(trace, call) ? 'likely' : 'possible',
-    cause: write.span,
-    message: `${quote(at)} ${WHO[callee]} before ${state} is updated; a call back into \`${reentry.trace.name}\` ${outcome}.`,
-    steps: [
-      ...(start ? [start] : []),
-      ...path,
+  return describeHandover(
+    contract,
+    opening,
+    write,
+    `before ${state} is updated; a call back into \`${reentry.trace.name}\` ${outcome}`,
+    [
       stepAt(contract, write, `${state} is written only after the call`),
-      ...(earlier && earlier.event !== call
-        ? [stepAt(contract, earlier.event, `${state} was relied on before it`)]
-        : []),
-      { at: nameLocation(reentry.trace.root.owner), message: `${reentry.trace.name} can be entered during the call` },
+      stepAt(contract, reentry.event, `meanwhile ${reentry.trace.name} ${outcome}`),
+      ...(sibling ? [stepAt(contract, sibling.event, `${sibling.trace.name} can also change ${state} meanwhile`)] : []),
     ],
-  };
+  );
 }
 
 export const reentrancy: Rule = {
@@ -199,8 +97,21 @@ contract Vault {
   scope: 'contract',
   check(contract, report) {
     for (const opening of openingsOf(contract)) {
-      const hazard = hazardOf(contract, opening);
-      if (hazard) report(describe(contract, hazard));
+      const [worst] = staleStateOf(contract, opening)
+        .map((stale) => ({ stale, severity: severityOf(contract, opening, stale) }))
+        .sort(
+          (first, second) =>
+            SEVERITIES.indexOf(first.severity) - SEVERITIES.indexOf(second.severity) ||
+            weightOf(second.stale) - weightOf(first.stale),
+        );
+      if (!worst) continue;
+      const { stale, severity } = worst;
+      // Each payment that comes too early has to be moved; doubtful calls before one write are one matter.
+      report({
+        ...describe(contract, opening, stale),
+        severity,
+        ...(severity !== 'high' && { cause: stale.write.span }),
+      });
     }
   },
 };

@@ -36,37 +36,38 @@ export function isUsed(trace: Trace, answer: Term): boolean {
   return kept.has(answer);
 }
 
-/** The instructions of a frame's function that other instructions, branches or returns take as input. */
-function flowsOut({ program }: ContractAnalysis, frame: Frame, span: Span, into: 'return' | 'anything'): boolean {
+/** Whether a frame's function returns what the call at `span` gave it. */
+function handsBack({ program }: ContractAnalysis, frame: Frame, span: Span): boolean {
   const inputs = new Set<Instruction>();
   for (const code of program.lowering.of(frame.owner).parts) {
-    for (const { terminator, instructions } of code.blocks) {
+    for (const { terminator } of code.blocks)
       if (terminator?.kind === 'return') for (const value of terminator.values) inputs.add(value);
-      if (into === 'return') continue;
-      if (terminator?.kind === 'branch') inputs.add(terminator.condition);
-      for (const { opcode, operands } of instructions)
-        if (opcode !== 'extract' && opcode !== 'phi' && opcode !== 'tuple')
-          for (const operand of operands) inputs.add(operand);
-    }
   }
   for (const input of inputs) {
-    if (input.span === span && (input.opcode === 'call' || input.opcode === 'invoke')) return true;
     if (input.opcode !== 'call' && input.opcode !== 'invoke') for (const operand of input.operands) inputs.add(operand);
+    else if (input.span === span) return true;
   }
   return false;
-}
-
-/** Whether the function that makes the call does anything with what it gives, even if that comes to nothing. */
-export function isRead(contract: ContractAnalysis, call: CallEvent): boolean {
-  return flowsOut(contract, call.frame, call.span, 'anything');
 }
 
 /** Where an answer is thrown away: at the call, or at the call of a helper that hands it back. */
 export function dropSite(contract: ContractAnalysis, call: CallEvent): Location {
   let { frame, span } = call;
-  while (frame.parent && flowsOut(contract, frame, span, 'return')) {
+  while (frame.parent && handsBack(contract, frame, span)) {
     span = frame.site;
     frame = frame.parent;
   }
   return { unit: frame.owner.unit, span };
+}
+
+/** Whether a known callee can only answer `true`. */
+export function alwaysAgrees(callee: Trace | undefined): boolean {
+  return callee?.returned[0]?.equals(1n) ?? false;
+}
+
+/** Whether a token balance is read afterwards, which tells what the call really moved. */
+export function isMeasured(trace: Trace, call: CallEvent): boolean {
+  return trace.calls.some(
+    (later) => later.name === 'balanceOf' && later.frame === call.frame && later.index > call.index,
+  );
 }

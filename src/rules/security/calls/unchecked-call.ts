@@ -48,6 +48,15 @@ contract Refunds {
         if (!success || (call.style !== 'raw' && call.style !== 'assembly') || isUsed(trace, success)) continue;
         // Assembly reads a query's failure off the data that it left, and a precompile fails only for lack of gas.
         if (call.style === 'assembly' && (call.isQuery || target.kind === 'constant')) continue;
+        // What a later, checked call to the same account does decides the outcome, as when an approval is reset first.
+        if (
+          call.style === 'assembly' &&
+          trace.calls.some(
+            (later) =>
+              later.index > call.index && later.target === target && later.success && isUsed(trace, later.success),
+          )
+        )
+          continue;
         const at = dropSite(contract, call);
         const isUsersMoney = call.value !== undefined && taint.isChosen(target) && trace.writes.length > 0;
         const loss = call.value ? 'the ether stays here' : 'nothing is done';

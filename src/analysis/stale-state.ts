@@ -1,0 +1,109 @@
+import { paysOut } from './callees.ts';
+import type { ContractAnalysis } from './contract.ts';
+import type { Event, WriteEvent } from './events.ts';
+import { isReadOnly, MOST_ENTRIES, type Opening } from './reentry.ts';
+import { Source, type Term } from './term.ts';
+import type { Trace } from './trace.ts';
+import { loadsIn, type Use, usesOf, Weight, weightiest } from './uses.ts';
+
+/** Late writes looked at for one call. */
+const MOST_WRITES = 32;
+
+/** State that is out of date during a call, and an entry point that can take advantage of it. */
+export interface StaleState {
+  write: WriteEvent;
+  /** What the run had done with the old value by the time of the call. */
+  earlier: Use[];
+  /** With no weight, a change that `write` then overwrites. */
+  reentry: { trace: Trace; event: Event; weight: number };
+  /** The write reverts if the same amount was spent meanwhile. */
+  isSelfChecking: boolean;
+}
+
+/** Whether two places can be one slot, or one inside the other, without the caller arranging it. */
+function isSamePlace(first: Term, second: Term): boolean {
+  if (first === second) return true;
+  const others = second.keys();
+  return first.keys().every((key, at) => {
+    const other = others[at];
+    return !other || key === other || ((key.influences | other.influences) & (Source.Varying | Source.Result)) !== 0;
+  });
+}
+
+function isReadAgain({ trace, call }: Opening, write: WriteEvent, before: Event): boolean {
+  return trace.reads.some(({ index, place }) => index > call.index && index < before.index && place === write.place);
+}
+
+/** Whether the write builds on what storage holds after the call, so that it keeps a change made meanwhile. */
+function isRelative(opening: Opening, write: WriteEvent): boolean {
+  if (write.form === 'push' || write.form === 'pop') return true;
+  return loadsIn(write.value).some((load) => load.cell === write.cell) && isReadAgain(opening, write, write);
+}
+
+/** The checks on a fresh read that lie between the call and the write. */
+function laterChecks(opening: Opening, write: WriteEvent, uses: Use[]): Term[] {
+  return uses.flatMap(({ event, load }) =>
+    event.kind === 'condition' &&
+    load.left === write.place &&
+    opening.precedes(event) &&
+    event.index < write.index &&
+    (event.required || opening.trace.alwaysPrecedes(event, write)) &&
+    isReadAgain(opening, write, event)
+      ? (event.required ?? [])
+      : [],
+  );
+}
+
+function findReentry(
+  contract: ContractAnalysis,
+  opening: Opening,
+  write: WriteEvent,
+  wasUsed: boolean,
+): StaleState['reentry'] | undefined {
+  const { cell } = write;
+  const entries = new Set([opening.trace]);
+  for (const { trace } of contract.readsOf(cell))
+    if (entries.size < MOST_ENTRIES && !isReadOnly(trace)) entries.add(trace);
+  let best: Use | undefined;
+  for (const entry of entries) {
+    const use = weightiest(usesOf(entry, cell));
+    if (use && use.weight > (best?.weight ?? 0) && opening.admits(entry, use.event, cell)) best = use;
+    if (best && best.weight >= (wasUsed ? Weight.Tested : Weight.Paid)) break;
+  }
+  if (best || !wasUsed || isRelative(opening, write)) return best;
+  const lost = contract
+    .writesTo(cell)
+    .slice(0, MOST_ENTRIES)
+    .find(({ trace, event }) => opening.admits(trace, event, cell));
+  return lost && { ...lost, weight: Weight.None };
+}
+
+export function staleStateOf(contract: ContractAnalysis, opening: Opening): StaleState[] {
+  const { trace, call, callee } = opening;
+  const found: StaleState[] = [];
+  const seen = new Set<Term>();
+  for (const write of opening.pending) {
+    if (seen.has(write.place)) continue;
+    if (seen.add(write.place).size > MOST_WRITES) break;
+    const { cell, value } = write;
+    // What has been paid out and is still on the books misleads others, whether or not this run relied on it.
+    const isUnbooked = callee !== 'fixed' && paysOut(call) && (value.is('-') || value.equals(0n));
+    if (!isUnbooked && !trace.reads.some((read) => read.index < call.index && read.cell.root === cell.root)) continue;
+    const uses = usesOf(trace, cell);
+    const earlier = uses.filter(
+      ({ event, load }) =>
+        (event.index === call.index || opening.follows(event)) && isSamePlace(load.left, write.place),
+    );
+    if (earlier.length === 0 && !isUnbooked) continue;
+    const checks = laterChecks(opening, write, uses);
+    const isSpending = value.is('-') && isRelative(opening, write) && !value.right.contains(value.left);
+    if (checks.length > 0 && !isSpending) continue;
+    const reentry = findReentry(contract, opening, write, earlier.length > 0);
+    if (!reentry || (earlier.length === 0 && reentry.weight < Weight.Tested)) continue;
+    const isSelfChecking =
+      isSpending &&
+      (checks.length > 0 || trace.operations.some(({ term, overflow }) => term === value && overflow === 'checked'));
+    found.push({ write, earlier, reentry, isSelfChecking });
+  }
+  return found;
+}
