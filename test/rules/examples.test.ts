@@ -10,9 +10,10 @@ function compilerErrors(source) {
   const minor = /pragma solidity\s*\D*0\.(\d)/.exec(source)?.[1] ?? '8';
   const solc = require({ 4: 'solc-0.4', 5: 'solc-0.5' }[minor] ?? 'solc');
   const content = source.replace(/pragma solidity[^;]*;/, '');
+  const files = content.split(/^(?=\/\/ File: )/m).map((part, at) => [`Example${at}.sol`, { content: part }]);
   const input = JSON.stringify({
     language: 'Solidity',
-    sources: { 'Example.sol': { content } },
+    sources: Object.fromEntries(files),
     settings: { outputSelection: { '*': { '*': ['abi'] } } },
   });
   const { errors = [] } = JSON.parse(minor === '4' ? solc.compileStandardWrapper(input) : solc.compile(input));
