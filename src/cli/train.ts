@@ -23,7 +23,7 @@ function gasGatCommand(): Command {
     .argument('<file...>', '.jsonl, .jsonl.gz or .jsonl.br files of records, each with a "family"')
     .requiredOption('--out <folder>', 'where to write the weights, their manifest and the cache')
     .option('--seed <number>', 'fixes the split, the first weights, the batches and dropout', wholeNumber, 42)
-    .option('--epochs <count>', 'the most epochs to run', positiveInteger, 24)
+    .option('--epochs <count>', 'the most epochs to run', positiveInteger, 20)
     .option('--per-family <count>', 'the most records to use from one family', positiveInteger, 1)
     .option('--limit <count>', 'the most records to use, drawn from all the files', positiveInteger)
     .option(

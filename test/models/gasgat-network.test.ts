@@ -186,7 +186,7 @@ test('a path through nodes that drive the output beats one with more attention',
     [3, 4],
     [4, 5],
   ]);
-  const paths = heaviestPaths(graph, Float32Array.of(0.5, 0.5, 1, 1), Float32Array.of(2, 2, 3, 0, -4, 1));
+  const paths = heaviestPaths(graph, Float32Array.of(0.5, 0.5, 1, 1), Float32Array.of(2, 2, 3, 0, -4, 1), () => true);
   expect(paths).toEqual([
     { weight: 9 / 32, nodes: [0, 1, 2] },
     { weight: 1 / 16, nodes: [4, 5] },
@@ -195,10 +195,13 @@ test('a path through nodes that drive the output beats one with more attention',
 
 test('paths follow edges, repeat no node and come heaviest first', () => {
   const property = fc.property(smallGraphs, (graph) => {
-    const paths = model.inspect(graph, (seen) => heaviestPaths(graph, seen.edgeAttention(), seen.nodeDrives()));
+    const paths = model.inspect(graph, (seen) =>
+      heaviestPaths(graph, seen.edgeAttention(), seen.nodeDrives(), (node) => node % 2 === 0),
+    );
     const edges = [...graph.edgeSources].map((source, edge) => `${source} ${graph.edgeTargets[edge]}`);
     expect(paths.length).toBeLessThanOrEqual(3);
     for (const [index, { nodes, weight }] of paths.entries()) {
+      expect(nodes.at(-1) % 2).toBe(0);
       expect(new Set(nodes).size).toBe(nodes.length);
       expect(weight).toBeLessThanOrEqual(paths[index - 1]?.weight ?? 1);
       for (let at = 1; at < nodes.length; at++) expect(edges).toContain(`${nodes[at - 1]} ${nodes[at]}`);

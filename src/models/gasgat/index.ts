@@ -25,7 +25,9 @@ export function gradeGraph(graph: SemanticGraph): GasVerdict {
   return shippedModel().inspect(graph, ({ probability, edgeAttention, nodeDrives }) => {
     const score = rounded(probability);
     if (score < MODERATE_FROM) return { grade: 'efficient', score, paths: [] };
-    const paths = heaviestPaths(graph, edgeAttention(), nodeDrives())
+    // A path ends at what costs gas: an operation or a loop.
+    const canEnd = (node: number) => graph.nodes[node]?.type === 'operation' || graph.nodes[node]?.kind === 'loop';
+    const paths = heaviestPaths(graph, edgeAttention(), nodeDrives(), canEnd)
       .map(({ weight, nodes }) => ({
         weight: rounded(weight),
         steps: nodes.flatMap((node) => graph.nodes[node] ?? []).map(describe),

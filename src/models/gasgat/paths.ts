@@ -1,7 +1,8 @@
 import type { GraphTensors } from '../../graph/types.ts';
 
 const MAXIMUM_PATHS = 3;
-const MAXIMUM_EDGES = 4;
+const MAXIMUM_EDGES = 5;
+const USED = -1;
 
 export interface WeightedPath {
   /** At most 1, which is all that drives the output, passed on with full attention. */
@@ -19,11 +20,18 @@ interface Walk {
 }
 
 /**
- * Up to three paths with no edge in common, heaviest first, in time linear in the graph.
+ * Up to three paths with no edge in common, heaviest first, in time linear in the graph. Each ends at a node that
+ * `canEnd` accepts.
+ *
  * Attention alone misleads, as it is high wherever a node has few neighbours. So an edge weighs its attention times its
  * two nodes' mean share of all that drives the output up, and a path weighs the sum of its edges.
  */
-export function heaviestPaths(graph: GraphTensors, attention: Float32Array, drives: Float32Array): WeightedPath[] {
+export function heaviestPaths(
+  graph: GraphTensors,
+  attention: Float32Array,
+  drives: Float32Array,
+  canEnd: (node: number) => boolean,
+): WeightedPath[] {
   const { edgeSources, edgeTargets } = graph;
   let total = 0;
   for (const drive of drives) total += Math.max(drive, 0);
@@ -36,26 +44,30 @@ export function heaviestPaths(graph: GraphTensors, attention: Float32Array, driv
 
   const paths: WeightedPath[] = [];
   while (paths.length < MAXIMUM_PATHS) {
-    const heaviest = heaviestWalk(graph, weights);
+    const heaviest = heaviestWalk(graph, weights, canEnd);
     if (!heaviest) break;
     const nodes: number[] = [];
     for (let walk: Walk | undefined = heaviest; walk; walk = walk.before) {
       nodes.unshift(walk.node);
-      if (walk.before) weights[walk.edge] = 0;
+      if (walk.before) weights[walk.edge] = USED;
     }
     paths.push({ weight: heaviest.weight, nodes });
   }
   return paths.sort((left, right) => right.weight - left.weight);
 }
 
-function heaviestWalk({ nodeCount, edgeSources, edgeTargets }: GraphTensors, weights: Float32Array): Walk | undefined {
+function heaviestWalk(
+  { nodeCount, edgeSources, edgeTargets }: GraphTensors,
+  weights: Float32Array,
+  canEnd: (node: number) => boolean,
+): Walk | undefined {
   let heaviest: Walk | undefined;
   let shorter: (Walk | undefined)[] = [];
   for (let length = 1; length <= MAXIMUM_EDGES; length++) {
     const longer = new Array<Walk | undefined>(nodeCount);
     for (let edge = 0; edge < weights.length; edge++) {
       const added = weights[edge] ?? 0;
-      if (added === 0) continue;
+      if (added === USED) continue;
       const source = edgeSources[edge] ?? 0;
       const before = length === 1 ? { weight: 0, node: source, edge: -1, before: undefined } : shorter[source];
       if (!before) continue;
@@ -63,7 +75,7 @@ function heaviestWalk({ nodeCount, edgeSources, edgeTargets }: GraphTensors, wei
       const weight = before.weight + added;
       if (weight <= (longer[node]?.weight ?? 0) || visits(before, node)) continue;
       longer[node] = { weight, node, edge, before };
-      if (weight > (heaviest?.weight ?? 0)) heaviest = longer[node];
+      if (weight > (heaviest?.weight ?? 0) && canEnd(node)) heaviest = longer[node];
     }
     shorter = longer;
   }
