@@ -9,10 +9,10 @@ export interface Growth {
   trace: Trace;
   event: WriteEvent | UnknownEvent;
   /** `own`: outsiders can only grow the entry under their own address. */
-  by: 'outsiders' | 'own' | 'insiders';
+  by: 'outsiders' | 'own' | 'unknown' | 'insiders';
 }
 
-const ORDER: Growth['by'][] = ['outsiders', 'own', 'insiders'];
+const ORDER: Growth['by'][] = ['outsiders', 'own', 'unknown', 'insiders'];
 const CALLER = Source.Sender | Source.Origin;
 /** A loop of more steps than this is too long for a block even though it has a limit. */
 const LARGEST_SAFE_LIMIT = 1000n;
@@ -22,7 +22,11 @@ const isLoadOf = (term: Term, cell: Cell) => term.kind === 'load' && term.cell =
 function grows({ form, cell, value }: WriteEvent): boolean {
   if (cell.step === 'length' && form === 'push') return true;
   const isSum = value.is('+') || (value.kind === 'unknown' && value.name === 'add');
-  return isSum && isLoadOf(value.left, cell) && value.right.equals(1n);
+  if (isSum) return isLoadOf(value.left, cell) && value.right.equals(1n);
+  // A batch counts up in a local and stores the result once.
+  return (
+    value.kind === 'loop' && isLoadOf(value.left, cell) && value.next?.is('+') === true && value.next.right.equals(1n)
+  );
 }
 
 /** Whether the size is held below a small constant or a setting. */
@@ -35,7 +39,9 @@ function isCapped(trace: Trace, write: WriteEvent): boolean {
 }
 
 function growthBy(contract: ContractAnalysis, trace: Trace, event: Growth['event'], place: Term): Growth {
-  if (!contract.access.isOpen(trace, event)) return { trace, event, by: 'insiders' };
+  const reach = contract.access.reach(trace, event);
+  if (reach === 'privileged') return { trace, event, by: 'insiders' };
+  if (!contract.access.isOpen(trace, event)) return { trace, event, by: 'unknown' };
   const isOwn = place.keys().some((key) => key.sources & CALLER);
   return { trace, event, by: isOwn ? 'own' : 'outsiders' };
 }

@@ -34,9 +34,11 @@ function transferBy(call: CallEvent): Transfer | undefined {
   return TOKEN_FUNCTIONS.has(call.name) ? tokenTransfer(call, [call.target, ...call.arguments]) : undefined;
 }
 
+const NONE: readonly Transfer[] = [];
 const newCache = () => new Map<Trace, Transfer[]>();
 
-export function transfersIn(contract: ContractAnalysis, trace: Trace): Transfer[] {
+export function transfersIn(contract: ContractAnalysis, trace: Trace): readonly Transfer[] {
+  if (trace.calls.length === 0 && trace.unknowns.length === 0) return NONE;
   const cache = contract.once(newCache);
   let transfers = cache.get(trace);
   if (!transfers) {

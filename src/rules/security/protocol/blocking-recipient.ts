@@ -48,7 +48,7 @@ function toPredecessor(
   // A seller who refuses payment only spoils a sale that they chose to offer. A bid that replaces a bid is forced on them.
   const raisesPrice = trace.writes.some(
     ({ place, value }) =>
-      !value.equals(0n) &&
+      value.sources & (Source.State | Source.Value) &&
       trace.conditions.some(
         ({ required }) =>
           required &&

@@ -15,6 +15,7 @@ import { signatureReplay } from './signature-replay.ts';
 import { spotPrice } from './spot-price.ts';
 import { strictBalanceEquality } from './strict-balance-equality.ts';
 import { tokenWithoutResult } from './token-without-result.ts';
+import { tradeWithoutLimit } from './trade-without-limit.ts';
 import { unboundedClear } from './unbounded-clear.ts';
 import { unboundedLoop } from './unbounded-loop.ts';
 import { uncheckedOracle } from './unchecked-oracle.ts';
@@ -42,6 +43,7 @@ export const PROTOCOL_RULES: Rule[] = [
   spotPrice,
   strictBalanceEquality,
   tokenWithoutResult,
+  tradeWithoutLimit,
   unboundedClear,
   unboundedLoop,
   uncheckedOracle,

@@ -3,7 +3,7 @@ import { Source, type Term } from '../../../analysis/term.ts';
 import { locate, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 
-const HASHES = new Set(['keccak256', 'sha256', 'ripemd160']);
+import { changesState, HASHES } from './shared.ts';
 
 /** A value whose length the caller decides. */
 function isStretchable({ type, kind, sources }: Term): boolean {
@@ -50,15 +50,17 @@ contract Registry {
         const { term } = event;
         // Before 0.5 a hash packs its own arguments.
         const values = term.left.is('abi.encodePacked') ? term.left.operands : term.operands;
-        const collides = values.some(
-          (value, at) => at > 0 && isStretchable(value) && isStretchable(values[at - 1] ?? term),
-        );
-        if (!collides) continue;
+        const pair = values
+          .slice(1)
+          .map((value, at) => [values[at] ?? value, value])
+          .find((neighbours) => neighbours.every(isStretchable));
+        if (!pair) continue;
         const isSigned = recoveriesIn(trace).some(({ digest }) => digest.contains(term));
         report({
           at: locate(contract, event),
           message: `Two neighbouring values of variable length are packed and hashed, so a caller can shift data between them and keep the same ${isSigned ? 'signature' : 'hash'}.`,
-          severity: isSigned ? 'medium' : 'low',
+          severity:
+            isSigned && changesState(trace) && pair.every(({ kind }) => kind === 'parameter') ? 'medium' : 'low',
           steps: pathTo(contract, trace, event),
         });
       }

@@ -67,7 +67,7 @@ contract Vault {
   scope: 'contract',
   check(contract, report) {
     for (const trace of contract.traces) {
-      if (!trace.payable && !transfersIn(contract, trace).some(({ to }) => to.is('this'))) continue;
+      if (!trace.payable && !transfersIn(contract, trace).some(({ from }) => from)) continue;
       for (const { event, term } of quotientsIn(trace)) {
         if (!changesState(trace) || !mayBeOpen(contract, trace, event)) continue;
         const tested = trace.conditions.flatMap((condition) =>

@@ -1,7 +1,10 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { CallEvent, Event } from '../../../analysis/events.ts';
+import { isCaller } from '../../../analysis/guards.ts';
 import type { Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
+
+export const HASHES = new Set(['keccak256', 'sha256', 'ripemd160']);
 
 const MISSING_LIBRARY_OPERATORS = new Map([
   ['add', '+'],
@@ -34,6 +37,11 @@ export function failureReverts(trace: Trace, { success, index }: CallEvent): boo
 /** Whether an outsider can make it happen, or could if no missing code prevents it. */
 export function mayBeOpen({ access }: ContractAnalysis, trace: Trace, event: Event): boolean {
   return access.isOpen(trace, event) || access.reach(trace, event) === 'unknown';
+}
+
+/** Whether the event lies behind a check that the caller is no contract, which could undo a bad outcome. */
+export function barsContracts(trace: Trace, event: Event): boolean {
+  return trace.coverage((fact) => fact.is('==') && isCaller(fact.left) && isCaller(fact.right)).covers(event);
 }
 
 /** The comparisons that a condition is made of. */

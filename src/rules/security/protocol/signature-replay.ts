@@ -116,7 +116,8 @@ contract Cheques {
         if (!trace.tests(signer) && !partsOfAll(trace.writes.map(({ place }) => place)).has(signer)) continue;
         const at = locateUse(contract, event);
         const steps = pathTo(contract, trace, event);
-        if (!isUsedUp(trace, recovery)) {
+        // A signature of the caller's address alone is a pass, and is meant to be shown again.
+        if (digest.influences & Source.Argument && !isUsedUp(trace, recovery)) {
           const isHidden = trace.unknowns.some(({ name }) => !PURE_HELPERS.test(name));
           const payouts = payoutsIn(contract, trace);
           const callsOut = trace.calls.some(

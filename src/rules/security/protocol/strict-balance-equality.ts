@@ -4,10 +4,15 @@ import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { changesState, comparisonsIn, isOperator } from './shared.ts';
 
-function countBalances(term: Term): number {
-  if (isOwnBalance(term)) return 1;
-  const isSum = isOperator(term, '+') || isOperator(term, '-') || term.isComparison;
-  return isSum ? countBalances(term.left) + countBalances(term.right) : 0;
+/** A balance, perhaps with something added or taken off. */
+function isBalance(term: Term): boolean {
+  return isOwnBalance(term) || ((isOperator(term, '+') || isOperator(term, '-')) && term.operands.some(isBalance));
+}
+
+/** Two readings measure a change, which an earlier gift does not affect. */
+function restsOnOneReading({ left, right }: Term): boolean {
+  const readings = [left, right].flatMap((side) => side.parts('data').filter(isOwnBalance));
+  return readings.length === 1 && (isBalance(left) || isBalance(right));
 }
 
 export const strictBalanceEquality: Rule = {
@@ -52,8 +57,7 @@ contract Goal {
         const { term, required } = condition;
         if (!(term.sources & (Source.Balance | Source.Result)) || !changesState(trace)) continue;
         for (const comparison of comparisonsIn(required ?? term)) {
-          // Two readings measure a change, which an earlier gift does not affect.
-          if (comparison.name[0] === '<' || countBalances(comparison) !== 1) continue;
+          if (comparison.name[0] === '<' || !restsOnOneReading(comparison)) continue;
           const isDemanded =
             required !== undefined && comparison.is('==') && trace.algebra.conjuncts(required).includes(comparison);
           // Skipping work when there is nothing to move is harmless, and so is demanding that there is something.

@@ -13,8 +13,24 @@ function limitsOf(loop: LoopEvent): Term[] {
   if (loop.bound) return [loop.bound];
   // Without its library `i = i.add(1)` is no known step, so the comparison has to tell.
   const { condition } = loop;
-  const isCounted = condition?.left.kind === 'loop' && condition.left.next?.kind === 'unknown';
+  if (!condition) return [];
+  const isCounted = condition.left.kind === 'loop' && condition.left.next?.kind === 'unknown';
   return isCounted && condition.name[0] === '<' ? [condition.right] : [];
+}
+
+/** The stored array that a loop such as `while (list[i] != wanted) i++` walks along. */
+function searchedIn(loop: LoopEvent): Cell[] {
+  const entry = loop.condition?.operands.find(
+    ({ kind, left }) => kind === 'load' && left.kind === 'index' && left.right.loop === loop,
+  );
+  const list = entry?.left.left;
+  return list?.type.kind === 'array' && list.cell ? [list.cell.child('length')] : [];
+}
+
+/** The size of a list that another contract or missing code keeps. */
+function isKeptElsewhere(limit: Term): boolean {
+  if (limit.sources & Source.Argument || !(limit.sources & (Source.Result | Source.Unknown))) return false;
+  return limit.kind === 'length' && limit.left.type.kind !== 'bytes' && limit.left.type.kind !== 'string';
 }
 
 /** The stored sizes that `limit` rises with. A choice with a smaller alternative is a batch size, and has none. */
@@ -55,6 +71,29 @@ function observe(contract: ContractAnalysis, trace: Trace, loop: LoopEvent, size
     severity: isOpen && isFree && isHeavy && !size.keyed ? 'medium' : 'low',
     confidence: isOpen ? 'likely' : 'possible',
     steps: [...pathTo(contract, trace, loop), stepAt(contract, growth.event, `${growth.trace.name} adds to ${list}`)],
+  };
+}
+
+function examine(contract: ContractAnalysis, trace: Trace, loop: LoopEvent): Observation | undefined {
+  const limits = limitsOf(loop);
+  const sizes = limits
+    .flatMap(sizesIn)
+    .flatMap(({ cell, type }) => (type.kind === 'array' ? cell?.child('length') : cell) ?? []);
+  for (const size of [...sizes, ...searchedIn(loop)]) {
+    const growth = growthOf(contract, size);
+    // A view fails only when the list is very long, which insiders do not bring about.
+    if (growth && (growth.by !== 'insiders' || changesState(trace)))
+      return observe(contract, trace, loop, size, growth);
+  }
+  const growsInMissingBase = (size: Cell) =>
+    contract.model.hasMissingBase && size.step === 'length' && contract.writesTo(size).length === 0;
+  if (!changesState(trace) || !(limits.some(isKeptElsewhere) || sizes.some(growsInMissingBase))) return undefined;
+  return {
+    at: locateUse(contract, loop),
+    message: `This loop runs once for each entry of a list that is kept elsewhere. If nothing limits that list, ${trace.name} can come to need more gas than a block has.`,
+    severity: 'low',
+    confidence: 'possible',
+    steps: pathTo(contract, trace, loop),
   };
 }
 
@@ -100,14 +139,8 @@ contract Club {
       for (const loop of trace.loops) {
         if (seen.has(loop.source)) continue;
         seen.add(loop.source);
-        for (const { cell, type } of limitsOf(loop).flatMap(sizesIn)) {
-          const size = type.kind === 'array' ? cell?.child('length') : cell;
-          const growth = size && growthOf(contract, size);
-          if (!size || !growth) continue;
-          // A view costs its off-chain caller nothing until the list is very long, which takes outsiders.
-          if (!changesState(trace) && growth.by === 'insiders') continue;
-          if (!hasOtherLimit(trace, loop)) report(observe(contract, trace, loop, size, growth));
-        }
+        const observation = examine(contract, trace, loop);
+        if (observation && !hasOtherLimit(trace, loop)) report(observation);
       }
     }
   },

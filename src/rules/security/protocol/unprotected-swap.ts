@@ -6,6 +6,8 @@ import { isOwnBalance } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 
+import { barsContracts } from './shared.ts';
+
 const NEVER = 2n ** 64n - 1n;
 
 const isNominal = (minimum: Term) => minimum.kind === 'constant' && minimum.value <= 1n;
@@ -22,18 +24,21 @@ const neverExpires = (deadline: Term) =>
 /** Whether what came back is held against something that the caller or an oracle said. */
 function checksProceeds(trace: Trace, { call }: Swap): boolean {
   const isProceeds = (part: Term) =>
-    part.call === call ||
-    (part.is('balance') ? part.variant > 0 : part.call?.name === 'balanceOf' && part.call.index > call.index);
+    part.is('balance') ? part.variant > 0 : part.call && part.call.index >= call.index;
+  const isExpectation = (side: Term) =>
+    side.sources & (Source.Argument | Source.Result) &&
+    !side.parts('data').some((part) => isProceeds(part) || isOwnBalance(part));
   return trace.conditions.some(({ index, required, frame }) => {
-    if (index < call.index || !required || required.name[0] !== '<' || frame.owner.container?.form === 'library')
-      return false;
-    const { left, right } = required;
-    return (
-      (left.sources & Source.Argument || (left.sources & Source.Result && !left.parts('data').some(isOwnBalance))) &&
-      !left.parts('data').some(isProceeds) &&
-      right.parts('data').some(isProceeds)
-    );
+    // A library's checks are against overflow.
+    if (index < call.index || required?.name[0] !== '<' || frame.owner.container?.form === 'library') return false;
+    return isExpectation(required.left) && required.right.parts('data').some(isProceeds);
   });
+}
+
+/** Whether the caller's own funds are traded, or else a contract can move the price and make the call at once. */
+function isExposed(trace: Trace, { call }: Swap): boolean {
+  const amount = call.value ?? call.arguments[0];
+  return ((amount?.sources ?? 0) & (Source.Argument | Source.Value)) !== 0 || !barsContracts(trace, call);
 }
 
 /** A token that trades itself sells small batches of collected fees. */
@@ -106,7 +111,7 @@ contract Buyer {
           report({
             at,
             message: `${call.name} ${flaw}, so a trade placed just before it can take ${isFee ? 'part of the fees being sold' : 'much of its value'}.`,
-            severity: isOpen && !isFee && kind !== 'deposit' ? 'medium' : 'low',
+            severity: isOpen && !isFee && kind === 'trade' && isExposed(trace, swap) ? 'medium' : 'low',
             steps: pathTo(contract, trace, call),
           });
         } else if (

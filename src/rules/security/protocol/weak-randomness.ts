@@ -1,21 +1,20 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
-import type { OperationEvent, UnknownEvent } from '../../../analysis/events.ts';
-import { isCaller } from '../../../analysis/guards.ts';
+import type { Location, OperationEvent, UnknownEvent } from '../../../analysis/events.ts';
+
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
-import { dependsOn, payoutsIn } from '../../../analysis/transfers.ts';
+import { dependsOn, payoutsIn, transfersIn } from '../../../analysis/transfers.ts';
 import type { Severity } from '../../../core/result.ts';
-import { locateUse, pathTo, stepAt } from '../../evidence.ts';
+import { locate, locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { BLOCK_DATA, environmentReads, storedBlockData } from './block-data.ts';
-import { changesState, isOperator, outputsOf, partsOfAll } from './shared.ts';
+import { barsContracts, changesState, HASHES, isOperator, outputsOf, partsOfAll } from './shared.ts';
 
 interface Draw {
   event: OperationEvent | UnknownEvent;
   term: Term;
 }
 
-const HASHES = new Set(['keccak256', 'sha256', 'ripemd160']);
 const CLOCK = Source.Time | Source.BlockNumber;
 const NUMERIC_USES = ['%', '/', '&', '>>', '<', '<='];
 /** Remainders by more than this are positions in a period, not throws of a die. */
@@ -28,14 +27,9 @@ function blockDataIn({ taint }: ContractAnalysis, term: Term): number {
   return (taint.of(term) | (term.influences & Source.Entropy)) & BLOCK_DATA;
 }
 
-/** Stored times are deadlines and the like. They only count as a seed where nothing unpredictable is mixed in. */
-function isSeeded(contract: ContractAnalysis, term: Term): boolean {
-  if (term.sources & CLOCK) return true;
-  return (blockDataIn(contract, term) & Source.Entropy) !== 0;
-}
-
 /** A bare remainder of the clock is a draw when its modulus is no unit of time and it picks a winner or an entry. */
-function isClockDraw(trace: Trace, { left, right }: Term, term: Term): boolean {
+function isClockDraw(trace: Trace, term: Term): boolean {
+  const { left, right } = term;
   if (left.kind !== 'environment' || !(left.sources & CLOCK)) return false;
   if (right.kind !== 'constant') return (right.kind === 'load' ? right.left : right).kind === 'length';
   const isTimeUnit = right.value % 60n === 0n || right.value > LARGEST_DIE;
@@ -46,9 +40,10 @@ function isDraw(contract: ContractAnalysis, trace: Trace, term: Term): boolean {
   const narrows = term.is('cast') && term.variant > 0 && term.variant < 160;
   if (!narrows && !isOperator(term, '%')) return false;
   if (blockDataIn(contract, term.left) & Source.Entropy) return true;
+  // Stored times are deadlines and the like, so only the present clock counts as a seed.
   if (term.left.sources & Source.Hash)
-    return term.left.parts('data').some((part) => isHash(part) && isSeeded(contract, part));
-  return !narrows && isClockDraw(trace, term, term);
+    return term.left.parts('data').some((part) => isHash(part) && part.sources & CLOCK);
+  return !narrows && isClockDraw(trace, term);
 }
 
 /** Hashes of block data that are used as numbers or kept as seeds, and block hashes that are cut up. */
@@ -95,18 +90,26 @@ function seedOf(trace: Trace, { event, term }: Draw): Draw['event'] {
   return (hash && trace.operations.find((operation) => operation.term === hash)) ?? event;
 }
 
+/** The hash of a block that was fixed in an earlier transaction is open only to that block's producer. */
+function isKnownToCaller(term: Term): boolean {
+  const parts = term.parts();
+  const hashes = parts.filter((part) => part.is('blockhash'));
+  if (hashes.length === 0) return (term.influences & BLOCK_DATA) !== 0;
+  return (term.sources & CLOCK) !== 0 || hashes.some(({ left }) => left.sources & Source.BlockNumber);
+}
+
 function severityOf(contract: ContractAnalysis, trace: Trace, { event, term }: Draw, pays: boolean): Severity {
-  if (!changesState(trace) || trace.exposure !== 'entry' || !contract.access.isOpen(trace, event)) return 'low';
-  // The hash of a block that was fixed in an earlier transaction is open only to that block's producer.
-  const isCommitted =
-    term.parts().every((part) => !(part.is('blockhash') && part.left.sources & Source.BlockNumber)) &&
-    !(term.sources & CLOCK) &&
-    term.parts().some((part) => part.is('blockhash'));
-  if (isCommitted || !(term.influences & BLOCK_DATA)) return 'low';
-  const barsContracts = trace
-    .coverage((fact) => fact.is('==') && isCaller(fact.left) && isCaller(fact.right))
-    .covers(event);
-  return pays && !barsContracts ? 'high' : 'medium';
+  if (!changesState(trace) || !contract.access.isOpen(trace, event) || !isKnownToCaller(term)) return 'low';
+  const canRetry = !barsContracts(trace, event);
+  if (pays) return canRetry ? 'high' : 'medium';
+  // What people pay for is worth something, even where the prize is an item and not a payment.
+  const isPaidFor = trace.payable || transfersIn(contract, trace).length > 0;
+  return canRetry && isPaidFor && isOperator(term, '%') ? 'medium' : 'low';
+}
+
+/** A helper that is handed the seed, such as SafeMath's `mod`, is not where the flaw lies. */
+function placeOf(contract: ContractAnalysis, { event, term }: Draw): Location {
+  return event.frame.arguments.includes(term.left) ? locateUse(contract, event) : locate(contract, event);
 }
 
 export const weakRandomness: Rule = {
@@ -145,7 +148,10 @@ contract Calendar {
         if (seen.has(term)) continue;
         seen.add(term);
         const seed = seedOf(trace, draw);
-        const payout = payoutsIn(contract, trace).find((transfer) => dependsOn(transfer, term));
+        // Passing on what the caller sent puts nothing of the contract's at stake.
+        const payout = payoutsIn(contract, trace).find(
+          (transfer) => !transfer.amount.is('msg.value') && dependsOn(transfer, term),
+        );
         const path = pathTo(contract, trace, event);
         const inputs = [
           ...environmentReads(contract, seed.frame, term, BLOCK_DATA | Source.Sender),
@@ -158,7 +164,7 @@ contract Calendar {
         ];
         const lines = new Map(inputs.map((step) => [step.at.unit.file.position(step.at.span.start).line, step]));
         report({
-          at: locateUse(contract, event),
+          at: placeOf(contract, draw),
           message: `This draws a random value from block data, which callers can read in advance and block producers can steer${payout ? ', and a payment depends on it' : ''}.`,
           severity: severityOf(contract, trace, draw, payout !== undefined),
           cause: seed.span,
