@@ -30,6 +30,8 @@ function namedBy(contract: ContractAnalysis, { target, declaration }: CallEvent)
 
 function isCandidate(proxy: ContractAnalysis, other: ContractAnalysis): boolean {
   if (other === proxy || !other.isLeaf || !other.model.deployable || other.entries.some(forwardsCalls)) return false;
+  // What a constructor sets up would be missing behind a proxy.
+  if (other.deployment?.writes.length) return false;
   // A factory or an admin deals with the proxy from outside.
   const concernsProxy = ({ declaration }: CallEvent) =>
     declaration === proxy.definition || declaration?.container === proxy.definition;

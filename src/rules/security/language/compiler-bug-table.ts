@@ -227,6 +227,7 @@ export const COMPILER_BUGS: CompilerBug[] = [
   {
     name: 'ECRecoverMalformedInput',
     releases: [[OLDEST_RELEASE, release(4, 14)]],
+    isConditional: true,
     effect: 'for a malformed signature, `ecrecover` gives what was in memory before instead of zero',
     opcodes: ['operation'],
     triggers: ({ name }) => name === 'ecrecover',

@@ -17,7 +17,8 @@ function flag(unit: SourceUnit, span: Span, literal: Instruction, report: Report
   report({
     at,
     message: `${quote(at)} ${isAssigned ? 'assigns where it should compare, and ' : ''}is always ${literal.value === 1n}.`,
-    severity: isAssigned ? 'medium' : 'low',
+    // A bare `if (false)` is plain to see, and is how old code silences warnings.
+    severity: isAssigned ? 'medium' : span === literal.span ? 'info' : 'low',
   });
 }
 

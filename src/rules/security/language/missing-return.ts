@@ -1,6 +1,6 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import { tokenStandardOf } from '../../../analysis/interface.ts';
-import type { IrFunction } from '../../../ir/instructions.ts';
+import type { Instruction, IrFunction } from '../../../ir/instructions.ts';
 import { Uses } from '../../../ir/uses.ts';
 import type { FunctionDefinition } from '../../../syntax/tree.ts';
 import { nameLocation } from '../../evidence.ts';
@@ -9,20 +9,22 @@ import type { Report, Rule } from '../../rule.ts';
 const TOKEN_ACTIONS = new Set(['transfer', 'transferFrom', 'approve']);
 
 /** Falling back on zero on some paths is an idiom, and an empty body is a hook. A result in memory is filled in place. */
-function neverGivesResult(definition: FunctionDefinition, { blocks }: IrFunction): boolean {
+function neverGivesResult(definition: FunctionDefinition, code: IrFunction): boolean {
   if (!definition.body?.statements.length || definition.damaged) return false;
-  let comesBack = false;
-  for (const { terminator } of blocks) {
+  let results: Instruction[] = [];
+  for (const { terminator } of code.blocks) {
     if (terminator?.kind === 'halt') return false;
     if (terminator?.kind !== 'return') continue;
-    comesBack = true;
+    results = terminator.values;
     for (const { opcode, declaration, type } of terminator.values) {
       const isUnset =
         opcode === 'default' && declaration?.kind === 'VariableDeclaration' && declaration.role === 'return';
       if (!isUnset || ('location' in type && declaration.name)) return false;
     }
   }
-  return comesBack;
+  // Code that reads the unset result means it to be zero.
+  const uses = new Uses(code);
+  return results.length > 0 && results.every((result) => uses.of(result).length === 0);
 }
 
 function checkEntry(contract: ContractAnalysis, definition: FunctionDefinition, report: Report): void {

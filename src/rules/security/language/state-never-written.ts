@@ -54,6 +54,8 @@ function breakage({ trace, event: { value } }: Occurrence<ReadEvent>): [Event, s
       const { required } = event;
       const isGuard = required?.is('==') && required.operands.includes(value) && required.sources & Source.Sender;
       if (isGuard) return [event, 'lets no caller pass'];
+      const isLimit = (required?.is('<') || required?.is('<=')) && required.left.is('+') && required.left.operands.includes(value);
+      if (isLimit) return [event, 'limits each call but never their sum'];
       if (event.term.operands.includes(value) && !required) return undefined;
     } else if (event.kind === 'call' && event.target === value) {
       return [event, event.value ? 'sends ether to the zero address' : 'calls the zero address'];
@@ -113,13 +115,13 @@ contract Shop {
       if (program.semantics.typeOfVariable(variable).kind === 'unknown') continue;
       const reads = contract.readsOf(cell).filter(({ trace }) => trace.exposure !== 'internal');
       for (const read of reads.slice(0, 20)) {
-        const broken = read.event.cell.keyed ? undefined : breakage(read);
+        const broken = breakage(read);
         const event = broken?.[0] ?? read.event;
         const effect = broken ? `${quote(event)} ${broken[1]}` : `${read.trace.name} always finds it zero or empty`;
         report({
           at: nameLocation(variable),
           message: `\`${variable.name}\` is never assigned, so ${effect}.`,
-          severity: broken ? 'medium' : 'low',
+          severity: broken ? 'medium' : read.trace.tests(read.event.value) ? 'low' : 'info',
           steps: [...pathTo(contract, read.trace, event), stepAt(contract, event, `\`${variable.name}\` is used here`)],
         });
       }

@@ -1,4 +1,5 @@
 import { tokenStandardOf } from '../../../analysis/interface.ts';
+import { release } from '../../../semantics/release.ts';
 import { typeToString } from '../../../semantics/type-text.ts';
 import { listOf, nameLocation } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
@@ -86,8 +87,11 @@ abstract contract Token {
     });
     const [first] = wrong;
     if (!first) return;
+    // Callers began to check the size of the answer with 0.4.22. Until then, leaving it out was common and harmless.
+    const predatesChecks = semantics.releasesOf(first.unit).lowest < release(4, 22) && first.returns.length === 0;
     report({
       at: nameLocation(first),
+      severity: predatesChecks ? 'info' : 'low',
       message: `${listOf(wrong.map(({ name }) => name))} ${wrong.length > 1 ? 'do' : 'does'} not return what ${standard} says, so contracts that use the standard interface revert or misread the answer.`,
     });
   },
