@@ -5,10 +5,12 @@ import { describeError, InputError } from '../core/errors.ts';
 import { printable } from '../report/printable.ts';
 import { EXIT } from './exit-status.ts';
 import { isClosedPipe } from './output.ts';
+import { rulesCommand } from './rules.ts';
 import { trainCommand } from './train.ts';
 
 const commands: Command[] = [
   trainCommand(),
+  rulesCommand(),
   // Each command's file is loaded on every start, so it imports its work only when it runs.
 ];
 

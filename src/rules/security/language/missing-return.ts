@@ -1,5 +1,6 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import { tokenStandardOf } from '../../../analysis/interface.ts';
+import type { Trace } from '../../../analysis/trace.ts';
 import type { Instruction, IrFunction } from '../../../ir/instructions.ts';
 import { Uses } from '../../../ir/uses.ts';
 import type { FunctionDefinition } from '../../../syntax/tree.ts';
@@ -30,7 +31,7 @@ function neverGivesResult(definition: FunctionDefinition, code: IrFunction): boo
 function checkEntry(contract: ContractAnalysis, definition: FunctionDefinition, report: Report): void {
   const trace = contract.entries.find((entry) => entry.definition === definition);
   // A callee may revert, or answer for it from assembly.
-  if (!trace || trace.exits.length === 0 || trace.returned.length !== definition.returns.length) return;
+  if (!trace || trace.exits.length === 0 || mayHalt(contract, trace)) return;
   const at = nameLocation(definition);
   const isAction = TOKEN_ACTIONS.has(definition.name) && trace.writes.length > 0;
   if (isAction && tokenStandardOf(contract) === 'ERC-20') {
@@ -48,14 +49,7 @@ function checkCallers(contract: ContractAnalysis, definition: FunctionDefinition
     const frame = trace.frames.find(({ owner }) => owner === definition);
     const caller = frame?.parent && contract.program.lowering.of(frame.parent.owner).body;
     const call = caller?.instructions.find(({ opcode, span }) => opcode === 'invoke' && span === frame?.site);
-    if (!caller || !call || !new Uses(caller).isUsed(call)) continue;
-    // A callee that ends the call gives the result, or needs none.
-    if (
-      trace.frames.some(
-        ({ parent, owner }) => parent === frame && neverComesBack(contract.program.lowering.of(owner).body),
-      )
-    )
-      continue;
+    if (!caller || !call || !new Uses(caller).isUsed(call) || mayHalt(contract, trace)) continue;
     report({
       at: nameLocation(definition),
       message: `${definition.name} never gives a result, yet ${caller.name || 'its caller'} uses it and always gets zero or false.`,
@@ -66,8 +60,10 @@ function checkCallers(contract: ContractAnalysis, definition: FunctionDefinition
   }
 }
 
-function neverComesBack(code: IrFunction | undefined): boolean {
-  return code?.blocks.every(({ terminator }) => terminator?.kind !== 'return') ?? false;
+function mayHalt({ program }: ContractAnalysis, { frames }: Trace): boolean {
+  return frames.some(({ owner }) =>
+    program.lowering.of(owner).body?.blocks.some(({ terminator }) => terminator?.kind === 'halt'),
+  );
 }
 
 const example = (mark: string, last: string) => `pragma solidity ^0.8.20;

@@ -54,7 +54,8 @@ function breakage({ trace, event: { value } }: Occurrence<ReadEvent>): [Event, s
       const { required } = event;
       const isGuard = required?.is('==') && required.operands.includes(value) && required.sources & Source.Sender;
       if (isGuard) return [event, 'lets no caller pass'];
-      const isLimit = (required?.is('<') || required?.is('<=')) && required.left.is('+') && required.left.operands.includes(value);
+      const isLimit =
+        (required?.is('<') || required?.is('<=')) && required.left.is('+') && required.left.operands.includes(value);
       if (isLimit) return [event, 'limits each call but never their sum'];
       if (event.term.operands.includes(value) && !required) return undefined;
     } else if (event.kind === 'call' && event.target === value) {
