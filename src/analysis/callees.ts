@@ -16,6 +16,7 @@ export type Callee =
   | 'fixed';
 
 const LAST_PRECOMPILE = 0x100n;
+const CHEAPEST_WRITE = 5000n;
 const TOKEN_MOVES = new Set(['transfer', 'transferFrom']);
 const HOOKED_MOVES = new Set(['safeBatchTransferFrom', 'safeMint', 'operatorSend', 'transferAndCall']);
 /** Helpers that are known by name to call out, for when the import that holds them is missing. */
@@ -57,6 +58,10 @@ export function isTokenMove(call: CallEvent): boolean {
   return call.style === 'unresolved' && (call.name === 'safeTransfer' || call.name === 'safeTransferFrom');
 }
 
+export function isReceiverHook({ name }: CallEvent): boolean {
+  return /^on(ERC721|ERC1155|ERC1155Batch)Received$|^tokens(Received|ToSend)$/.test(name);
+}
+
 /** Whether tokens come into the contract. */
 export function pullsIn(call: CallEvent): boolean {
   return (
@@ -82,9 +87,24 @@ export function codeBehind({ program }: ContractAnalysis, { declaration, form }:
   return form === 'create' ? callee.deployment : callee.entries.find((entry) => entry.definition === declaration);
 }
 
+/** Whether the account has to be on a list that outsiders cannot add to. */
+function isListed(contract: ContractAnalysis, call: CallEvent, account: Term): boolean {
+  const isEntry = (flag: Term) =>
+    flag.cell !== undefined &&
+    flag.type.kind === 'bool' &&
+    flag.keys().includes(account) &&
+    contract.writesTo(flag.cell).every((write) => !contract.access.isOpen(write.trace, write.event));
+  return call.point.knownFacts().some((fact) => fact.is('!=') && isEntry(fact.left));
+}
+
 function isOutsiders(contract: ContractAnalysis, trace: Trace, call: CallEvent, account: Term): boolean {
   if (account.is('tx.origin')) return false;
-  if (contract.access.reach(trace, call) !== 'privileged') return contract.taint.isChosen(account);
+  // Whoever is let in by a list or a role is still not the contract's author.
+  if (isCaller(account)) return true;
+  if (contract.access.reach(trace, call) !== 'privileged') {
+    const isChosen = contract.taint.isChosen(account) || (account.sources & Source.Input) !== 0;
+    return isChosen && !isListed(contract, call, account);
+  }
   // What an administrator passes in is trusted, but not what users left in storage.
   return account.parts('data').some((part) => part.kind === 'load' && contract.taint.isChosen(part));
 }
@@ -94,6 +114,7 @@ export function calleeOf(contract: ContractAnalysis, trace: Trace, call: CallEve
   const { target } = call;
   if (!canChangeState(call) || target.is('this')) return undefined;
   if (target.kind === 'constant' && target.value <= LAST_PRECOMPILE) return undefined;
+  if (call.gas?.kind === 'constant' && call.gas.value < CHEAPEST_WRITE) return undefined;
   const isChosen = (account: Term) => isOutsiders(contract, trace, call, account);
   if (call.isQuery) {
     // Before 0.5 nothing holds a `view` function to its word.

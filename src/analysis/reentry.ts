@@ -10,6 +10,9 @@ import type { Trace } from './trace.ts';
 /** Calls looked at in one trace, and entry points tried for one call. They keep huge contracts linear. */
 const MOST_CALLS = 64;
 export const MOST_ENTRIES = 32;
+const ROLLBACK_DEPTH = 8;
+/** With less, a callee can hardly call back and move funds. */
+const GAS_FOR_ATTACK = 25_000n;
 
 const isDirectCaller = (fact: Term) =>
   fact.is('==') && fact.operands.some((side) => side.is('tx.origin')) && fact.operands.every(isCaller);
@@ -30,19 +33,23 @@ export class Opening {
   get isExposed(): boolean {
     const { callee, trace, call } = this;
     if ((callee !== 'outsider' && callee !== 'hook') || !this.contract.access.isOpen(trace, call)) return false;
+    if (call.gas?.kind === 'constant' && call.gas.value < GAS_FOR_ATTACK) return false;
     return !this.contract.access.isOneTime(trace, call) && !trace.coverage(isDirectCaller).covers(call);
   }
 
-  /** The writes still to come, without those that take back an earlier one. */
+  /** The writes still to come, without those that take back an earlier one or repeat it for the next item. */
   get pending(): WriteEvent[] {
     if (this.lateWrites) return this.lateWrites;
     const { trace, call } = this;
-    const done = new Map<Term, WriteEvent>();
+    const done = new Map<Term, WriteEvent[]>();
+    const isRollback = ({ point }: WriteEvent) =>
+      point.knownFacts(ROLLBACK_DEPTH).some((fact) => fact.is('==') && fact.left === call.success);
     this.lateWrites = trace.writes.filter((write) => {
-      if (write.index < call.index) done.set(write.place, write);
+      const earlier = done.get(write.place) ?? [];
+      if (write.index < call.index) done.set(write.place, [...earlier.slice(-3), write]);
       if (write.index < call.index || !trace.canFollow(write, call)) return false;
-      const earlier = done.get(write.place);
-      return !earlier || !undoes(write, earlier);
+      if (earlier.length === 0) return true;
+      return !isRollback(write) && !earlier.some((first) => first.span === write.span || undoes(write, first));
     });
     return this.lateWrites;
   }
@@ -59,10 +66,8 @@ export class Opening {
   admits(entry: Trace, event: Event, cell?: Cell): boolean {
     const { trace, call } = this;
     if (entry.exposure !== 'entry' && entry !== trace) return false;
-    // One who is paid under a role of their own can come back under it.
-    const isSameCaller =
-      entry === trace &&
-      (isCaller(call.target) || (call.value && this.callee === 'fixed' && call.target.kind === 'parameter'));
+    // The account that a privileged call pays may be the one that holds the privilege.
+    const isSameCaller = entry === trace && (isCaller(call.target) || (call.value && call.target.kind === 'parameter'));
     if (!isSameCaller && this.contract.access.reach(entry, event) === 'privileged') return false;
     this.locks ??= new Locks(trace, call);
     return !this.locks.blocks(entry, event, cell?.keyed ?? false);

@@ -1,4 +1,4 @@
-import { paysOut } from './callees.ts';
+import { paysOut, pullsIn } from './callees.ts';
 import type { ContractAnalysis } from './contract.ts';
 import type { Event, WriteEvent } from './events.ts';
 import { isReadOnly, MOST_ENTRIES, type Opening } from './reentry.ts';
@@ -40,17 +40,34 @@ function isRelative(opening: Opening, write: WriteEvent): boolean {
   return loadsIn(write.value).some((load) => load.cell === write.cell) && isReadAgain(opening, write, write);
 }
 
-/** The checks on a fresh read that lie between the call and the write. */
-function laterChecks(opening: Opening, write: WriteEvent, uses: Use[]): Term[] {
-  return uses.flatMap(({ event, load }) =>
-    event.kind === 'condition' &&
-    load.left === write.place &&
-    opening.precedes(event) &&
-    event.index < write.index &&
-    (event.required || opening.trace.alwaysPrecedes(event, write)) &&
-    isReadAgain(opening, write, event)
-      ? (event.required ?? [])
-      : [],
+/** Whether the run reads the place again after the call, and reverts on what it finds. */
+function isCheckedAgain(opening: Opening, write: WriteEvent, uses: Use[]): boolean {
+  const { trace } = opening;
+  return uses.some(({ event, load }) => {
+    if (event.kind !== 'condition' || load.left !== write.place || event.index > write.index) return false;
+    if (!opening.precedes(event) || !isReadAgain(opening, write, event)) return false;
+    // A helper may branch on the value and leave it to its caller to revert.
+    return (
+      event.required !== undefined ||
+      trace.conditions.some(
+        ({ required, index, frame }) =>
+          required &&
+          index > event.index &&
+          index < write.index &&
+          frame !== event.frame &&
+          required.sources === Source.Varying,
+      )
+    );
+  });
+}
+
+/** A trusted callee is worth a word only where the state is what the call is about. */
+function concerns({ trace, call }: Opening, write: WriteEvent, earlier: Use[]): boolean {
+  const keys = write.place.keys();
+  if (keys.includes(call.target) || call.arguments.some((argument) => keys.includes(argument))) return true;
+  return earlier.some(
+    ({ event }) =>
+      event.index === call.index || (event.kind === 'condition' && event.required && trace.alwaysPrecedes(event, call)),
   );
 }
 
@@ -80,6 +97,11 @@ function findReentry(
 
 export function staleStateOf(contract: ContractAnalysis, opening: Opening): StaleState[] {
   const { trace, call, callee } = opening;
+  if (
+    callee === 'fixed' &&
+    (call.form === 'delegatecall' || (!call.value && contract.access.reach(trace, call) === 'privileged'))
+  )
+    return [];
   const found: StaleState[] = [];
   const seen = new Set<Term>();
   for (const write of opening.pending) {
@@ -95,14 +117,22 @@ export function staleStateOf(contract: ContractAnalysis, opening: Opening): Stal
         (event.index === call.index || opening.follows(event)) && isSamePlace(load.left, write.place),
     );
     if (earlier.length === 0 && !isUnbooked) continue;
-    const checks = laterChecks(opening, write, uses);
+    if (callee === 'fixed' && !concerns(opening, write, earlier)) continue;
+    // Taking a deposit in before adding it to a total is the right order, unless the total is capped.
+    const isCapped = earlier.some(
+      ({ event, load }) =>
+        event.kind === 'condition' &&
+        event.required?.operands.some((side) => side === load || (side.is('+') && side.operands.includes(load))),
+    );
+    if (pullsIn(call) && !cell.keyed && value.is('+') && !isCapped) continue;
+    const isChecked = isCheckedAgain(opening, write, uses);
     const isSpending = value.is('-') && isRelative(opening, write) && !value.right.contains(value.left);
-    if (checks.length > 0 && !isSpending) continue;
+    if (isChecked && !value.is('-')) continue;
     const reentry = findReentry(contract, opening, write, earlier.length > 0);
     if (!reentry || (earlier.length === 0 && reentry.weight < Weight.Tested)) continue;
     const isSelfChecking =
       isSpending &&
-      (checks.length > 0 || trace.operations.some(({ term, overflow }) => term === value && overflow === 'checked'));
+      (isChecked || trace.operations.some(({ term, overflow }) => term === value && overflow === 'checked'));
     found.push({ write, earlier, reentry, isSelfChecking });
   }
   return found;

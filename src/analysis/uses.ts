@@ -20,7 +20,7 @@ const USES = new WeakMap<Trace, Map<Cell, Use[]>>();
 /** The reads of storage that a value is worked out from. */
 export function loadsIn(term: Term): Term[] {
   if (term.kind === 'load') return [term];
-  return term.sources & Source.State ? term.parts('data').filter((part) => part.kind === 'load') : [];
+  return term.influences & Source.State ? term.parts('data').filter((part) => part.kind === 'load') : [];
 }
 
 /** `a <= a + b`, as safe-math libraries test. */

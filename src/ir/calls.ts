@@ -222,7 +222,7 @@ function isUnknownConversion(context: Context, call: Call): boolean {
 }
 
 /** A missing type with a plain name is nearly always an interface; `Library.Struct` is not. */
-function mayBeContract(context: Context, receiver: Expression): boolean {
+function mayBeContract(context: Context, receiver: Expression, isAction: boolean): boolean {
   const { kind } = context.bindings.typeOf(receiver);
   if (kind !== 'unknown') return kind === 'contract' || kind === 'address';
   if (receiver.kind === 'Call') return isUnknownConversion(context, receiver);
@@ -230,6 +230,8 @@ function mayBeContract(context: Context, receiver: Expression): boolean {
   while (named.kind === 'IndexAccess') named = named.base;
   const reference =
     named.kind === 'Identifier' || named.kind === 'MemberAccess' ? context.bindings.referenceOf(named) : undefined;
+  // A state variable of a missing base. Libraries and types have names like `SafeERC20`.
+  if (!reference && named.kind === 'Identifier') return isAction && /^([_a-z]|[A-Z_\d]+$)/.test(named.name);
   let typeName = reference?.kind === 'VariableDeclaration' && !reference.location ? reference.typeName : undefined;
   while (typeName?.kind === 'ArrayTypeName' || typeName?.kind === 'MappingTypeName') {
     typeName = typeName.kind === 'ArrayTypeName' ? typeName.element : typeName.value;
@@ -248,7 +250,7 @@ function lowerUnknownCall(context: Context, call: Call, binding: CallBinding, di
     return builder.emit('environment', NO_OPERANDS, ADDRESS_TYPE, call, 'msg.sender');
   const receiverType = receiver && context.bindings.typeOf(receiver);
   const isSuper = receiverType?.kind === 'contract' && receiverType.isSuper;
-  if (!isSuper && receiver && mayBeContract(context, receiver)) {
+  if (!isSuper && receiver && mayBeContract(context, receiver, ACTION_NAME.test(name) || name === 'balanceOf')) {
     const acts = discarded || binding.value !== undefined || ACTION_NAME.test(name);
     const instruction = external(context, call, binding, acts ? 'call' : 'staticcall', 'unresolved', receiver);
     instruction.name = name;

@@ -1,11 +1,9 @@
-import type { Callee } from '../../../analysis/callees.ts';
+import { type Callee, isReceiverHook } from '../../../analysis/callees.ts';
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { Event, Frame, Location } from '../../../analysis/events.ts';
 import type { Opening } from '../../../analysis/reentry.ts';
 import { locate, locateUse, pathTo, quote } from '../../evidence.ts';
 import type { Observation, Step } from '../../rule.ts';
-
-const RECEIVER_HOOK = /^on(ERC721|ERC1155|ERC1155Batch)Received$|^tokens(Received|ToSend)$/;
 
 const EFFECTS: Record<Callee, string> = {
   outsider: 'runs code that an outsider chooses',
@@ -37,7 +35,7 @@ export function describeHandover(
   const { trace, call, callee } = opening;
   const fork = forkOf(contract, call, other);
   // A receiver hook is as its standard wants it; the flaw is where the mint or transfer is asked for.
-  const at = RECEIVER_HOOK.test(call.name) && contract.program.isUsers(fork.unit) ? fork : locateUse(contract, call);
+  const at = isReceiverHook(call) && contract.program.isUsers(fork.unit) ? fork : locateUse(contract, call);
   const inner = locate(contract, call);
   return {
     at,

@@ -17,9 +17,11 @@ const TYPED_AMOUNTS = /^(withdraw|redeem|exchange|swap|submit)/;
 function lossOf(contract: ContractAnalysis, trace: Trace, call: CallEvent): string | undefined {
   const { name, results, style } = call;
   const kind = results.length === 1 ? results[0]?.type.kind : undefined;
+  // A setter of a flag answers with the flag.
+  if (call.isQuery || call.arguments.some(({ type }) => type.kind === 'bool')) return undefined;
   if (kind === 'bool')
     return alwaysAgrees(codeBehind(contract, call)) ? undefined : 'an answer of `false` goes unnoticed';
-  if (call.isQuery) return undefined;
+
   const mayBeCode = style === 'typed' ? kind === 'integer' || kind === 'array' : name === 'redeemUnderlying';
   if (mayBeCode && call.arguments.length === 1 && ERROR_CODES.test(name))
     return 'an error code, as Compound returns on failure, goes unnoticed';
@@ -74,7 +76,9 @@ contract Saver {
           continue;
         const loss = lossOf(contract, trace, call);
         if (!loss || results.some((answer) => isUsed(trace, answer))) continue;
+        // A helper that passes the answer on leaves the choice to its callers, many of which need none.
         const at = dropSite(contract, call);
+        if (at.span !== call.span) continue;
         report({
           at,
           confidence: 'possible',

@@ -7,12 +7,12 @@ import type { Rule } from '../../rule.ts';
 const isNoValue = (fact: Term) =>
   fact.left.is('msg.value') && fact.right.equals(0n) && (fact.is('==') || fact.is('<='));
 
-/** Missing and delegated code may send ether too. */
+/** Passing on what has just come in frees nothing that is held. Missing and delegated code may send ether. */
 function maySend({ calls, selfdestructs, unknowns, damaged }: Trace): boolean {
   if (damaged || selfdestructs.length > 0 || unknowns.length > 0) return true;
   return calls.some(
     ({ value, form, style, target }) =>
-      value ||
+      (value && !value.is('msg.value')) ||
       form === 'delegatecall' ||
       form === 'callcode' ||
       (style === 'unresolved' && target.type.kind === 'address'),
@@ -29,13 +29,13 @@ function expectsEther({ definition, conditions, writes, emits }: Trace): boolean
   );
 }
 
-function inletsOf({ entries, access }: ContractAnalysis): Trace[] {
+function inletsOf({ entries }: ContractAnalysis): Trace[] {
   return entries.filter(
     (trace) =>
       trace.payable &&
       trace.exits.length > 0 &&
       !trace.coverage(isNoValue).coversAll &&
-      (expectsEther(trace) || access.reachOf(trace) === 'anyone'),
+      !trace.calls.some(({ value }) => value),
   );
 }
 
@@ -86,7 +86,7 @@ contract Tickets {
     report({
       at: nameLocation(program.isUsers(owner.unit) ? owner : definition),
       severity: isPayment ? 'medium' : 'low',
-      message: `\`${definition.name}\` accepts ether through ${listOf(inlets.map(({ name }) => `\`${name}\``))}, and none of its functions can send ether out.`,
+      message: `\`${definition.name}\` accepts ether through ${listOf(inlets.map(({ name }) => `\`${name}\``))}, and none of its functions can send that ether out.`,
       steps: [{ at: nameLocation(definition), message: `${definition.name} has no way to withdraw` }],
     });
   },

@@ -1,5 +1,6 @@
-import { paysOut } from '../../../analysis/callees.ts';
+import { isReceiverHook, paysOut } from '../../../analysis/callees.ts';
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
+import { isCaller } from '../../../analysis/guards.ts';
 import { MOST_ENTRIES, type Opening, openingsOf } from '../../../analysis/reentry.ts';
 import { type StaleState, staleStateOf } from '../../../analysis/stale-state.ts';
 import { Weight, weightiest } from '../../../analysis/uses.ts';
@@ -18,6 +19,15 @@ function severityOf(contract: ContractAnalysis, opening: Opening, stale: StaleSt
   const isPayment = paysOut(call) || trace.calls.some((payment) => opening.follows(payment) && paysOut(payment));
   const weight = weightOf(stale);
   if (weight < Weight.Tested) return 'low';
+  // What is kept under a contract of the outsider's own is theirs to spoil.
+  if (
+    !isPayment &&
+    !isCaller(call.target) &&
+    call.style === 'typed' &&
+    !isReceiverHook(call) &&
+    write.place.keys().includes(call.target)
+  )
+    return 'low';
   // A counter that hands out ids gives the same one again, which nearly always reverts or gains nothing.
   if (!isPayment && earlier.some((use) => use.weight === Weight.Key)) return 'low';
   const isGate = earlier.some(

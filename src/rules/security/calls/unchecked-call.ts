@@ -57,6 +57,8 @@ contract Refunds {
           )
         )
           continue;
+        // ERC-4337 has the entry point check the prefund, and tells accounts to ignore its failure.
+        if (trace.name === 'validateUserOp' && target.is('msg.sender')) continue;
         const at = dropSite(contract, call);
         const isUsersMoney = call.value !== undefined && taint.isChosen(target) && trace.writes.length > 0;
         const loss = call.value ? 'the ether stays here' : 'nothing is done';
