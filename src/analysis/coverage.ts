@@ -67,6 +67,11 @@ export class Coverage {
   private implies(fact: Term): boolean {
     // A fact that cannot hold marks a path that no run takes.
     if (fact.kind === 'constant') return fact.value === 0n;
+    // Assembly joins flags with `and`, and with `lt(a, b)` for "b and not a".
+    if (fact.name === '<' && fact.right.isCondition && this.implies(fact.right)) return true;
+    if (fact.name === '!=' && fact.left.is('&') && fact.right.equals(0n)) {
+      if (fact.left.operands.some((part) => part.isCondition && this.implies(part))) return true;
+    }
     const isLogic = fact.name === '&&' || fact.name === '||';
     if (!isLogic && fact.left.kind !== 'choice' && fact.right.kind !== 'choice')
       return fact.isComparison && this.accepts(fact);

@@ -78,7 +78,13 @@ function equality(fact: Term, subject: Term, authority: Term): Guard | undefined
   }
   const isStored = authority.sources === Source.State || (authority.sources === 0 && !authority.equals(0n));
   if (subject.sources & Source.Hash && subject.sources & CALLER_CHOSEN && isStored)
-    return guard('proof', fact, authority);
+    return guard(
+      subject.is('keccak256') && (subject.sources & ~Source.This) === (Source.Sender | Source.Hash)
+        ? 'identity'
+        : 'proof',
+      fact,
+      authority,
+    );
   return undefined;
 }
 
@@ -119,9 +125,17 @@ function standing(fact: Term): Guard | undefined {
   return undefined;
 }
 
+/** A contract accepts a signature as its own, by ERC-1271. */
+function contractSignature(fact: Term): Guard | undefined {
+  if (!fact.is('==') || (fact.sources & Source.Result) === 0) return undefined;
+  const signer = fact.parts('data').find((part) => part.call?.name === 'isValidSignature')?.left;
+  return signer && guard(signer.sources & CALLER_CHOSEN ? 'holding' : 'signature', fact, signer);
+}
+
 /** Guards are known by what they compare, never by what they are called. */
 export function guardOf(fact: Term): Guard | undefined {
-  if ((fact.influences & (CALLER | Source.Signer | Source.Unknown | Source.Hash)) === 0) return undefined;
+  const signed = contractSignature(fact);
+  if (signed || (fact.influences & (CALLER | Source.Signer | Source.Unknown | Source.Hash)) === 0) return signed;
   const { left, right } = fact;
   return (
     (fact.name === '==' ? (equality(fact, left, right) ?? equality(fact, right, left)) : undefined) ?? standing(fact)
@@ -145,7 +159,7 @@ function guardTestedIn(trace: Trace, loop: LoopEvent): Guard | undefined {
     found = [event.term, trace.algebra.not(event.term)]
       .flatMap((side) => trace.algebra.conjuncts(side))
       .map((fact) => (fact.isComparison ? guardOf(fact) : undefined))
-      .find((tested) => tested?.kind === 'signature' || tested?.kind === 'identity');
+      .find((tested) => tested && namesAuthority(tested));
   }
   guardsInLoops.set(loop, found);
   return found;
@@ -156,5 +170,6 @@ export function guardOfLoop(trace: Trace, fact: Term): Guard | undefined {
   const side = trace.loops.length > 0 ? demanded(fact) : undefined;
   if (side?.kind !== 'loop' || !side.loop) return undefined;
   const tested = guardTestedIn(trace, side.loop);
-  return tested && (tested.kind === 'signature' || side.next?.kind === 'choice') ? { ...tested, fact } : undefined;
+  const countsMatches = side.next === side || side.next?.kind === 'choice';
+  return tested && (tested.kind === 'signature' || countsMatches) ? { ...tested, fact } : undefined;
 }

@@ -2,6 +2,7 @@ import type { Cell } from './cell.ts';
 import type { ContractAnalysis } from './contract.ts';
 import type { Coverage } from './coverage.ts';
 import type { WriteEvent } from './events.ts';
+import { guardOf } from './guards.ts';
 import type { Term } from './term.ts';
 import type { Trace } from './trace.ts';
 
@@ -27,7 +28,7 @@ function holdsWith(trace: Trace, fact: Term, flag: Term, value: Term): boolean |
 export function isClosedToCallers(contract: ContractAnalysis, trace: Trace, fact: Term): boolean {
   const { left, right } = fact;
   if (left.kind === 'length' && left.left.is('code') && left.left.left.is('this'))
-    return right.equals(0n) && !fact.is('!=');
+    return right.equals(0n) ? !fact.is('!=') : fact.is('<') && right.isCondition;
   const flag = flagIn(fact);
   const cell = flag?.cell;
   if (!flag || !cell || holdsWith(trace, fact, flag, contract.program.terms.zero) !== false) return false;
@@ -38,9 +39,9 @@ export function isClosedToCallers(contract: ContractAnalysis, trace: Trace, fact
   );
 }
 
-/** Where a trace is behind a check that it then falsifies for good, as an initializer is. */
+/** Where an outsider is behind a check that the trace then falsifies for good, as in an initializer. */
 export function oneTimeCoverage(contract: ContractAnalysis, trace: Trace): Coverage {
-  return trace.coverage((fact) => {
+  const isOneTime = (fact: Term) => {
     if (isClosedToCallers(contract, trace, fact)) return true;
     const flag = flagIn(fact);
     const cell = flag?.cell;
@@ -52,5 +53,11 @@ export function oneTimeCoverage(contract: ContractAnalysis, trace: Trace): Cover
       // Giving up an ownership does not make its initializer an ordinary function.
       return !reopens || closing.value.kind !== 'constant';
     });
-  });
+  };
+  const once = trace.coverage(isOneTime);
+  if (once.checks.length === 0 || once.coversAll) return once;
+  // Some functions are open for the first call, and afterwards only to the owner.
+  const orOwner = trace.coverage((fact) => isOneTime(fact) || guardOf(fact)?.kind === 'identity');
+  const byOwner = trace.coverage((fact) => guardOf(fact)?.kind === 'identity');
+  return orOwner.coversAll && !byOwner.coversAll ? orOwner : once;
 }

@@ -28,7 +28,7 @@ function tokenTransfer(event: Transfer['event'], [token, ...values]: readonly Te
   return token && amount && to && { event, token, from: from?.is('this') ? undefined : from, to, amount };
 }
 
-function transferBy(call: CallEvent): Transfer | undefined {
+export function transferBy(call: CallEvent): Transfer | undefined {
   if (call.form === 'create') return undefined;
   if (call.value) return { event: call, token: undefined, from: undefined, to: call.target, amount: call.value };
   return TOKEN_FUNCTIONS.has(call.name) ? tokenTransfer(call, [call.target, ...call.arguments]) : undefined;

@@ -1,5 +1,5 @@
 import type { CallEvent } from '../../../analysis/events.ts';
-import { Source } from '../../../analysis/term.ts';
+import { Source, type Term } from '../../../analysis/term.ts';
 import { locateUse, pathTo, quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { isUnguarded, isVetted, NAMED } from './exposure.ts';
@@ -46,16 +46,20 @@ contract Runner {
   scope: 'contract',
   check(contract, report) {
     if (!contract.isWhole) return;
+    // A stored address that input only masks is still the stored one.
+    const isChosen = (term: Term) =>
+      (contract.taint.of(term) & NAMED) !== 0 && !(term.is('&') && term.operands.some(({ kind }) => kind === 'load'));
     for (const trace of contract.entries) {
       for (const call of trace.calls) {
         if (!isDelegation(call)) continue;
         const { target, data } = call;
         const at = locateUse(contract, call);
         const isOpen = isUnguarded(contract, trace, call);
-        const isUnclear = contract.access.reach(trace, call) === 'unknown';
+        // In an abstract contract the missing part is a hook that heirs must fill in.
+        const isUnclear = !contract.definition.abstract && contract.access.reach(trace, call) === 'unknown';
         if (!isOpen && !isUnclear) continue;
         const steps = pathTo(contract, trace, call);
-        if (contract.taint.of(target) & NAMED && !isVetted(trace, target)) {
+        if (target.alternatives().some(isChosen) && !isVetted(trace, target)) {
           // Code without storage or funds of its own is meant to be borrowed by wallets.
           const hasStake = contract.allTraces.some(({ writes, payable }) => payable || writes.length > 0);
           report({
@@ -68,7 +72,9 @@ contract Runner {
         } else if (
           isOpen &&
           data &&
-          (data.sources & Source.Argument ? !call.name && call.arguments.length === 0 : false) &&
+          data.sources & Source.Argument &&
+          !call.name &&
+          call.arguments.length === 0 &&
           target.cell?.variable &&
           !target.cell.keyed &&
           !target.cell.immutable

@@ -8,9 +8,9 @@ export const CALLER = Source.Sender | Source.Origin;
 /** An account or amount that the caller names or is. */
 export const NAMED = CALLER | Source.Argument;
 
-/** The entry points that change something and that outsiders may be able to complete. */
+/** The entry points that change something and that outsiders may be able to complete. A base is judged in its heirs, which may add guards. */
 export function openEntries(contract: ContractAnalysis): Trace[] {
-  if (!contract.isWhole) return [];
+  if (!contract.isLeaf) return [];
   return contract.entries.filter((trace) => {
     if (trace.writes.length + trace.selfdestructs.length === 0 && trace.calls.every((call) => call.isQuery))
       return false;
@@ -76,27 +76,37 @@ export function involvesCaller(trace: Trace): boolean {
   );
 }
 
-/** Whether the trace holds `term` against storage, a fixed address or another contract's word. */
-export function isVetted(trace: Trace, term: Term): boolean {
-  return trace.conditions.some((condition) =>
-    condition.term.parts().some((part) => {
-      if (part.kind === 'load') return part.left.contains(term);
-      if (part.call)
+/** The same part of the input, though perhaps at another index of an array: one loop may check what the next one uses. */
+function isSameInput(first: Term, second: Term): boolean {
+  if (first === second) return true;
+  const isPart = (first.kind === 'field' || first.kind === 'index') && !first.cell;
+  return isPart && first.kind === second.kind && first.name === second.name && isSameInput(first.left, second.left);
+}
+
+/** Whether the trace holds `input` against storage, a fixed address or another contract's word. */
+export function isVetted(trace: Trace, input: Term): boolean {
+  const isInput = (term: Term) => isSameInput(term, input);
+  return trace.conditions.some(
+    ({ term, required }) =>
+      (input.sources & ~term.influences & NAMED) === 0 &&
+      term.parts().some((part) => {
+        const { call } = part;
+        if (part.kind === 'load') return part.left.parts().some(isInput);
+        if (call)
+          return (
+            call.isQuery &&
+            (call.target.sources & NAMED) === 0 &&
+            call.name !== 'balanceOf' &&
+            call.arguments.some(isInput)
+          );
+        if (!part.is('==') && !part.is('!=')) return false;
+        const other = isInput(part.left) ? part.right : isInput(part.right) ? part.left : undefined;
+        if (!other || other.equals(0n) || other.is('this')) return false;
+        // Ruling out one address leaves all others.
         return (
-          part.call.isQuery &&
-          (part.call.target.sources & NAMED) === 0 &&
-          part.call.name !== 'balanceOf' &&
-          part.call.arguments.includes(term)
+          !required || !trace.algebra.conjuncts(required).some((fact) => fact.is('!=') && fact.operands.includes(other))
         );
-      if (!part.is('==') && !part.is('!=')) return false;
-      const other = part.left === term ? part.right : part.right === term ? part.left : undefined;
-      if (!other || other.equals(0n) || other.is('this')) return false;
-      // Ruling out one address leaves all others.
-      return (
-        !condition.required ||
-        !trace.algebra.conjuncts(condition.required).some((fact) => fact.is('!=') && fact.operands.includes(other))
-      );
-    }),
+      }),
   );
 }
 

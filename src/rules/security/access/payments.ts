@@ -1,6 +1,9 @@
+import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { CallEvent } from '../../../analysis/events.ts';
-import type { Term } from '../../../analysis/term.ts';
+import { isCaller } from '../../../analysis/guards.ts';
+import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
+import { isOwnBalance, transferBy } from '../../../analysis/transfers.ts';
 
 /** A movement of ether or tokens, or leave to move them. */
 export interface Payment {
@@ -16,16 +19,20 @@ const payments = new WeakMap<Trace, Payment[]>();
 
 function paymentOf(call: CallEvent): Payment | undefined {
   if (call.form === 'create' || call.form === 'delegatecall') return undefined;
-  if (call.value) return { call, kind: 'ether', from: undefined, to: call.target, amount: call.value };
+  const transfer = transferBy(call);
+  if (transfer)
+    return {
+      call,
+      kind: transfer.token ? 'transfer' : 'ether',
+      from: transfer.from,
+      to: transfer.to,
+      amount: transfer.amount,
+    };
   const [first, second, third] = call.arguments;
   if (!first || !second) return undefined;
   const from = first.is('this') ? undefined : first;
-  // The `safe` names are seen when the library that defines them is missing.
   switch (call.name) {
-    case 'transfer':
-    case 'safeTransfer':
-      return third ? undefined : { call, kind: 'transfer', from: undefined, to: first, amount: second };
-    case 'transferFrom':
+    // Of ERC-721 and ERC-1155.
     case 'safeTransferFrom':
     case 'safeBatchTransferFrom':
       return third && { call, kind: 'transfer', from, to: second, amount: third };
@@ -34,7 +41,9 @@ function paymentOf(call: CallEvent): Payment | undefined {
     case 'forceApprove':
     case 'increaseAllowance':
     case 'setApprovalForAll':
-      return second.equals(0n) ? undefined : { call, kind: 'approve', from: undefined, to: first, amount: second };
+      return second.equals(0n) || third
+        ? undefined
+        : { call, kind: 'approve', from: undefined, to: first, amount: second };
     case 'mint':
       return { call, kind: 'mint', from: undefined, to: first, amount: second };
     case 'burn':
@@ -55,10 +64,34 @@ export function paymentsOf(trace: Trace): Payment[] {
 }
 
 /** Whether the amount is measured by what the contract holds, in ether or in a token. */
-export function isOwnBalance(amount: Term): boolean {
-  return amount
-    .parts('data')
-    .some((part) =>
-      part.is('balance') ? part.left.is('this') : part.call?.name === 'balanceOf' && part.call.arguments[0]?.is('this'),
-    );
+export function isByOwnBalance(amount: Term): boolean {
+  return (amount.sources & (Source.Balance | Source.Result)) !== 0 && amount.parts('data').some(isOwnBalance);
+}
+
+/** Whether the contract is meant to hold value between calls: it takes some in and keeps it, or only insiders may pay it out. */
+export function keepsFunds({ entries, access, deployment }: ContractAnalysis): { ether: boolean; tokens: boolean } {
+  const kept = { ether: deployment?.payable ?? false, tokens: false };
+  for (const trace of entries) {
+    const moves = paymentsOf(trace);
+    const isRecorded = trace.writes.some(({ value }) => value.sources !== 0);
+    if (trace.payable && isRecorded) kept.ether = true;
+    for (const { kind, from, to, call } of moves) {
+      const isKept = from
+        ? isRecorded && to.is('this')
+        : isRecorded || (access.reach(trace, call) === 'privileged' && (call.target.sources & Source.Argument) === 0);
+      if (isKept && kind === 'ether') kept.ether = true;
+      else if (isKept && kind === 'transfer') kept.tokens = true;
+    }
+  }
+  // With no other business, a contract that accepts ether is a wallet.
+  const callsOut = entries.some(({ calls }) => calls.some((call) => call.style === 'typed' && !call.isQuery));
+  if (!callsOut && entries.some((trace) => trace.payable)) kept.ether = true;
+  return kept;
+}
+
+/** Whether users have a reason to approve the contract. */
+export function holdsApprovals({ entries }: ContractAnalysis): boolean {
+  return entries.some((trace) =>
+    paymentsOf(trace).some(({ from, kind }) => kind === 'transfer' && from && isCaller(from)),
+  );
 }

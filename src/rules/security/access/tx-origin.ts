@@ -1,27 +1,30 @@
+import type { ConditionEvent } from '../../../analysis/events.ts';
 import { guardOf } from '../../../analysis/guards.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locate, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { changeOf } from './exposure.ts';
 import { paymentsOf } from './payments.ts';
 
+const isSender = (term: Term) => term.is('msg.sender');
 const isDirectCall = (fact: Term) =>
-  fact.is('==') &&
-  fact.operands.some((side) => side.is('tx.origin')) &&
-  fact.operands.some((side) => side.is('msg.sender'));
+  fact.is('==') && fact.operands.some((side) => side.is('tx.origin')) && fact.operands.some(isSender);
 
-/** The comparisons in a condition that grant something to the transaction's origin, in either sense. */
-function originChecks(trace: Trace, condition: Term, required: Term | undefined): Term[] {
-  return (required ? [required] : [condition, trace.algebra.not(condition)])
-    .flatMap((side) => side.parts('data'))
-    .filter((fact) => {
-      const guard = fact.isComparison ? guardOf(fact) : undefined;
-      if (!guard?.byOrigin) return false;
-      return (
-        guard.kind === 'identity' ||
-        (required !== undefined && (guard.kind === 'role' || guard.kind === 'delegated' || fact.is('==')))
-      );
-    });
+/** Whether the comparison grants something to the transaction's origin. A limit on how often it may act does not. */
+function trustsOrigin(fact: Term): boolean {
+  if (!fact.isComparison || (fact.influences & (Source.Time | Source.BlockNumber)) !== 0) return false;
+  return guardOf(fact)?.byOrigin ?? false;
+}
+
+/** The comparisons in a condition that trust the origin, on whichever side can succeed. */
+function originChecks(trace: Trace, { term, required }: ConditionEvent): Term[] {
+  const facts = (required ? [required] : [term, trace.algebra.not(term)]).flatMap((side) => side.parts('data'));
+  // `account == msg.sender && account == tx.origin` only keeps contracts out.
+  const isSenderToo = (account: Term) =>
+    facts.some((fact) => fact.is('==') && fact.operands.includes(account) && fact.operands.some(isSender));
+  const isBoth = required?.parts('data').some((part) => part.is('&&')) ?? false;
+  return facts.filter((fact) => trustsOrigin(fact) && !(isBoth && fact.operands.some(isSenderToo)));
 }
 
 export const txOrigin: Rule = {
@@ -55,7 +58,8 @@ contract Wallet {
   scope: 'contract',
   check(contract, report) {
     for (const trace of contract.traces) {
-      if (trace.exposure === 'deployment') continue;
+      if (trace.exposure === 'deployment' || (trace.exposure === 'entry' && trace.definition?.mutability === 'view'))
+        continue;
       const conditions = trace.conditions.filter(({ term }) => term.influences & Source.Origin);
       if (conditions.length === 0 || trace.coverage(isDirectCall).coversAll) continue;
       const bySender = trace.coverage((fact) => {
@@ -63,7 +67,7 @@ contract Wallet {
         return guard !== undefined && !guard.byOrigin && contract.access.isPrivilege(guard);
       });
       for (const condition of conditions) {
-        const checks = originChecks(trace, condition.term, condition.required);
+        const checks = originChecks(trace, condition);
         if (checks.length === 0) continue;
         const coverage = trace.coverage(
           (fact) => checks.includes(fact) || (!!guardOf(fact) && !!condition.required?.contains(fact)),
@@ -77,10 +81,15 @@ contract Wallet {
           !bySender.covers(stake) &&
           (condition.required !== undefined || trace.writes.every((write) => coverage.covers(write)));
         const isOffice = checks.some((fact) => (fact.influences & Source.Argument) === 0 && fact.is('=='));
+        const isOwnRecord =
+          checks.every((fact) => guardOf(fact)?.kind !== 'identity') &&
+          contract.access.reach(trace, condition) !== 'privileged' &&
+          !trace.writes.some((write) => write.place.sources & Source.Origin && changeOf(write)?.sign === '-');
         report({
           at: locate(contract, condition),
           message: `${trace.name} trusts \`tx.origin\`, so any contract that the authorised account calls can act in its name.`,
-          severity: !isGate ? 'low' : outflow && isOffice ? 'high' : 'medium',
+          severity: !isGate || isOwnRecord ? 'low' : outflow && isOffice ? 'high' : 'medium',
+          cause: isOwnRecord ? trace.root.owner : undefined,
           steps: [
             ...pathTo(contract, trace, condition),
             ...(stake ? [stepAt(contract, stake, 'the check protects this')] : []),

@@ -58,7 +58,7 @@ function administers(trace: Trace): boolean {
 }
 
 export function seizures(contract: ContractAnalysis): Seizure[] {
-  if (!contract.isWhole) return [];
+  if (!contract.isLeaf) return [];
   const found: Seizure[] = [];
   for (const [cell, unlocked] of contract.once(offices)) {
     if (!contract.access.isOpenAuthority(cell)) continue;
@@ -83,12 +83,17 @@ export function seizures(contract: ContractAnalysis): Seizure[] {
   return found;
 }
 
-/** Other rules keep quiet about these entry points: a missing check is one flaw, whatever else the function sets. */
-export function seizingEntries(contract: ContractAnalysis): Set<Trace> {
-  return new Set(contract.once(seizures).map(({ trace }) => trace));
-}
-
-function stakes(contract: ContractAnalysis, unlocked: Trace[]): Step[] {
+/** What an attacker gains through these entry points, and through any further office that they give, worst first. */
+export function stakes(contract: ContractAnalysis, traces: Trace[], office: Cell | undefined): Step[] {
+  const further = traces.flatMap(({ writes }) =>
+    writes.flatMap(({ cell }) => (cell !== office && contract.once(offices).get(cell)) || []),
+  );
+  const unlocked = [...new Set([...traces, ...further])];
+  const income = contract.entries.flatMap((trace) =>
+    paymentsOf(trace).flatMap(({ to, call }) =>
+      office && to.cell === office ? stepAt(contract, call, `${trace.name} pays ${office.name}`) : [],
+    ),
+  );
   const step = (trace: Trace, event: Event, deed: string) =>
     stepAt(contract, event, `${trace.name} then lets them ${deed}`);
   const paying = (isEther: boolean) =>
@@ -100,6 +105,7 @@ function stakes(contract: ContractAnalysis, unlocked: Trace[]): Step[] {
   const steps = [
     ...unlocked.flatMap((trace) => trace.selfdestructs.map((event) => step(trace, event, 'destroy the contract'))),
     ...paying(true),
+    ...income,
     ...paying(false),
     ...unlocked.flatMap((trace) =>
       trace.writes.slice(0, 1).map((write) => step(trace, write, `change ${write.cell.name}`)),
@@ -149,14 +155,17 @@ contract Fund {
     for (const { trace, event, cell, unlocked } of contract.once(seizures)) {
       // A check on other state may be a rule of the game, by which the office is meant to change hands.
       const isConditional = trace.conditions.some(
-        ({ term }) => term.influences & (Source.State | Source.Result) && term.influences & ~Source.State,
+        ({ term, required }) =>
+          term.influences & (Source.State | Source.Result) &&
+          term.influences & ~Source.State &&
+          !(required?.is('!=') && required.operands.includes(event.value)),
       );
       report({
         at: locateUse(contract, event),
         message: `Anyone can call ${trace.name} to set \`${cell.name}\`, which decides who may call ${listOf(unlocked.map(({ name }) => name))}.`,
         severity: isConditional ? 'low' : 'high',
         confidence: isConditional ? 'possible' : 'likely',
-        steps: [...pathTo(contract, trace, event), ...stakes(contract, unlocked)],
+        steps: [...pathTo(contract, trace, event).slice(0, 1), ...stakes(contract, unlocked, cell)],
         cause: trace.root.owner,
       });
     }

@@ -1,0 +1,78 @@
+import { Source } from '../../../analysis/term.ts';
+import { locateUse, pathTo, stepAt } from '../../evidence.ts';
+import type { Rule } from '../../rule.ts';
+import { CALLER, isUnguarded, NAMED } from './exposure.ts';
+import { hasConsent } from './ledgers.ts';
+import { holdsApprovals, paymentsOf } from './payments.ts';
+import { unexplainedEntries } from './unexplained.ts';
+
+export const arbitraryTransferFrom: Rule = {
+  id: 'arbitrary-transfer-from',
+  class: 'access-control',
+  severity: 'high',
+  title: 'The caller chooses whose tokens `transferFrom` takes',
+  explanation:
+    'Users approve this contract so that they can use it themselves. Here the caller names the account that pays, so anyone can spend those approvals. A `permit` just before does not help: it does not sign the recipient, and on tokens such as WETH it succeeds without checking anything.',
+  remedy: 'Take the tokens from `msg.sender`, or have the payer sign the whole operation.',
+  swc: [105],
+  cwe: [639, 862],
+  owasp: ['SC01'],
+  replaces: [
+    'slither:arbitrary-send-erc20',
+    'slither:arbitrary-send-erc20-permit',
+    'aderyn:arbitrary-transfer-from',
+    'forge:arbitrary-send-erc20',
+  ],
+  bad: `pragma solidity ^0.8.20;
+interface IERC20 { function transferFrom(address, address, uint256) external returns (bool); }
+contract Pool {
+    IERC20 token;
+    mapping(address => uint256) shares;
+    function deposit(address from, uint256 amount) external {
+        require(token.transferFrom(from, address(this), amount)); // finding
+        shares[msg.sender] += amount;
+    }
+}`,
+  good: `pragma solidity ^0.8.20;
+interface IERC20 { function transferFrom(address, address, uint256) external returns (bool); }
+contract Pool {
+    IERC20 token;
+    mapping(address => uint256) shares;
+    function deposit(uint256 amount) external {
+        require(token.transferFrom(msg.sender, address(this), amount));
+        shares[msg.sender] += amount;
+    }
+}`,
+  scope: 'contract',
+  check(contract, report) {
+    for (const trace of contract.once(unexplainedEntries)) {
+      for (const { call, kind, from, to } of paymentsOf(trace)) {
+        if (!from || (from.sources & (Source.Argument | CALLER)) !== Source.Argument) continue;
+        if (kind === 'burn' && (call.target.influences & NAMED || from.type.kind !== 'address')) continue;
+        if (!isUnguarded(contract, trace, call) || hasConsent(contract, trace, from)) continue;
+        const permit = trace.calls.find(({ name, arguments: [owner] }) => name === 'permit' && owner === from);
+        const benefits = (to.sources & NAMED) !== 0 && to !== from;
+        const isCredited =
+          trace.writes.some(({ place, value }) => value === from || place.keys().includes(from)) ||
+          trace.calls.some(
+            (other) => other !== call && other !== permit && !other.isQuery && other.arguments.includes(from),
+          );
+        const isDoubtful = contract.access.reach(trace, call) !== 'anyone' || trace.unknowns.length > 0;
+        // Code without state may be meant to run by `delegatecall`, and then nobody approves it.
+        const isApproved = contract.once(holdsApprovals) || contract.entries.some(({ writes }) => writes.length > 0);
+        report({
+          at: locateUse(contract, call),
+          message: `Anyone can call ${trace.name} to ${kind === 'burn' ? 'burn' : 'take'} tokens from any account that has approved this contract.`,
+          severity:
+            isDoubtful || (isCredited && !benefits) ? 'low' : isCredited || permit || !isApproved ? 'medium' : 'high',
+          confidence: isDoubtful ? 'possible' : 'likely',
+          steps: [
+            ...pathTo(contract, trace, call),
+            ...(permit ? [stepAt(contract, permit, 'a permit does not say where the tokens go')] : []),
+          ],
+          cause: trace.root.owner,
+        });
+      }
+    }
+  },
+};

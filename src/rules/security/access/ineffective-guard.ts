@@ -1,0 +1,201 @@
+import type { Cell } from '../../../analysis/cell.ts';
+import type { ContractAnalysis } from '../../../analysis/contract.ts';
+import type { Event, Frame, Location } from '../../../analysis/events.ts';
+import { isCaller } from '../../../analysis/guards.ts';
+import { Source } from '../../../analysis/term.ts';
+import type { Trace } from '../../../analysis/trace.ts';
+import type { Instruction, IrFunction } from '../../../ir/instructions.ts';
+import { locate, nameLocation, quote } from '../../evidence.ts';
+import type { Rule } from '../../rule.ts';
+import { CALLER, changeOf, isForAnyone, isPaidFor, lastingWrites, openEntries } from './exposure.ts';
+import { paymentsOf } from './payments.ts';
+import { offices, stakes } from './unprotected-authority.ts';
+
+interface BrokenGuard {
+  trace: Trace;
+  at: Location;
+  fault: string;
+  office?: Cell;
+}
+
+const idleChecks = new WeakMap<IrFunction, Instruction | undefined>();
+
+/** A comparison with the caller, or a query about it, whose answer goes nowhere. */
+function idleCheckIn(code: IrFunction): Instruction | undefined {
+  if (idleChecks.has(code)) return idleChecks.get(code);
+  const isSender = ({ opcode, name, callee, operands }: Instruction) =>
+    opcode === 'environment' ? name === 'msg.sender' : callee !== undefined && operands.length === 0;
+  const checks = code.instructions.filter(({ opcode, name, type, callee, declaration, operands }) => {
+    if (type.kind !== 'bool' || !operands.some((operand) => isSender(operand) && operand.type.kind === 'address'))
+      return false;
+    if (opcode === 'operation') return name === '==';
+    const called = callee && 'definition' in callee ? callee.definition : declaration;
+    return called?.kind === 'FunctionDefinition' && called.mutability === 'view';
+  });
+  let idle: Instruction | undefined;
+  if (checks.length > 0) {
+    const used = new Set(code.instructions.flatMap(({ operands }) => operands));
+    for (const { terminator } of code.blocks) {
+      if (terminator?.kind === 'branch') used.add(terminator.condition);
+      else if (terminator?.kind === 'return') for (const value of terminator.values) used.add(value);
+    }
+    idle = checks.find((check) => !used.has(check));
+  }
+  idleChecks.set(code, idle);
+  return idle;
+}
+
+function idleCheck({ program, access }: ContractAnalysis, trace: Trace): BrokenGuard | undefined {
+  if (access.reachOf(trace) !== 'anyone') return undefined;
+  const isNear = ({ parent }: Frame) => !parent?.parent?.parent;
+  for (const { owner } of trace.frames.filter(isNear)) {
+    const { body } = program.lowering.of(owner);
+    const check = body && idleCheckIn(body);
+    if (check) return { trace, at: { unit: body.unit, span: check.span }, fault: 'is worked out and then ignored' };
+  }
+  return undefined;
+}
+
+function invertedCheck(contract: ContractAnalysis, trace: Trace): BrokenGuard | undefined {
+  for (const condition of trace.conditions) {
+    const { required } = condition;
+    if (!required?.is('!=') || (required.sources & CALLER) === 0) continue;
+    const { left, right } = required;
+    const office = (isCaller(left) ? right : isCaller(right) ? left : undefined)?.cell;
+    if (!office || office.keyed || isPaidFor(trace)) continue;
+    const isBehind = (event: Event) => trace.alwaysPrecedes(condition, event) && isForAnyone(contract, trace, event);
+    const writes = lastingWrites(trace).filter(isBehind);
+    const replaces = writes.some(({ cell, value }) => cell === office && value.sources & Source.Argument);
+    // Keeping the owner from playing or bidding is sound: there the caller acts on an account of their own.
+    const isPersonal = writes.some(({ place, value }) => (place.influences | value.influences) & CALLER);
+    const administers =
+      trace.selfdestructs.some(isBehind) ||
+      (!isPersonal && writes.some(({ value }) => value.kind === 'parameter')) ||
+      (writes.length === 0 && paymentsOf(trace).some(({ call }) => isBehind(call)));
+    const isOffice = () =>
+      contract.once(offices).has(office) ||
+      contract.deployment?.writes.some(({ cell, value }) => cell === office && isCaller(value));
+    if (replaces || (administers && isOffice()))
+      return {
+        trace,
+        office,
+        at: locate(contract, condition),
+        fault: `is the wrong way round: it admits everyone but \`${office.name}\``,
+      };
+  }
+  return undefined;
+}
+
+/** `balance <= amount` as the condition for subtracting the amount. */
+function overdrawingCheck(contract: ContractAnalysis, trace: Trace): BrokenGuard | undefined {
+  for (const write of trace.writes) {
+    const change = write.cell.keyed ? changeOf(write) : undefined;
+    if (change?.sign !== '-' || change.amount.kind !== 'parameter') continue;
+    const { left: held } = write.value;
+    const facts = write.point.knownFacts(20);
+    const isOverdrawn = facts.some(
+      (fact) => (fact.is('<=') || fact.is('<')) && fact.left === held && fact.right === change.amount,
+    );
+    const check =
+      isOverdrawn && trace.conditions.find(({ term }) => term.contains(held) && term.contains(change.amount));
+    if (check)
+      return {
+        trace,
+        at: locate(contract, check),
+        fault: 'is the wrong way round: it passes when the amount exceeds what there is',
+      };
+  }
+  return undefined;
+}
+
+function selfVouching(contract: ContractAnalysis, trace: Trace): BrokenGuard | undefined {
+  const { access } = contract;
+  if (access.reachOf(trace) !== 'holder') return undefined;
+  for (const { kind, fact, authority } of access.guardsOf(trace)) {
+    const voucher = authority.call?.target;
+    if ((kind !== 'identity' && kind !== 'delegated') || voucher?.kind !== 'parameter') continue;
+    const condition = trace.conditions.find(({ required }) => required === fact);
+    // Asking a contract about itself is sound when only that contract is affected.
+    const isAbout =
+      trace.writes.some(({ place, value }) => place.contains(voucher) || value.contains(voucher)) ||
+      trace.calls.some(
+        (call) =>
+          !call.isQuery && (call.target.contains(voucher) || call.arguments.some((value) => value.contains(voucher))),
+      );
+    const isListed = trace.conditions.some((other) => other !== condition && other.term.contains(voucher));
+    if (condition && !isAbout && !isListed)
+      return { trace, at: locate(contract, condition), fault: 'asks a contract that the caller supplies' };
+  }
+  return undefined;
+}
+
+export function brokenGuards(contract: ContractAnalysis): BrokenGuard[] {
+  return contract
+    .once(openEntries)
+    .flatMap(
+      (trace) =>
+        idleCheck(contract, trace) ??
+        invertedCheck(contract, trace) ??
+        overdrawingCheck(contract, trace) ??
+        selfVouching(contract, trace) ??
+        [],
+    );
+}
+
+export const ineffectiveGuard: Rule = {
+  id: 'ineffective-guard',
+  class: 'access-control',
+  severity: 'high',
+  title: 'A check that anyone can pass',
+  explanation:
+    'The code looks like an access check but stops nobody: the result of the comparison is not used, the comparison is the wrong way round, or it relies on the word of a contract that the caller supplies.',
+  remedy:
+    'Revert unless the check holds, compare in the right direction, and ask only contracts whose address is fixed or listed.',
+  swc: [105],
+  cwe: [697, 863],
+  owasp: ['SC01'],
+  replaces: [],
+  bad: `pragma solidity ^0.8.20;
+contract Shop {
+    address owner = msg.sender;
+    uint256 public price;
+    modifier onlyOwner() {
+        msg.sender == owner; // finding
+        _;
+    }
+    function setPrice(uint256 next) external onlyOwner { price = next; }
+}`,
+  good: `pragma solidity ^0.8.20;
+contract Shop {
+    address owner = msg.sender;
+    uint256 public price;
+    modifier onlyOwner() {
+        require(msg.sender == owner);
+        _;
+    }
+    function setPrice(uint256 next) external onlyOwner { price = next; }
+}`,
+  scope: 'contract',
+  check(contract, report) {
+    const byPlace = new Map<number, BrokenGuard[]>();
+    for (const guard of contract.once(brokenGuards))
+      byPlace.set(guard.at.span.start, [...(byPlace.get(guard.at.span.start) ?? []), guard]);
+    for (const guards of byPlace.values()) {
+      const [first] = guards;
+      if (!first) continue;
+      const traces = guards.map(({ trace }) => trace);
+      report({
+        at: first.at,
+        message: `The check ${quote(first.at)} ${first.fault}.`,
+        steps: [
+          ...stakes(
+            contract,
+            traces.filter((trace) => trace.selfdestructs.length + trace.calls.length > 0),
+            first.office,
+          ).slice(0, 4),
+          ...traces.map(({ root, name }) => ({ at: nameLocation(root.owner), message: `${name} relies on it` })),
+        ],
+      });
+    }
+  },
+};

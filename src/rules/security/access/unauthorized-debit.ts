@@ -1,0 +1,101 @@
+import type { ContractAnalysis } from '../../../analysis/contract.ts';
+import type { WriteEvent } from '../../../analysis/events.ts';
+import { isCaller } from '../../../analysis/guards.ts';
+import { Source, type Term } from '../../../analysis/term.ts';
+import type { Trace } from '../../../analysis/trace.ts';
+import { locateUse, pathTo } from '../../evidence.ts';
+import type { Rule } from '../../rule.ts';
+import { CALLER, changeOf, isAddress, isPaidFor, isUnguarded, NAMED } from './exposure.ts';
+import { allowances, hasConsent, tokenBalances } from './ledgers.ts';
+import { paymentsOf } from './payments.ts';
+import { unexplainedEntries } from './unexplained.ts';
+
+const isNamedAccount = (key: Term | undefined): key is Term =>
+  key !== undefined && isAddress(key) && (key.sources & (Source.Argument | CALLER | Source.State)) === Source.Argument;
+
+/** The other account that loses by the write. */
+function loserOf(contract: ContractAnalysis, trace: Trace, write: WriteEvent): Term | undefined {
+  const keys = write.place.keys();
+  const change = changeOf(write);
+  const owner = contract.once(allowances).get(write.cell);
+  if (owner !== undefined)
+    return change?.sign !== '-' && write.value.kind === 'parameter' && isNamedAccount(keys[owner])
+      ? keys[owner]
+      : undefined;
+  if (change?.sign !== '-' || keys.some(isCaller)) return undefined;
+  const account = keys.findLast(isNamedAccount);
+  if (!account) return undefined;
+  const outflows = paymentsOf(trace).filter(({ from }) => !from);
+  // Settling an account on its behalf costs it nothing.
+  if (outflows.some(({ to, call }) => to === account || call.target === account)) return undefined;
+  if (contract.once(tokenBalances).has(write.cell)) return account;
+  const gains = (other: WriteEvent) =>
+    other.cell === write.cell && other.place.sources & CALLER && changeOf(other)?.amount === change.amount;
+  const isTaken =
+    trace.writes.some(gains) || outflows.some(({ to, amount }) => to.sources & NAMED && amount === change.amount);
+  return isTaken && change.amount.sources === Source.Argument ? account : undefined;
+}
+
+export const unauthorizedDebit: Rule = {
+  id: 'unauthorized-debit',
+  class: 'access-control',
+  severity: 'high',
+  title: 'Anyone can spend or burn another account’s balance',
+  explanation:
+    'The function takes from the balance of an account that the caller names, or sets its allowance, and nothing shows that the account agreed. An attacker takes any holder’s funds, or burns a pool’s tokens to move their price.',
+  remedy:
+    'Debit `msg.sender`, or spend the allowance that the account gave to `msg.sender`. Make helpers that take the account as a parameter `internal`.',
+  swc: [105],
+  cwe: [639, 862],
+  owasp: ['SC01'],
+  replaces: [],
+  bad: `pragma solidity ^0.8.20;
+contract Token {
+    mapping(address => uint256) balances;
+    function balanceOf(address who) external view returns (uint256) { return balances[who]; }
+    function burnFrom(address from, uint256 amount) external {
+        balances[from] -= amount; // finding
+    }
+}`,
+  good: `pragma solidity ^0.8.20;
+contract Token {
+    mapping(address => uint256) balances;
+    mapping(address => mapping(address => uint256)) public allowance;
+    function balanceOf(address who) external view returns (uint256) { return balances[who]; }
+    function burnFrom(address from, uint256 amount) external {
+        allowance[from][msg.sender] -= amount;
+        balances[from] -= amount;
+    }
+}`,
+  scope: 'contract',
+  check(contract, report) {
+    for (const trace of contract.once(unexplainedEntries)) {
+      const cleared = new Set<Term>();
+      for (const write of trace.writes) {
+        if ((write.place.sources & Source.Argument) === 0) continue;
+        const account = loserOf(contract, trace, write);
+        if (!account || cleared.has(account) || !isUnguarded(contract, trace, write)) continue;
+        cleared.add(account);
+        if (hasConsent(contract, trace, account)) continue;
+        // A liquidation takes without consent: the caller pays, or the amount follows from the account's state.
+        const amount = changeOf(write)?.amount ?? write.value;
+        const isDoubtful =
+          isPaidFor(trace) ||
+          (amount.sources & Source.Argument) === 0 ||
+          trace.unknowns.length > 0 ||
+          trace.calls.some(
+            (call) => !call.isQuery && call.arguments.some(isCaller) && call.arguments.includes(account),
+          );
+        report({
+          at: locateUse(contract, write),
+          message: `Anyone can call ${trace.name} to change \`${write.cell.name}\` at the cost of an account that they name, without its consent.`,
+          severity: isDoubtful ? 'low' : 'high',
+          confidence: isDoubtful ? 'possible' : 'likely',
+          steps: pathTo(contract, trace, write),
+          cause: trace.root.owner,
+        });
+        break;
+      }
+    }
+  },
+};

@@ -1,0 +1,106 @@
+import type { ContractAnalysis } from '../../../analysis/contract.ts';
+import type { Event } from '../../../analysis/events.ts';
+import { Source, type Term } from '../../../analysis/term.ts';
+import type { Trace } from '../../../analysis/trace.ts';
+import { locateUse, nameLocation, stepAt } from '../../evidence.ts';
+import type { Rule } from '../../rule.ts';
+import { isDelegation } from './controlled-delegatecall.ts';
+import { NAMED, openEntries } from './exposure.ts';
+import { offices } from './unprotected-authority.ts';
+
+/** `address(this)` differs from the address that was stored at deployment, so this is a proxy's call. */
+const isThroughProxy = (fact: Term) =>
+  fact.is('!=') && fact.operands.some((side) => side.is('this')) && fact.operands.some((side) => side.cell?.immutable);
+
+/** What lets the owner of an implementation destroy it. */
+function destruction({ entries }: ContractAnalysis): Event | undefined {
+  for (const trace of entries) {
+    const event =
+      trace.selfdestructs[0] ?? trace.calls.find((call) => isDelegation(call) && call.target.sources & Source.Argument);
+    if (event && !trace.coverage(isThroughProxy).covers(event)) return event;
+  }
+  return undefined;
+}
+
+/** Whether deployment sets the flag that the initializer tests. */
+function isClosedAtDeployment({ deployment }: ContractAnalysis, trace: Trace): boolean {
+  const set = new Set(deployment?.writes.filter(({ value }) => !value.equals(0n)).map(({ cell }) => cell));
+  return (
+    (deployment?.unknowns.length ?? 0) > 0 ||
+    trace.writes.some(
+      ({ cell }) =>
+        set.has(cell) &&
+        trace.conditions.some(({ term }) => term.parts().some((part) => part.kind === 'load' && part.cell === cell)),
+    )
+  );
+}
+
+export const unprotectedInitializer: Rule = {
+  id: 'unprotected-initializer',
+  class: 'access-control',
+  severity: 'high',
+  title: 'Whoever calls the initializer first takes control',
+  explanation:
+    'The initializer runs once, for any caller, and the constructor leaves it open. Unless it is called in the transaction that deploys the contract, an attacker can call it first. The implementation behind a proxy is usually never initialised; if its owner can `selfdestruct` or `delegatecall`, an attacker can destroy it on chains without EIP-6780, and every proxy with it.',
+  remedy:
+    'In an implementation, close the initializer in the constructor, as `_disableInitializers()` does. Initialise a proxy or clone in the transaction that creates it. Otherwise restrict the initializer to the deployer.',
+  swc: [118],
+  cwe: [665, 862],
+  owasp: ['SC01', 'SC10'],
+  replaces: ['slither:unprotected-upgrade'],
+  bad: `pragma solidity ^0.8.20;
+contract WalletLogic {
+    address owner;
+    function initialize(address first) external { // finding
+        require(owner == address(0));
+        owner = first;
+    }
+    function close() external {
+        require(msg.sender == owner);
+        selfdestruct(payable(owner));
+    }
+}`,
+  good: `pragma solidity ^0.8.20;
+contract WalletLogic {
+    address owner;
+    constructor() { owner = address(1); }
+    function initialize(address first) external {
+        require(owner == address(0));
+        owner = first;
+    }
+    function close() external {
+        require(msg.sender == owner);
+        selfdestruct(payable(owner));
+    }
+}`,
+  scope: 'contract',
+  check(contract, report) {
+    const { access } = contract;
+    if (!contract.model.deployable) return;
+    for (const trace of contract.once(openEntries)) {
+      const writes = trace.writes.filter(
+        (write) =>
+          (write.value.sources | write.place.sources) & NAMED &&
+          access.reach(trace, write) === 'anyone' &&
+          access.isOneTime(trace, write),
+      );
+      const write =
+        writes.find(({ cell }) => contract.once(offices).has(cell)) ??
+        writes.find(
+          ({ value, cell }) => !cell.keyed && (value.type.kind === 'address' || value.type.kind === 'contract'),
+        );
+      if (!write || isClosedAtDeployment(contract, trace)) continue;
+      const fatal = contract.once(offices).has(write.cell) ? contract.once(destruction) : undefined;
+      report({
+        at: nameLocation(trace.root.owner),
+        message: `Whoever calls ${trace.name} first sets \`${write.cell.name}\`${fatal ? ', and can then destroy the contract' : ', unless deployment calls it in the same transaction'}.`,
+        severity: fatal ? 'high' : 'low',
+        confidence: fatal ? 'likely' : 'possible',
+        steps: [
+          { at: locateUse(contract, write), message: `the first caller sets ${write.cell.name}` },
+          ...(fatal ? [stepAt(contract, fatal, 'its holder can destroy the contract here')] : []),
+        ],
+      });
+    }
+  },
+};

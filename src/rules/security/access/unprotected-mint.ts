@@ -1,0 +1,114 @@
+import type { ContractAnalysis } from '../../../analysis/contract.ts';
+import type { Event } from '../../../analysis/events.ts';
+import { Source, type Term } from '../../../analysis/term.ts';
+import type { Trace } from '../../../analysis/trace.ts';
+import { locateUse, pathTo } from '../../evidence.ts';
+import type { Rule } from '../../rule.ts';
+import { changeOf, isForAnyone, isPaidFor, lastingWrites, NAMED } from './exposure.ts';
+import { tokenBalances } from './ledgers.ts';
+import { paymentsOf } from './payments.ts';
+import { unexplainedEntries } from './unexplained.ts';
+
+function mintIn(contract: ContractAnalysis, trace: Trace): { event: Event; amount: Term } | undefined {
+  const balances = contract.once(tokenBalances);
+  const changes = trace.writes.filter(({ cell }) => balances.has(cell));
+  if (changes.length === 0) {
+    const mint = paymentsOf(trace).find(
+      ({ kind, call, to }) => kind === 'mint' && to.sources & NAMED && (call.target.influences & NAMED) === 0,
+    );
+    return mint && { event: mint.call, amount: mint.amount };
+  }
+  const credits = changes.flatMap((event) => {
+    const change = changeOf(event);
+    const isOverwrite =
+      !change &&
+      changes.length === 1 &&
+      !event.value.equals(0n) &&
+      !event.value.parts().some(({ cell }) => cell?.keyed);
+    return change?.sign === '+' || isOverwrite ? [{ event, amount: change?.amount ?? event.value }] : [];
+  });
+  return credits.length === changes.length ? credits.find(({ event }) => event.place.sources & NAMED) : undefined;
+}
+
+export const unprotectedMint: Rule = {
+  id: 'unprotected-mint',
+  class: 'access-control',
+  severity: 'high',
+  title: 'Anyone can mint tokens',
+  explanation:
+    'The function credits tokens to an account of the caller’s choosing. It checks nobody, takes no payment and uses up no claim, so an attacker can mint as much as they like and sell it to every pool that trades the token.',
+  remedy: 'Restrict the function to a minter, or make it `internal` if it is a helper.',
+  swc: [105],
+  cwe: [862],
+  owasp: ['SC01'],
+  replaces: [],
+  bad: `pragma solidity ^0.8.20;
+contract Token {
+    mapping(address => uint256) balances;
+    function balanceOf(address who) external view returns (uint256) { return balances[who]; }
+    function mint(address to, uint256 amount) external {
+        balances[to] += amount; // finding
+    }
+}`,
+  good: `pragma solidity ^0.8.20;
+contract Token {
+    address immutable minter = msg.sender;
+    mapping(address => uint256) balances;
+    function balanceOf(address who) external view returns (uint256) { return balances[who]; }
+    function mint(address to, uint256 amount) external {
+        require(msg.sender == minter);
+        balances[to] += amount;
+    }
+}`,
+  scope: 'contract',
+  check(contract, report) {
+    for (const trace of contract.once(unexplainedEntries)) {
+      const mint = mintIn(contract, trace);
+      if (!mint || !isForAnyone(contract, trace, mint.event) || isPaidFor(trace)) continue;
+      const { event, amount } = mint;
+      if (
+        amount.sources & (Source.Result | Source.Balance | Source.Time | Source.BlockNumber | Source.Value) ||
+        amount.parts('data').some((part) => part.kind === 'load' && part.influences & NAMED)
+      )
+        continue;
+      const isItem =
+        trace.emits.some((emit) => emit.name === 'TransferSingle' || emit.name === 'TransferBatch') ||
+        contract.entries.some(({ name }) => name === 'ownerOf');
+      // Free collectibles are a common design, and so is a claim that each account has once.
+      if (isItem || trace.unknowns.length > 0 || trace.calls.some((call) => call !== event && !call.isQuery)) continue;
+      const balances = contract.once(tokenBalances);
+      const others = lastingWrites(trace).filter(({ cell }) => !balances.has(cell));
+      if (
+        others.some(
+          (write) =>
+            write.cell.keyed &&
+            trace.conditions.some(
+              ({ term }) =>
+                term.influences & NAMED &&
+                term.parts().some((part) => part.kind === 'load' && part.left === write.place),
+            ),
+        )
+      )
+        continue;
+      const isRationed =
+        (event.kind === 'call' && (amount.sources & Source.Argument) === 0) ||
+        others.some((write) => changeOf(write)?.sign === '-') ||
+        trace.conditions.some(
+          ({ required }) =>
+            required &&
+            required.influences & (Source.State | Source.Time | Source.Result) &&
+            !required.parts().some(({ cell }) => cell && balances.has(cell)) &&
+            !(required.is('<=') && required.right.is('+') && required.right.operands.includes(required.left)),
+        );
+      const isChosen = (amount.sources & Source.Argument) !== 0;
+      report({
+        at: locateUse(contract, event),
+        message: `Anyone can call ${trace.name} to mint ${isChosen ? 'an amount of their choice' : 'tokens again and again'}, without paying.`,
+        severity: isChosen ? (isRationed ? 'medium' : 'high') : isRationed ? 'low' : 'medium',
+        confidence: isRationed ? 'possible' : 'likely',
+        steps: pathTo(contract, trace, event),
+        cause: trace.root.owner,
+      });
+    }
+  },
+};

@@ -1,0 +1,165 @@
+import type { Cell } from '../../../analysis/cell.ts';
+import type { ContractAnalysis, Occurrence } from '../../../analysis/contract.ts';
+import type { CallEvent, WriteEvent } from '../../../analysis/events.ts';
+import { isCaller } from '../../../analysis/guards.ts';
+import { Source, type Term } from '../../../analysis/term.ts';
+import type { Trace } from '../../../analysis/trace.ts';
+import { locateUse, pathTo, stepAt } from '../../evidence.ts';
+import type { Rule, Step } from '../../rule.ts';
+import { isDelegation } from './controlled-delegatecall.ts';
+import { changeOf, involvesCaller, isForAnyone, isPaidFor, lastingWrites } from './exposure.ts';
+import { allowances, tokenBalances } from './ledgers.ts';
+import { paymentsOf } from './payments.ts';
+import { unexplainedEntries } from './unexplained.ts';
+
+interface Use extends Occurrence<CallEvent> {
+  role: 'where funds go' | 'how much is paid' | 'which contract is trusted';
+}
+
+/** The state that steers payments and calls, with its most telling use. */
+function steeringCells(contract: ContractAnalysis): Map<Cell, Use> {
+  const uses = new Map<Cell, Use>();
+  const note = (term: Term, use: Use) => {
+    if ((term.sources & Source.State) === 0) return;
+    for (const { kind, cell } of term.parts('data'))
+      if (kind === 'load' && cell && !uses.has(cell)) uses.set(cell, use);
+  };
+  const payments = contract.entries.flatMap((trace) => paymentsOf(trace).map((payment) => ({ trace, ...payment })));
+  for (const { trace, call, to } of payments) note(to, { trace, event: call, role: 'where funds go' });
+  for (const { trace, call, amount } of payments) note(amount, { trace, event: call, role: 'how much is paid' });
+  for (const trace of contract.entries) {
+    for (const event of trace.calls) note(event.target, { trace, event, role: 'which contract is trusted' });
+  }
+  return uses;
+}
+
+/** Whether the contract has any notion of an administrator. */
+function hasAdministrator({ entries, access }: ContractAnalysis): boolean {
+  return entries.some(
+    (trace) => trace.writes.length + trace.calls.length > 0 && access.reachOf(trace) === 'privileged',
+  );
+}
+
+/** The writes of a function that does nothing but store what it is told, or flip a switch. */
+function settingsOf(contract: ContractAnalysis, trace: Trace): WriteEvent[] {
+  if (involvesCaller(trace) || isPaidFor(trace) || trace.unknowns.length > 0) return [];
+  const writes = lastingWrites(trace);
+  const isLedger = ({ cell }: WriteEvent) =>
+    contract.once(tokenBalances).has(cell) || contract.once(allowances).has(cell);
+  if (writes.some(isLedger)) return [];
+  const isBare =
+    trace.calls.every((call) => call.isQuery) &&
+    !trace.conditions.some(
+      ({ term }) => term.influences & (Source.Time | Source.BlockNumber | Source.Result | Source.Balance),
+    );
+  return writes.filter((write) => {
+    const { value, place } = write;
+    // A record under a new number, or at a slot that could not be followed, replaces nothing that is known.
+    if (
+      (place.sources & (Source.State | Source.Result) && (place.sources & Source.Argument) === 0) ||
+      (place.kind === 'slot' && place.sources !== 0)
+    )
+      return false;
+    const isTold =
+      value.sources & Source.Argument &&
+      (value.sources & ~(Source.Argument | Source.Varying | (changeOf(write) ? 0 : Source.State))) === 0;
+    const isSwitch =
+      isBare &&
+      value.sources === 0 &&
+      (place.sources & ~Source.Argument) === 0 &&
+      writes.every((other) => (other.value.sources & ~Source.Argument) === 0);
+    return (isTold || isSwitch) && isForAnyone(contract, trace, write);
+  });
+}
+
+export const unprotectedSetting: Rule = {
+  id: 'unprotected-setting',
+  class: 'access-control',
+  severity: 'high',
+  title: 'Anyone can change a setting',
+  explanation:
+    'The function stores what its caller says, without looking at who that is. Other functions rely on this state, to decide where funds go, how much is paid or which contract to trust, or else every other way to change it is restricted.',
+  remedy: 'Add the check that the contract’s other administrative functions have, or make the function `internal`.',
+  swc: [100, 105],
+  cwe: [284, 862],
+  owasp: ['SC01'],
+  replaces: [],
+  bad: `pragma solidity ^0.8.20;
+contract Shop {
+    address immutable owner = msg.sender;
+    address payable treasury;
+    function setTreasury(address payable next) external {
+        treasury = next; // finding
+    }
+    function buy() external payable { treasury.transfer(msg.value); }
+}`,
+  good: `pragma solidity ^0.8.20;
+contract Shop {
+    address immutable owner = msg.sender;
+    address payable treasury;
+    function setTreasury(address payable next) external {
+        require(msg.sender == owner);
+        treasury = next;
+    }
+    function buy() external payable { treasury.transfer(msg.value); }
+}`,
+  scope: 'contract',
+  check(contract, report) {
+    const { access } = contract;
+    for (const trace of contract.once(unexplainedEntries)) {
+      const seen = new Set<Cell>();
+      // An upgrade or a chosen delegate is reported as such.
+      if (trace.calls.some(isDelegation)) continue;
+      for (const write of settingsOf(contract, trace)) {
+        const { cell, value } = write;
+        if (seen.has(cell)) continue;
+        seen.add(cell);
+        const use = contract.once(steeringCells).get(cell);
+        const siblings = contract
+          .writesTo(cell)
+          .filter((other) => other.trace !== trace && other.trace.exposure === 'entry');
+        const sibling = siblings.every((other) => access.reach(other.trace, other.event) === 'privileged')
+          ? siblings[0]
+          : undefined;
+        const reader = contract
+          .readsOf(cell)
+          .find(
+            (other) =>
+              other.trace !== trace &&
+              other.trace.writes.length + other.trace.calls.length > 0 &&
+              other.trace.exposure === 'entry',
+          );
+        const isAdministered =
+          contract.once(hasAdministrator) ||
+          contract.deployment?.writes.some((first) => first.cell === cell && isCaller(first.value));
+        if (!use && !sibling && !(isAdministered && (reader || value.sources !== 0))) continue;
+        const isConditional = trace.conditions.some(
+          ({ term }) =>
+            term.influences & (Source.State | Source.Result | Source.Time) && !term.operands.includes(value),
+        );
+        const isPlain = !isConditional && !cell.keyed && value.sources !== 0;
+        const isSerious = use !== undefined || (sibling !== undefined && reader !== undefined);
+        const steps: Step[] = pathTo(contract, trace, write);
+        if (use) steps.push(stepAt(contract, use.event, `it decides ${use.role} in ${use.trace.name}`));
+        else if (reader) steps.push(stepAt(contract, reader.event, `${reader.trace.name} relies on it`));
+        if (sibling)
+          steps.push(stepAt(contract, sibling.event, `${sibling.trace.name} changes it only for a privileged caller`));
+        const reason = use
+          ? `, which decides ${use.role}`
+          : sibling
+            ? ', which is otherwise reserved for privileged callers'
+            : reader
+              ? `, which ${reader.trace.name} relies on`
+              : '';
+        report({
+          at: locateUse(contract, write),
+          message: `Anyone can call ${trace.name} to change \`${cell.name}\`${reason}.`,
+          severity: isPlain && use ? 'high' : !isConditional && (isSerious || (isPlain && reader)) ? 'medium' : 'low',
+          confidence: isConditional || !isSerious ? 'possible' : 'likely',
+          steps,
+          cause: trace.root.owner,
+        });
+      }
+    }
+  },
+};

@@ -1,0 +1,116 @@
+import type { Cell } from '../../../analysis/cell.ts';
+import type { ContractAnalysis } from '../../../analysis/contract.ts';
+import { Source, type Term } from '../../../analysis/term.ts';
+import type { Trace } from '../../../analysis/trace.ts';
+import { locateUse, pathTo } from '../../evidence.ts';
+import type { Observation, Rule } from '../../rule.ts';
+import { isPaidFor, isUnguarded, lastingWrites, NAMED } from './exposure.ts';
+import { isByOwnBalance, keepsFunds, type Payment, paymentsOf } from './payments.ts';
+import { unexplainedEntries } from './unexplained.ts';
+
+const cellsIn = (term: Term): Cell[] =>
+  term.parts().flatMap(({ kind, cell }) => (kind === 'load' && cell ? [cell] : []));
+
+/** Whether the call uses up something that the payment depends on, so that it cannot simply be repeated. */
+function isDebited(trace: Trace, { amount }: Payment): boolean {
+  const writes = lastingWrites(trace);
+  if (writes.length === 0) return false;
+  const consulted = new Set(
+    [amount, ...trace.conditions.map(({ term }) => term)].flatMap(cellsIn).map(({ root }) => root),
+  );
+  return writes.some(({ cell, value }) => consulted.has(cell.root) || value.is('-'));
+}
+
+function judge(
+  contract: ContractAnalysis,
+  trace: Trace,
+  payment: Payment,
+): Pick<Observation, 'message' | 'severity' | 'confidence'> | undefined {
+  const { call, kind, amount } = payment;
+  const asset = kind === 'ether' ? 'ether' : 'tokens';
+  const isWhole = isByOwnBalance(amount);
+  // The answer of another contract may be a debt that it has just settled.
+  if (amount.sources & (Source.Value | Source.Unknown) || (amount.sources & Source.Result && !isWhole))
+    return undefined;
+  const outflows = new Set(
+    paymentsOf(trace)
+      .filter(({ from }) => !from)
+      .map((other) => other.call),
+  );
+  if (trace.calls.some((other) => !other.isQuery && !outflows.has(other)) || trace.unknowns.length > 0)
+    return undefined;
+  if (isDebited(trace, payment)) return undefined;
+  if (trace.conditions.some((check) => check.index > call.index && isByOwnBalance(check.term))) return undefined;
+  if (amount.sources === Source.State && amount.influences & NAMED) {
+    return {
+      message: `${trace.name} pays out ${asset} by a record that it does not reduce, so it can be called again and again.`,
+      severity: 'high',
+    };
+  }
+  const isConditional =
+    contract.access.reach(trace, call) !== 'anyone' ||
+    call.point
+      .knownFacts()
+      .some(
+        (fact) => fact.influences & (Source.State | Source.Result) && fact.influences & NAMED && !isByOwnBalance(fact),
+      );
+  const isKept = contract.once(keepsFunds)[asset];
+  return {
+    message: `Anyone can call ${trace.name} to ${kind === 'approve' ? 'approve a spender of their choice for' : 'take'} the contract's ${asset}; nothing is debited in return.`,
+    severity: isConditional || !isKept ? 'low' : isWhole || amount.sources & Source.Argument ? 'high' : 'medium',
+    confidence: isConditional || !isKept ? 'possible' : 'likely',
+  };
+}
+
+export const unprotectedWithdrawal: Rule = {
+  id: 'unprotected-withdrawal',
+  class: 'access-control',
+  severity: 'high',
+  title: 'Anyone can take the contract’s funds',
+  explanation:
+    'Ether or tokens go to an address that the caller picks. The caller is not checked and pays nothing, and no balance or claim is used up, so the call can be repeated until the contract is empty. It is rated low in a contract, such as a router, that does not seem to keep funds between calls.',
+  remedy: 'Restrict the function to a trusted account, or debit the caller’s own balance before paying.',
+  swc: [105],
+  cwe: [284, 862],
+  owasp: ['SC01'],
+  replaces: ['slither:arbitrary-send-eth', 'aderyn:eth-send-unchecked-address', 'forge:arbitrary-send-eth'],
+  bad: `pragma solidity ^0.8.20;
+contract Bank {
+    mapping(address => uint256) credit;
+    function deposit() external payable { credit[msg.sender] += msg.value; }
+    function refund() external {
+        payable(msg.sender).transfer(credit[msg.sender]); // finding
+    }
+}`,
+  good: `pragma solidity ^0.8.20;
+contract Bank {
+    mapping(address => uint256) credit;
+    function deposit() external payable { credit[msg.sender] += msg.value; }
+    function refund() external {
+        uint256 amount = credit[msg.sender];
+        credit[msg.sender] = 0;
+        payable(msg.sender).transfer(amount);
+    }
+}`,
+  scope: 'contract',
+  check(contract, report) {
+    for (const trace of contract.once(unexplainedEntries)) {
+      if (trace.calls.length === 0 || isPaidFor(trace)) continue;
+      for (const payment of paymentsOf(trace)) {
+        const { call, kind, to } = payment;
+        if (kind === 'mint' || kind === 'burn' || (to.sources & NAMED) === 0 || (kind === 'ether' && call.data))
+          continue;
+        if (!isUnguarded(contract, trace, call)) continue;
+        const verdict = judge(contract, trace, payment);
+        if (!verdict) continue;
+        report({
+          ...verdict,
+          at: locateUse(contract, call),
+          steps: pathTo(contract, trace, call),
+          cause: trace.root.owner,
+        });
+        break;
+      }
+    }
+  },
+};
