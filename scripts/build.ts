@@ -8,6 +8,7 @@ const entryPoints: Record<string, string> = {
   solassay: 'src/cli/main.ts',
   'gasgat-sample-worker': 'src/training/gasgat/sample-worker.ts',
   'gasgat-shard-worker': 'src/training/gasgat/shard-worker.ts',
+  'gdsan-sample-worker': 'src/training/gdsan/sample-worker.ts',
 };
 
 /** What `check` needs is bundled, because finding and loading each package's files would slow every start. */

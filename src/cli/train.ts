@@ -1,6 +1,7 @@
-import { Command, InvalidArgumentError } from 'commander';
+import { Command } from 'commander';
 import { printable } from '../report/printable.ts';
-import { positiveInteger } from './options.ts';
+import { positiveInteger, wholeNumber } from './options.ts';
+import { gdsanCommand } from './train-gdsan.ts';
 
 interface GasGatFlags {
   out: string;
@@ -13,7 +14,7 @@ interface GasGatFlags {
 
 export function trainCommand(): Command {
   const command = new Command('train').description('train a model on corpus records');
-  for (const model of [gasGatCommand()]) command.addCommand(model.exitOverride());
+  for (const model of [gasGatCommand(), gdsanCommand()]) command.addCommand(model.exitOverride());
   return command;
 }
 
@@ -49,9 +50,4 @@ async function runGasGat(files: string[], flags: GasGatFlags): Promise<void> {
       ),
     );
   }
-}
-
-function wholeNumber(text: string): number {
-  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 0 up.');
-  return Number(text);
 }

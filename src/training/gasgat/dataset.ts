@@ -1,14 +1,15 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describeError, InputError } from '../../core/errors.ts';
 import { mapInOrder } from '../../engine/ordered-pool.ts';
 import type { GraphTensors } from '../../graph/types.ts';
 import { Cache } from '../cache.ts';
+import { hashFile, readRecords } from '../records.ts';
 import { workerPath } from '../worker-path.ts';
 import { fromColumns, type GraphColumns, toColumns } from './columns.ts';
-import { readRecords, type Selection, type SelectionOptions, selectRecords } from './selection.ts';
+import { type Selection, type SelectionOptions, selectRecords } from './selection.ts';
 
 const FORMAT = { name: 'gasgat-data', version: 1 };
 /** Records to a cache file, which is the most that a kill loses. */
@@ -119,16 +120,6 @@ function toChunk(records: Selection['chosen'], outcomes: Outcome[]): Chunk {
     }
   }
   return { metadata, arrays: toColumns(graphs) };
-}
-
-async function hashFile(path: string): Promise<string> {
-  const hash = createHash('sha256');
-  try {
-    for await (const piece of createReadStream(path)) hash.update(piece);
-  } catch (error) {
-    throw new InputError(`cannot read ${path}: ${describeError(error)}`);
-  }
-  return hash.digest('hex');
 }
 
 /** Any change to the analyses may change graphs and scores, so the cache is tied to the bundle that made it. */

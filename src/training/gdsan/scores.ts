@@ -1,8 +1,8 @@
 import { BYTECODE_METRICS } from '../../bytecode/features.ts';
 import type { Risk, SecurityClass } from '../../core/result.ts';
 import type { RiskModel } from '../../models/gdsan/model.ts';
-import { type Example, type Input, streamsOf } from './examples.ts';
 import { measure, type Prediction } from '../metrics.ts';
+import { type Example, type Input, streamsOf } from './examples.ts';
 
 export interface Score {
   /** Null unless both positives and negatives occur. */
