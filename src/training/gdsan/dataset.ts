@@ -39,7 +39,7 @@ export async function buildDataset(files: readonly string[], options: DatasetOpt
   for await (const outcomes of outputs) {
     for (const outcome of outcomes) {
       if ('reason' in outcome) dataset.skipped[outcome.reason] = (dataset.skipped[outcome.reason] ?? 0) + 1;
-      else dataset.examples.push(outcome);
+      else dataset.examples.push(...outcome);
       if (++count % RECORDS_PER_LOG === 0) options.log(`Analysed ${count} records.`);
     }
   }

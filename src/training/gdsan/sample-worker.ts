@@ -1,6 +1,9 @@
+import { structureFeatures } from '../../analysis/features.ts';
 import { opcodeFeatures } from '../../bytecode/features.ts';
 import { decodeBytecode } from '../../bytecode/hex.ts';
 import { describeError } from '../../core/errors.ts';
+import { deriveSeed } from '../../core/random.ts';
+import { programOf } from '../../engine/program.ts';
 import { riskSample } from '../../engine/samples.ts';
 import { MAX_STEPS } from '../../models/gdsan/model.ts';
 import type { CorpusRecord } from '../../project/corpus.ts';
@@ -13,15 +16,23 @@ export interface Job {
   labels: Pick<Example, 'family' | 'labeller' | 'verdicts'>;
 }
 
-export type Outcome = Example | { reason: string };
+export type Outcome = Example[] | { reason: string };
 
 export default function analyseRecords({ items }: { items: Job[] }): Outcome[] {
   return items.map(({ record, mainFile, labels }) => {
     try {
-      const hasSource = Object.keys(record.sources).length > 0;
-      const structure = hasSource ? riskSample(loadRecordSources(record), record.contract, mainFile) : undefined;
+      const sources = loadRecordSources(record);
+      const structure = riskSample(sources, record.contract, mainFile);
       const opcodes = record.runtime ? opcodeFeatures(decodeBytecode(record.runtime), MAX_STEPS) : undefined;
-      return structure || opcodes ? { ...labels, structure, opcodes } : { reason: 'no contract could be analysed' };
+      if (!structure && !opcodes) return { reason: 'no contract could be analysed' };
+      const examples: Example[] = [{ ...labels, structure, opcodes }];
+      if (labels.labeller === 'nobody') {
+        // `check` also scores bases and libraries, which look like no deployed contract.
+        const others = programOf(sources).contracts.filter(({ definition }) => definition.name !== record.contract);
+        const other = others[deriveSeed('other contract', labels.family) % others.length];
+        if (other) examples.push({ ...labels, structure: structureFeatures(other) });
+      }
+      return examples;
     } catch (error) {
       return { reason: `internal error: ${describeError(error)}` };
     }
