@@ -9,7 +9,7 @@ import type { SourceSet } from '../project/source-set.ts';
 import { toFindings } from '../rules/findings.ts';
 import { RULES } from '../rules/index.ts';
 import { runRules } from '../rules/run.ts';
-import { mainContract, programOf } from './program.ts';
+import { mainContract, problemsOf, programOf } from './program.ts';
 import { distinct } from './results.ts';
 
 export interface AnalysisInput {
@@ -69,7 +69,7 @@ export function analyse(
   if (runtime && !deployed)
     contracts.push({ name: name ?? 'bytecode', ...verdicts(() => ({ risk: assessRisk({ runtime }) })) });
 
-  const all = distinct([...sources.problems, ...program.semantics.problems, ...program.problems, ...problems]);
+  const all = [...problemsOf(program), ...distinct(problems)];
   const hasCode = runtime !== undefined || program.userUnits.some((unit) => unit.members.length > 0);
   const status = all.length === 0 && (hasCode || files.length > 0) ? 'ok' : hasCode ? 'partial' : 'failed';
   return { version: RESULT_VERSION, status, files, problems: all, findings, contracts };

@@ -1,7 +1,9 @@
 import type { ContractAnalysis } from '../analysis/contract.ts';
 import { Program } from '../analysis/program.ts';
+import type { Problem } from '../core/result.ts';
 import type { SourceSet } from '../project/source-set.ts';
 import { createSemantics } from '../semantics/semantics.ts';
+import { distinct } from './results.ts';
 
 export function programOf(sources: SourceSet): Program {
   return new Program(createSemantics(sources));
@@ -23,4 +25,9 @@ export function mainContract(
       : contracts.filter(({ definition }) => file === undefined || definition.unit.file.path === file);
   const whole = candidates.filter((contract) => contract.isLeaf && contract.isWhole);
   return (whole.length > 0 ? whole : candidates).toSorted((first, second) => sizeOf(second) - sizeOf(first))[0];
+}
+
+/** All that has gone wrong so far. Analyses are lazy, so ask last. */
+export function problemsOf({ semantics, problems }: Program): Problem[] {
+  return distinct([...semantics.sources.problems, ...semantics.problems, ...problems]);
 }

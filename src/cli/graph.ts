@@ -1,0 +1,38 @@
+import { Command, Option } from 'commander';
+import { printable, printableJson } from '../report/printable.ts';
+import { EXIT } from './exit-status.ts';
+import { writeOutput } from './output.ts';
+
+interface GraphFlags {
+  format: 'json' | 'dot' | 'mermaid';
+  out?: string;
+  contract?: string;
+  models: boolean;
+}
+
+export function graphCommand(): Command {
+  return new Command('graph')
+    .description("print each contract's semantic graph, with GasGAT's attention on its edges")
+    .argument('[target]', "a folder, a .sol file, standard JSON or an explorer's answer", '.')
+    .addOption(new Option('--format <format>', 'how to print it').choices(['json', 'dot', 'mermaid']).default('json'))
+    .option('--out <file>', 'write it to a file')
+    .option('--contract <name>', 'draw this contract alone')
+    .option('--no-models', 'leave out the attention')
+    .action(run);
+}
+
+async function run(target: string, { format, out, contract, models }: GraphFlags): Promise<void> {
+  const [{ graph }, { formatDot, formatMermaid }] = await Promise.all([
+    import('../engine/graph.ts'),
+    import('../report/graph.ts'),
+  ]);
+  const result = graph(target, { contract, models });
+  process.exitCode = result.status === 'ok' ? EXIT.clean : EXIT.incomplete;
+  if (format === 'json') return writeOutput(printableJson(result), out, [target]);
+  // A drawing has no place for problems.
+  for (const { file, line, message } of result.problems) {
+    const place = [file, line].filter(Boolean).join(':');
+    process.stderr.write(`${printable(`error: ${place && `${place}: `}${message}`)}\n`);
+  }
+  writeOutput((format === 'dot' ? formatDot : formatMermaid)(result.graphs), out, [target]);
+}
