@@ -9,6 +9,8 @@ const entryPoints: Record<string, string> = {
   'gasgat-sample-worker': 'src/training/gasgat/sample-worker.ts',
   'gasgat-shard-worker': 'src/training/gasgat/shard-worker.ts',
   'gdsan-sample-worker': 'src/training/gdsan/sample-worker.ts',
+  index: 'src/index.ts',
+  'scan-worker': 'src/engine/scan-worker.ts',
 };
 
 /** What `check` needs is bundled, because finding and loading each package's files would slow every start. */

@@ -3,12 +3,16 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { describeError, InputError } from '../core/errors.ts';
 import { printable } from '../report/printable.ts';
+import { checkCommand } from './check.ts';
 import { EXIT } from './exit-status.ts';
 import { isClosedPipe } from './output.ts';
 import { rulesCommand } from './rules.ts';
+import { scanCommand } from './scan.ts';
 import { trainCommand } from './train.ts';
 
 const commands: Command[] = [
+  checkCommand(),
+  scanCommand(),
   trainCommand(),
   rulesCommand(),
   // Each command's file is loaded on every start, so it imports its work only when it runs.

@@ -5,7 +5,7 @@ import type { RecordSources } from './record.ts';
 
 /** A contract that arrives as data: sources, bytecode or both. */
 export interface CorpusRecord extends RecordSources {
-  /** The one contract to report on. */
+  /** The one contract to grade and score. Findings still cover all the code. */
   contract?: string;
   /** Deployed bytecode, in hex. */
   runtime?: string;

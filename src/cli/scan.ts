@@ -1,0 +1,48 @@
+import { Command } from 'commander';
+import { exitStatus } from './exit-status.ts';
+import { type AnalysisFlags, analysisOptions, positiveInteger, withAnalysisFlags } from './options.ts';
+
+interface ScanFlags extends AnalysisFlags {
+  out?: string;
+  threads?: number;
+}
+
+export function scanCommand(): Command {
+  const command = new Command('scan')
+    .description('check every record of a corpus, and write one result a line')
+    .argument('<file...>', '.jsonl, .jsonl.gz or .jsonl.br files')
+    .option('--out <file>', 'write the results to a file')
+    .option('--threads <count>', 'worker threads (default: one for each core)', positiveInteger);
+  return withAnalysisFlags(command).action(run);
+}
+
+async function run(files: string[], flags: ScanFlags): Promise<void> {
+  const [{ scan }, { counted, formatCounts }] = await Promise.all([
+    import('../engine/scan.ts'),
+    import('../report/text.ts'),
+  ]);
+  // Results on the same terminal would tear the bar apart.
+  const bar = process.stderr.isTTY && (flags.out || !process.stdout.isTTY) ? await startProgressBar() : undefined;
+  const { records, statuses, findings } = await scan(files, {
+    ...analysisOptions(flags),
+    out: flags.out ?? process.stdout,
+    threads: flags.threads,
+    onProgress: ({ share, records }) => bar?.update(share, { records }),
+  }).finally(() => bar?.stop());
+
+  const read = `${statuses.ok} ok, ${statuses.partial} partial, ${statuses.failed} failed`;
+  process.stderr.write(`Scanned ${counted(records, 'record')} (${read}): ${formatCounts(findings)}.\n`);
+  process.exitCode = exitStatus(statuses.ok === records, findings, flags.failOn);
+}
+
+async function startProgressBar() {
+  const { SingleBar, Presets } = (await import('cli-progress')).default;
+  const format = '{bar} {percentage}%  {records} records  {duration_formatted}';
+  // Left to itself the bar turns line wrapping off, and an interrupted scan would leave the terminal so.
+  const bar = new SingleBar(
+    { format, stream: process.stderr, clearOnComplete: true, linewrap: true },
+    Presets.shades_classic,
+  );
+  bar.start(1, 0, { records: 0 });
+  return bar;
+}

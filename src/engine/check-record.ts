@@ -1,0 +1,37 @@
+import { describeError, InputError } from '../core/errors.ts';
+import type { CheckResult } from '../core/result.ts';
+import { type CorpusRecord, validateRecord } from '../project/corpus-record.ts';
+import { loadRecordSources } from '../project/record.ts';
+import type { Program } from '../project/targets.ts';
+import { analyse } from './analyse.ts';
+import { failedResult } from './results.ts';
+
+export interface AnalysisOptions {
+  /** Whether GasGAT and GD-SAN run. They do by default. */
+  models?: boolean;
+  /** Whether findings of severity `info` are kept. They are not by default. */
+  info?: boolean;
+}
+
+/** Analyses one program, and turns a fault of ours into a problem so that other programs go on. */
+export function checkProgram(program: Program, { models = true, info = false }: AnalysisOptions): CheckResult {
+  try {
+    return analyse(program, { models, info });
+  } catch (error) {
+    const message = `the analysis failed: ${describeError(error)}`;
+    return failedResult([...program.sources.problems, { kind: 'internal', message }]);
+  }
+}
+
+/** Checks sources or bytecode held in memory. It never reads a path in the record; a malformed record fails. */
+export function checkRecord(record: Partial<CorpusRecord>, options: AnalysisOptions = {}): CheckResult {
+  try {
+    const valid = validateRecord(record);
+    return checkProgram(
+      { sources: loadRecordSources(valid), contract: valid.contract, runtime: valid.runtime },
+      options,
+    );
+  } catch (error) {
+    return failedResult([{ kind: error instanceof InputError ? 'input' : 'internal', message: describeError(error) }]);
+  }
+}

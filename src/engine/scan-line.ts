@@ -1,0 +1,31 @@
+import type { CheckResult, Problem } from '../core/result.ts';
+import { countBySeverity, type SeverityCounts } from './results.ts';
+
+/** One line of a scan's input, as a worker receives it. */
+export type ScanItem = { file: string; line: number } & (
+  | { bytes: Uint8Array; problem?: undefined }
+  | { bytes?: undefined; problem: Problem }
+);
+
+/** What each line of a scan's output holds. A record without an `id` is named `file:line`. */
+export interface ScanResult extends CheckResult {
+  id: string | number;
+}
+
+/** One line of output, already as text so that the main thread only counts and writes. */
+export interface ScanLine {
+  text: string;
+  status: CheckResult['status'];
+  findings: SeverityCounts;
+}
+
+export function toScanLine(id: ScanResult['id'], result: CheckResult): ScanLine {
+  const line: ScanResult = { id, ...result };
+  return { text: `${JSON.stringify(line)}\n`, status: result.status, findings: countBySeverity(result) };
+}
+
+/** The id of a record that cannot be parsed, where its text starts with one. */
+export function recoverId({ file, line, bytes }: ScanItem): string {
+  const start = new TextDecoder().decode(bytes?.subarray(0, 1024));
+  return /^\s*\{\s*"id"\s*:\s*"([^"\\]*)"/.exec(start)?.[1] ?? `${file}:${line}`;
+}

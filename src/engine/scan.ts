@@ -1,0 +1,118 @@
+import { accessSync, constants, createWriteStream, statSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import type { Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { describeError, InputError } from '../core/errors.ts';
+import { type CheckResult, SEVERITIES } from '../core/result.ts';
+import { readRecordLines } from '../project/corpus.ts';
+import type { AnalysisOptions } from './check-record.ts';
+import { refuseToOverwrite } from './output-file.ts';
+import { countBySeverity, failedResult, type SeverityCounts } from './results.ts';
+import { recoverId, type ScanItem, type ScanLine, toScanLine } from './scan-line.ts';
+
+export interface ScanOptions extends AnalysisOptions {
+  /** A file to write, or a stream, which is left open. */
+  out: string | Writable;
+  /** By default, one for each core. */
+  threads?: number;
+  onProgress?: (progress: ScanProgress) => void;
+}
+
+export interface ScanProgress {
+  records: number;
+  /** The share of the input files that has been read, from 0 to 1. */
+  share: number;
+}
+
+export interface ScanSummary {
+  records: number;
+  statuses: Record<CheckResult['status'], number>;
+  findings: SeverityCounts;
+}
+
+const BATCH_BYTES = 2 ** 18;
+const BATCH_RECORDS = 32;
+
+/**
+ * Checks every record of `.jsonl`, `.jsonl.gz` or `.jsonl.br` files, and writes one result a line in the same order.
+ * A broken record fails alone. Rejects, before anything is written, if an input is missing or is the output.
+ */
+export async function scan(files: readonly string[], options: ScanOptions): Promise<ScanSummary> {
+  const { out, threads = availableParallelism(), models, info, onProgress } = options;
+  if (!Number.isInteger(threads) || threads < 1) throw new InputError('threads must be a whole number from 1 up');
+  const totalBytes = files.reduce((sum, file) => sum + inputSize(file), 0);
+  if (typeof out === 'string') refuseToOverwrite(out, files);
+
+  let bytesRead = 0;
+  const { mapInOrder } = await import('./ordered-pool.ts');
+  const batches = readBatches(files, (bytes) => {
+    bytesRead += bytes;
+  });
+  const outputs = mapInOrder<ScanItem, ScanLine>(batches, {
+    worker: new URL('./scan-worker.js', import.meta.url),
+    options: { models, info },
+    threads,
+    heapMebibytes: 4096,
+    onCrash(item, error) {
+      const message = `the analysis stopped its thread: ${describeError(error)}`;
+      return toScanLine(
+        recoverId(item),
+        failedResult([{ kind: 'internal', message, file: item.file, line: item.line }]),
+      );
+    },
+  });
+
+  const summary = {
+    records: 0,
+    statuses: { ok: 0, partial: 0, failed: 0 },
+    findings: countBySeverity({ findings: [] }),
+  };
+  async function* text() {
+    for await (const lines of outputs) {
+      for (const { status, findings } of lines) {
+        summary.records += 1;
+        summary.statuses[status] += 1;
+        for (const severity of SEVERITIES) summary.findings[severity] += findings[severity];
+      }
+      onProgress?.({ records: summary.records, share: Math.min(1, bytesRead / (totalBytes || 1)) });
+      yield lines.map((line) => line.text).join('');
+    }
+  }
+  if (typeof out !== 'string') await pipeline(text, out, { end: false });
+  else {
+    await pipeline(text, createWriteStream(out)).catch((error) => {
+      throw new InputError(`cannot write ${out}: ${describeError(error)}`, { cause: error });
+    });
+  }
+  return summary;
+}
+
+function inputSize(file: string): number {
+  try {
+    accessSync(file, constants.R_OK);
+    const stats = statSync(file);
+    if (stats.isDirectory()) throw new Error('it is a folder');
+    return stats.size;
+  } catch (error) {
+    throw new InputError(`cannot read ${file}: ${describeError(error)}`, { cause: error });
+  }
+}
+
+async function* readBatches(files: readonly string[], onRead: (bytes: number) => void): AsyncGenerator<ScanItem[]> {
+  let batch: ScanItem[] = [];
+  let bytes = 0;
+  for (const file of files) {
+    let isEmpty = true;
+    for await (const line of readRecordLines(file, onRead)) {
+      isEmpty = false;
+      batch.push({ file, ...line });
+      bytes += line.problem ? 0 : line.bytes.length;
+      if (bytes < BATCH_BYTES && batch.length < BATCH_RECORDS) continue;
+      yield batch;
+      batch = [];
+      bytes = 0;
+    }
+    if (isEmpty) batch.push({ file, line: 1, problem: { kind: 'input', message: 'holds no records', file, line: 1 } });
+  }
+  if (batch.length > 0) yield batch;
+}
