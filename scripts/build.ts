@@ -14,7 +14,7 @@ const entryPoints: Record<string, string> = {
 };
 
 /** What `check` needs is bundled, because finding and loading each package's files would slow every start. */
-const BUNDLED = ['@noble/hashes', 'commander', 'picocolors', 'picomatch', 'resolve.exports', 'smol-toml'];
+const BUNDLED = ['@noble/hashes', 'commander', 'picocolors', 'picomatch', 'resolve.exports', 'semver', 'smol-toml'];
 
 await buildKernels();
 rmSync('dist', { recursive: true, force: true });

@@ -22,7 +22,11 @@ export function checkCommand(): Command {
 }
 
 async function run(targets: string[], flags: CheckFlags): Promise<void> {
-  const { checkWithSources } = await import('../engine/check.ts');
+  const [{ checkWithSources }, { tuneForShortRun }] = await Promise.all([
+    import('../engine/check.ts'),
+    import('./short-run.ts'),
+  ]);
+  tuneForShortRun();
   const { result, sources } = checkWithSources(targets, { ...analysisOptions(flags), contract: flags.contract });
   const text =
     flags.format === 'json'
