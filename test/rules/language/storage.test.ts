@@ -55,6 +55,12 @@ test('state that is never written', () => {
       function get() external view returns (uint) { return shown + ids[0] / viaSlot + lists[0][0] / extra; }
     }
     contract Delegating { uint rate; function f(address a) external returns (uint) { a.delegatecall(""); return 1 / rate; } }
+    contract Facet {
+      struct App { uint rate; }
+      App app; // finding info
+      uint[] rates; // finding info
+      function f() external view returns (uint) { return 1 / app.rate + 1 / rates[0]; }
+    }
     abstract contract Unfinished { uint rate; function f() external view returns (uint) { return 1 / rate; } }`,
   );
 });

@@ -21,6 +21,7 @@ function checkCalls(code: IrFunction, report: Report, program: Program): void {
     for (let at = 0; at < instructions.length - 1; at++) {
       const call = instructions[at];
       const body = call?.opcode === 'invoke' ? bodyOf(call, program) : undefined;
+      if (body?.blocks.at(-1)?.terminator?.kind === 'return') continue;
       const halt = body && haltOf(body);
       if (
         !call ||

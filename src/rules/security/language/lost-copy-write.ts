@@ -21,6 +21,22 @@ function isCopy({ opcode, operands: [source], type }: Instruction): boolean {
   );
 }
 
+/** The copies of storage that the function writes to, or hands to another. */
+function exposedCopies({ instructions }: IrFunction): Set<Instruction> | undefined {
+  let copies: Set<Instruction> | undefined;
+  for (const { opcode, operands } of instructions) {
+    if (opcode !== 'store' && opcode !== 'invoke') continue;
+    for (let value of opcode === 'store' ? operands.slice(0, 1) : operands) {
+      while (opcode === 'store' && !isCopy(value) && value.operands[0] && (isPart(value) || value.opcode === 'load'))
+        value = value.operands[0];
+      if (!isCopy(value) || value.type.kind === 'string') continue;
+      copies ??= new Set();
+      copies.add(value);
+    }
+  }
+  return copies;
+}
+
 /** What is done with an object in memory; undefined if it gets out of the function's sight. */
 function lifeOf(object: Instruction, uses: Uses): Life | undefined {
   const life: Life = { writes: [], reads: [] };
@@ -127,10 +143,10 @@ contract Grants {
   check(code, report, program) {
     const { owner, unit } = code;
     if (owner.kind !== 'FunctionDefinition' || owner.mutability === 'view' || owner.damaged) return;
-    let uses: Uses | undefined;
-    for (const copy of code.instructions) {
-      if (!isCopy(copy) || copy.type.kind === 'string') continue;
-      uses ??= new Uses(code);
+    const copies = exposedCopies(code);
+    if (!copies) return;
+    const uses = new Uses(code);
+    for (const copy of copies) {
       const life = lifeOf(copy, uses);
       if (!life) continue;
       const original = { unit, span: copy.span };

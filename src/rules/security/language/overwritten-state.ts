@@ -11,6 +11,10 @@ function isLost(first: WriteEvent, second: WriteEvent): boolean {
   return first.span !== second.span && (first.value.kind === 'constant' || !second.value.contains(first.value));
 }
 
+function repeatsPlace(writes: WriteEvent[]): boolean {
+  return writes.length > 1 && new Set(writes.map(({ place }) => place)).size < writes.length;
+}
+
 export const overwrittenState: Rule = {
   id: 'overwritten-state',
   class: 'other',
@@ -47,7 +51,7 @@ contract Fees {
   check(contract, report) {
     const unread = new Map<Cell, WriteEvent>();
     for (const trace of contract.traces) {
-      if (trace.writes.length < 2) continue;
+      if (!repeatsPlace(trace.writes)) continue;
       unread.clear();
       let previous: WriteEvent | undefined;
       for (const event of trace.events) {

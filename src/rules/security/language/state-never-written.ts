@@ -73,6 +73,24 @@ function breakage({ trace, event: { value } }: Occurrence<ReadEvent>): [Event, s
   return undefined;
 }
 
+/** A facet or an implementation sets nothing up, and finds a shared struct or the proxy's admin in its first slot. */
+function mayBeFilledByProxy(
+  { program: { semantics }, definition, deployment, entries, access }: ContractAnalysis,
+  cell: Cell,
+): boolean {
+  const first = semantics.storageLayout(definition)[0]?.variable;
+  if (deployment?.writes.length || !first || first !== cell.variable) return false;
+  if (semantics.typeOfVariable(first).kind === 'struct') return true;
+  return entries.some((trace) => access.guardsOf(trace).some(({ cells }) => cells.includes(cell)));
+}
+
+/** An array that is never written has no elements, so nothing ever uses one. */
+function isElement(place: Term): boolean {
+  return place
+    .parts()
+    .some(({ kind, left: { type } }) => kind === 'index' && type.kind === 'array' && type.length === undefined);
+}
+
 export const stateNeverWritten: Rule = {
   id: 'state-never-written',
   class: 'uninitialized-storage',
@@ -114,9 +132,10 @@ contract Shop {
       if (!variable || variable.value || contract.once(assignedAnywhere).has(variable)) continue;
       // Without its type, a call on it may be a library function that writes it.
       if (program.semantics.typeOfVariable(variable).kind === 'unknown') continue;
+      const isFilledOutside = mayBeFilledByProxy(contract, cell);
       const reads = contract.readsOf(cell).filter(({ trace }) => trace.exposure !== 'internal');
       for (const read of reads.slice(0, 20)) {
-        const broken = breakage(read);
+        const broken = isFilledOutside || isElement(read.event.place) ? undefined : breakage(read);
         const event = broken?.[0] ?? read.event;
         const effect = broken ? `${quote(event)} ${broken[1]}` : `${read.trace.name} always finds it zero or empty`;
         report({

@@ -1,19 +1,20 @@
+import type { Severity } from '../../../core/result.ts';
 import type { Instruction } from '../../../ir/instructions.ts';
-import { Uses } from '../../../ir/uses.ts';
 import { release } from '../../../semantics/release.ts';
 import type { Declaration } from '../../../syntax/tree.ts';
 import { nameLocation, quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 
 /** Counting up from an implicit zero is an idiom; these uses of one are not. */
-function harmOf(user: Instruction, zero: Instruction): string | undefined {
+function harmOf(user: Instruction, zero: Instruction): { effect: string; severity: Severity } | undefined {
   const { call, name, opcode, operands } = user;
-  if (call?.target === zero) return 'goes to the zero address';
-  if (call?.value === zero) return 'sends no ether';
-  if (call && operands.includes(zero) && /^(transfer|transferFrom|approve)$/.test(name)) return 'is given zero';
+  if (call?.target === zero) return { effect: 'goes to the zero address', severity: 'medium' };
+  if (call?.value === zero) return { effect: 'sends no ether', severity: 'medium' };
+  if (call && operands.includes(zero) && /^(transfer|transferFrom|approve)$/.test(name))
+    return { effect: 'is given zero', severity: 'low' };
   if (opcode !== 'operation') return undefined;
-  if ((name === '/' || name === '%') && operands[1] === zero) return 'divides by zero';
-  return name === '*' ? 'is always zero' : undefined;
+  if ((name === '/' || name === '%') && operands[1] === zero) return { effect: 'divides by zero', severity: 'medium' };
+  return name === '*' ? { effect: 'is always zero', severity: 'low' } : undefined;
 }
 
 export const unassignedLocal: Rule = {
@@ -49,28 +50,27 @@ contract Refunds {
     }
 }`,
   scope: 'function',
-  check(code, report, { semantics }) {
-    const { unit } = code;
-    let uses: Uses | undefined;
-    let hoisted: Set<Declaration> | undefined;
-    for (const zero of code.instructions) {
-      const { declaration: local, type } = zero;
-      if (zero.opcode !== 'default' || local?.kind !== 'VariableDeclaration' || 'location' in type) continue;
-      if (local.role !== 'local') continue;
-      // With function-wide scopes, a local's first default is its value above its declaration.
-      hoisted ??= new Set();
-      const isEarly = semantics.releasesOf(unit).highest < release(5) && !hoisted.has(local);
-      hoisted.add(local);
-      uses ??= new Uses(code);
-      for (const user of uses.of(zero)) {
+  check({ instructions, unit }, report, { semantics }) {
+    const hasWideScopes = semantics.releasesOf(unit).highest < release(5);
+    // With function-wide scopes, a local's first default is its value above its declaration.
+    const early = hasWideScopes ? new Map<Declaration | undefined, Instruction>() : undefined;
+    for (const user of instructions) {
+      const { opcode, call, name, operands, declaration } = user;
+      if (early && opcode === 'default' && !early.has(declaration)) early.set(declaration, user);
+      if (early ? opcode === 'phi' : !call && name !== '*' && name !== '/' && name !== '%') continue;
+      for (const zero of call ? [call.target, call.value, ...operands] : operands) {
+        if (zero?.opcode !== 'default' || 'location' in zero.type) continue;
+        const local = zero.declaration;
+        if (local?.kind !== 'VariableDeclaration' || local.role !== 'local') continue;
+        const isEarly = early?.get(local) === zero;
         const harm = harmOf(user, zero);
-        if (!harm && (!isEarly || user.opcode === 'phi')) continue;
+        if (!harm && !isEarly) continue;
         const at = { unit, span: user.span };
         const state = isEarly ? 'is used before its declaration gives it a value' : 'has not been assigned';
         report({
           at,
-          message: `\`${local.name}\` ${state}, so ${harm ? `${quote(at)} ${harm}` : 'it is zero here'}.`,
-          severity: harm && !harm.startsWith('is') ? 'medium' : 'low',
+          message: `\`${local.name}\` ${state}, so ${harm ? `${quote(at)} ${harm.effect}` : 'it is zero here'}.`,
+          severity: harm?.severity ?? 'low',
           steps: [{ at: nameLocation(local), message: `\`${local.name}\` is declared here` }],
           cause: local,
         });

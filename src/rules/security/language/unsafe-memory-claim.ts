@@ -1,9 +1,9 @@
-import type { Instruction, IrFunction } from '../../../ir/instructions.ts';
+import type { BasicBlock, Instruction, IrFunction } from '../../../ir/instructions.ts';
 import { isWithin } from '../../../ir/uses.ts';
 import { forEachStatement } from '../../../semantics/statement-walk.ts';
-import type { Assembly } from '../../../syntax/tree.ts';
+import type { Assembly, Block } from '../../../syntax/tree.ts';
 import { quote } from '../../evidence.ts';
-import type { Rule } from '../../rule.ts';
+import type { Report, Rule } from '../../rule.ts';
 
 /** Below it lie the scratch space, the free memory pointer and the zero slot, which code may borrow and restore. */
 const FIRST_ALLOCATED = 0x80n;
@@ -22,7 +22,7 @@ function isStray({ opcode, operands: [address, , size] }: Instruction): boolean 
 }
 
 /** The blocks after which no more Solidity code runs. */
-function finalBlocks({ blocks }: IrFunction): Set<IrFunction['blocks'][number]> {
+function finalBlocks({ blocks }: IrFunction): Set<BasicBlock> {
   const finalEdges = new Set<number>();
   return new Set(
     blocks.toReversed().filter(({ terminator, incoming }) => {
@@ -36,6 +36,27 @@ function finalBlocks({ blocks }: IrFunction): Set<IrFunction['blocks'][number]> 
       return isFinal;
     }),
   );
+}
+
+function checkBlocks(body: Block, code: IrFunction, report: Report): void {
+  const { unit } = code;
+  forEachStatement(body, (block) => {
+    if (block.kind !== 'Assembly') return;
+    const opener = annotationOf(code, block);
+    if (opener === '//' || opener === '/*') {
+      const message = 'The compiler ignores a memory-safe mark that is not in a `///` or `/** */` comment.';
+      report({ at: { unit, span: { start: block.start, end: block.body.start } }, message, severity: 'info' });
+      return;
+    }
+    if (!opener && !block.flags.some((flag) => flag.includes('memory-safe'))) return;
+    const isHere = (write: Instruction) => isStray(write) && isWithin(write.span, block);
+    if (!code.instructions.some(isHere)) return;
+    const finals = finalBlocks(code);
+    const write = code.blocks.flatMap((each) => (finals.has(each) ? [] : each.instructions)).find(isHere);
+    if (!write) return;
+    const at = { unit, span: write.span };
+    report({ at, message: `${quote(at)} can overwrite memory in use, though its block is marked memory-safe.` });
+  });
 }
 
 export const unsafeMemoryClaim: Rule = {
@@ -69,26 +90,15 @@ contract Hasher {
         }
     }
 }`,
-  scope: 'function',
-  check(code, report, { lowering }) {
-    const { owner, unit } = code;
-    if (owner.kind !== 'FunctionDefinition' || !owner.body || lowering.of(owner).body !== code) return;
-    forEachStatement(owner.body, (block) => {
-      if (block.kind !== 'Assembly') return;
-      const opener = annotationOf(code, block);
-      if (opener === '//' || opener === '/*') {
-        const message = 'The compiler ignores a memory-safe mark that is not in a `///` or `/** */` comment.';
-        report({ at: { unit, span: { start: block.start, end: block.body.start } }, message, severity: 'info' });
-        return;
-      }
-      if (!opener && !block.flags.some((flag) => flag.includes('memory-safe'))) return;
-      const isHere = (write: Instruction) => isStray(write) && isWithin(write.span, block);
-      if (!code.instructions.some(isHere)) return;
-      const finals = finalBlocks(code);
-      const write = code.blocks.flatMap((each) => (finals.has(each) ? [] : each.instructions)).find(isHere);
-      if (!write) return;
-      const at = { unit, span: write.span };
-      report({ at, message: `${quote(at)} can overwrite memory in use, though its block is marked memory-safe.` });
-    });
+  scope: 'unit',
+  check(unit, report, { lowering }) {
+    if (!unit.file.text.includes('memory-safe')) return;
+    for (const member of unit.members.flatMap((outer) =>
+      outer.kind === 'ContractDefinition' ? outer.members : outer,
+    )) {
+      if (member.kind !== 'FunctionDefinition' || !member.body) continue;
+      const code = lowering.of(member).body;
+      if (code) checkBlocks(member.body, code, report);
+    }
   },
 };

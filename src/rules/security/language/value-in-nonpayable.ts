@@ -1,6 +1,6 @@
 import { type ContractAnalysis, ownersIn } from '../../../analysis/contract.ts';
-import type { Event } from '../../../analysis/events.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
+import type { Trace } from '../../../analysis/trace.ts';
 import type { Owner } from '../../../ir/instructions.ts';
 import { callsTo, nameLocation } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
@@ -8,11 +8,15 @@ import type { Rule } from '../../rule.ts';
 const isValue = (term: Term) => term.is('msg.value');
 
 /** A test that no ether came is redundant here, but not wrong. */
-function reliesOnValue(event: Event): boolean {
-  if (event.kind === 'write') return (event.value.sources & Source.Value) !== 0;
-  if (event.kind === 'call') return ((event.value?.sources ?? 0) & Source.Value) !== 0;
-  if (event.kind !== 'condition' || !(event.term.sources & Source.Value)) return false;
-  return !event.term.operands.some((operand) => operand.equals(0n)) || demandsEther(event.required);
+function reliesOnValue({ writes, calls, conditions }: Trace): boolean {
+  return (
+    writes.some(({ value }) => value.sources & Source.Value) ||
+    calls.some(({ value }) => value && value.sources & Source.Value) ||
+    conditions.some(
+      ({ term, required }) =>
+        term.sources & Source.Value && (!term.operands.some((operand) => operand.equals(0n)) || demandsEther(required)),
+    )
+  );
 }
 
 function demandsEther(fact: Term | undefined): boolean {
@@ -68,7 +72,7 @@ contract Bank {
   check(contract, report) {
     if (!contract.isWhole || !contract.isLeaf) return;
     for (const trace of contract.entries) {
-      if (trace.payable || !trace.events.some(reliesOnValue)) continue;
+      if (trace.payable || !reliesOnValue(trace)) continue;
       for (const frame of trace.frames) {
         const { owner } = frame;
         if (contract.once(reachedWithEther).has(owner)) continue;
