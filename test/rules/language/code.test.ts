@@ -238,6 +238,18 @@ test('memory-safe marks', () => {
   );
 });
 
+test('minting is noted only for a receiver that the caller names', () => {
+  check(
+    'unsafe-nft-mint',
+    `contract A { ${TOKEN}
+      mapping(uint => address) public ownerOf; event Transfer(address from, address to, uint id);
+      function create(address to) internal { ownerOf[1] = to; emit Transfer(address(0), to, 1); }
+      function gift(address to) external { create(to); } // finding info
+      function buy() external { create(msg.sender); }
+    }`,
+  );
+});
+
 const V2 = 'pragma experimental ABIEncoderV2;';
 
 test.each(

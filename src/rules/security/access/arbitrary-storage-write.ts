@@ -47,7 +47,7 @@ export const arbitraryStorageWrite: Rule = {
   swc: [124],
   cwe: [123],
   owasp: ['SC01'],
-  replaces: ['slither:controlled-array-length'],
+  replaces: ['slither:controlled-array-length', 'aderyn:dynamic-array-length-assignment'],
   bad: `pragma solidity ^0.4.24;
 contract Table {
     address owner = msg.sender;

@@ -22,6 +22,7 @@ export const arbitraryTransferFrom: Rule = {
     'slither:arbitrary-send-erc20-permit',
     'aderyn:arbitrary-transfer-from',
     'forge:arbitrary-send-erc20',
+    'forge:arbitrary-send-erc20-permit',
   ],
   bad: `pragma solidity ^0.8.20;
 interface IERC20 { function transferFrom(address, address, uint256) external returns (bool); }

@@ -34,7 +34,7 @@ export const writeProtection: Rule = {
   swc: [105],
   cwe: [862],
   owasp: ['SC01'],
-  replaces: ['slither:protected-vars'],
+  replaces: ['slither:protected-vars', 'forge:protected-vars'],
   bad: `pragma solidity ^0.8.20;
 contract Fees {
     address owner = msg.sender;

@@ -40,7 +40,7 @@ export const ignoredResult: Rule = {
   swc: [104],
   cwe: [252],
   owasp: ['SC06'],
-  replaces: ['slither:unused-return', 'aderyn:unchecked-return', 'wake:unchecked-return-value'],
+  replaces: ['slither:unused-return', 'aderyn:unchecked-return', 'forge:unused-return', 'wake:unchecked-return-value'],
   bad: `pragma solidity ^0.8.20;
 interface Market { function redeemUnderlying(uint256 amount) external returns (uint256); }
 contract Saver {

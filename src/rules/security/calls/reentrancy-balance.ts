@@ -122,7 +122,7 @@ export const reentrancyBalance: Rule = {
   swc: [107],
   cwe: [841],
   owasp: ['SC08'],
-  replaces: ['slither:reentrancy-balance'],
+  replaces: ['slither:reentrancy-balance', 'forge:reentrancy-balance'],
   bad: `pragma solidity ^0.8.20;
 interface Borrower { function execute() external payable; }
 contract Pool {

@@ -82,6 +82,7 @@ export const reentrancy: Rule = {
     'wake:reentrancy',
     'forge:reentrancy-eth',
     'forge:reentrancy-no-eth',
+    'forge:non-reentrant-not-first',
   ],
   bad: `pragma solidity ^0.8.20;
 contract Vault {

@@ -20,6 +20,7 @@ import { textDirection } from './text-direction.ts';
 import { tokenInterface } from './token-interface.ts';
 import { unassignedLocal } from './unassigned-local.ts';
 import { unsafeMemoryClaim } from './unsafe-memory-claim.ts';
+import { unsafeNftMint } from './unsafe-nft-mint.ts';
 import { unsetStoragePointer } from './unset-storage-pointer.ts';
 import { valueInNonpayable } from './value-in-nonpayable.ts';
 import { viewChangesState } from './view-changes-state.ts';
@@ -46,6 +47,7 @@ export const LANGUAGE_RULES: Rule[] = [
   tokenInterface,
   unassignedLocal,
   unsafeMemoryClaim,
+  unsafeNftMint,
   unsetStoragePointer,
   valueInNonpayable,
   viewChangesState,

@@ -19,7 +19,7 @@ export const unorderedRetryables: Rule = {
   swc: [],
   cwe: [696],
   owasp: ['SC02'],
-  replaces: ['slither:out-of-order-retryable'],
+  replaces: ['slither:out-of-order-retryable', 'aderyn:out-of-order-retryable'],
   bad: `pragma solidity ^0.8.20;
 interface Inbox {
     function createRetryableTicket(address, uint256, uint256, address, address, uint256, uint256, bytes calldata) external payable;
