@@ -3,32 +3,15 @@ import type { ContractModel } from '../semantics/model.ts';
 import type { ContractDefinition, FunctionDefinition } from '../syntax/tree.ts';
 import { Access } from './access.ts';
 import type { Cell } from './cell.ts';
+import { CellIndex, type Occurrence } from './cell-index.ts';
 import type { ReadEvent, WriteEvent } from './events.ts';
 import type { Program } from './program.ts';
 import { Taint } from './taint.ts';
 import type { Trace } from './trace.ts';
 
-export interface Occurrence<Kind> {
-  trace: Trace;
-  event: Kind;
-}
+export type { Occurrence };
 
 const VISIBILITY_ORDER = { external: 0, public: 0, internal: 1, private: 2 };
-
-function byRoot<Kind extends ReadEvent | WriteEvent>(
-  traces: Trace[],
-  eventsOf: (trace: Trace) => Kind[],
-): Map<Cell, Occurrence<Kind>[]> {
-  const index = new Map<Cell, Occurrence<Kind>[]>();
-  for (const trace of traces) {
-    for (const event of eventsOf(trace)) {
-      const list = index.get(event.cell.root);
-      if (list) list.push({ trace, event });
-      else index.set(event.cell.root, [{ trace, event }]);
-    }
-  }
-  return index;
-}
 
 /** One contract or library, as it is linearised. Every part is worked out on first use. */
 export class ContractAnalysis {
@@ -44,8 +27,11 @@ export class ContractAnalysis {
 
   /** Works out `analysis` once for this contract. The function is its own key, so pass a named one. */
   once<Result>(analysis: (contract: ContractAnalysis) => Result): Result {
-    if (!this.kept.has(analysis)) this.kept.set(analysis, analysis(this));
-    return this.kept.get(analysis) as Result;
+    const known = this.kept.get(analysis);
+    if (known !== undefined || this.kept.has(analysis)) return known as Result;
+    const result = analysis(this);
+    this.kept.set(analysis, result);
+    return result;
   }
 
   /** No contract of the user's inherits from it, so what it lacks is really lacking. */
@@ -117,12 +103,12 @@ export class ContractAnalysis {
   }
 
   /** The writes in `allTraces` that can change any part of `cell`. */
-  writesTo(cell: Cell): Occurrence<WriteEvent>[] {
-    return (this.once(indexWrites).get(cell.root) ?? []).filter(({ event }) => event.cell.overlaps(cell));
+  writesTo(cell: Cell): readonly Occurrence<WriteEvent>[] {
+    return this.once(indexWrites).overlapping(cell);
   }
 
-  readsOf(cell: Cell): Occurrence<ReadEvent>[] {
-    return (this.once(indexReads).get(cell.root) ?? []).filter(({ event }) => event.cell.overlaps(cell));
+  readsOf(cell: Cell): readonly Occurrence<ReadEvent>[] {
+    return this.once(indexReads).overlapping(cell);
   }
 }
 
@@ -156,5 +142,5 @@ export function ownersIn(traces: Trace[], owners: Set<Owner>): Set<Owner> {
 
 const analyseAccess = (contract: ContractAnalysis) => new Access(contract);
 const analyseTaint = (contract: ContractAnalysis) => new Taint(contract);
-const indexWrites = (contract: ContractAnalysis) => byRoot(contract.allTraces, (trace) => trace.writes);
-const indexReads = (contract: ContractAnalysis) => byRoot(contract.allTraces, (trace) => trace.reads);
+const indexWrites = (contract: ContractAnalysis) => new CellIndex(contract.allTraces, (trace) => trace.writes);
+const indexReads = (contract: ContractAnalysis) => new CellIndex(contract.allTraces, (trace) => trace.reads);

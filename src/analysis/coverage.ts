@@ -10,7 +10,8 @@ import type { Trace } from './trace.ts';
 export class Coverage {
   /** The points whose own facts are accepted. */
   readonly checks: Point[] = [];
-  private readonly passed: Uint8Array;
+  /** Undefined while no check is found, which is how most questions end. */
+  private passed: Uint8Array | undefined;
   private escapes: Uint8Array | undefined;
   private verdicts: Map<Term, boolean> | undefined;
 
@@ -18,24 +19,21 @@ export class Coverage {
     private readonly trace: Trace,
     private readonly accepts: (comparison: Term) => boolean,
   ) {
-    this.passed = new Uint8Array(trace.points.length);
-    for (const point of trace.points) {
+    const { points } = trace;
+    for (let at = 0; at < points.length; at++) {
+      const point = points[at] as Point;
       if (!point.succeeds) continue;
-      let passed = point.predecessors.length > 0;
-      for (const predecessor of point.predecessors) if (!this.passed[predecessor.index]) passed = false;
-      for (const fact of point.facts) {
-        if (!this.implies(fact)) continue;
+      if (this.isCheck(point)) {
         this.checks.push(point);
-        passed = true;
-        break;
-      }
-      if (passed) this.passed[point.index] = 1;
+        this.passed ??= new Uint8Array(points.length);
+        this.passed[at] = 1;
+      } else if (this.passed && this.followsChecks(point)) this.passed[at] = 1;
     }
   }
 
   /** Every run has passed the check by the time it gets to `point`. */
   before(point: Point): boolean {
-    return this.passed[point.index] === 1;
+    return this.passed?.[point.index] === 1;
   }
 
   /** Every successful run through `event` passes the check, earlier or later: a later revert undoes the event. */
@@ -51,9 +49,19 @@ export class Coverage {
     return this.checks.length > 0 && !this.escaping()[0];
   }
 
+  private isCheck({ facts }: Point): boolean {
+    for (let at = 0; at < facts.length; at++) if (this.implies(facts[at] as Term)) return true;
+    return false;
+  }
+
+  private followsChecks({ predecessors }: Point): boolean {
+    for (let at = 0; at < predecessors.length; at++) if (!this.before(predecessors[at] as Point)) return false;
+    return predecessors.length > 0;
+  }
+
   private escaping(): Uint8Array {
     if (this.escapes) return this.escapes;
-    const escapes = new Uint8Array(this.passed.length);
+    const escapes = new Uint8Array(this.trace.points.length);
     const checks = new Set(this.checks);
     markBackward(this.trace.exits, (point) => {
       if (escapes[point.index]) return false;

@@ -5,6 +5,7 @@ import { describeError, InputError } from '../core/errors.ts';
 import { printable } from '../report/printable.ts';
 import { checkCommand } from './check.ts';
 import { EXIT } from './exit-status.ts';
+import { graphCommand } from './graph.ts';
 import { isClosedPipe } from './output.ts';
 import { rulesCommand } from './rules.ts';
 import { scanCommand } from './scan.ts';
@@ -13,6 +14,7 @@ import { trainCommand } from './train.ts';
 const commands: Command[] = [
   checkCommand(),
   scanCommand(),
+  graphCommand(),
   trainCommand(),
   rulesCommand(),
   // Each command's file is loaded on every start, so it imports its work only when it runs.

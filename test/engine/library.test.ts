@@ -16,7 +16,7 @@ const TWO_PROJECTS = {
 test('the exports', () => {
   expect(Object.keys(library).sort()).toEqual([
     ...['CONFIDENCES', 'InputError', 'LIMITS', 'RESULT_VERSION', 'SECURITY_CLASSES', 'SEVERITIES'],
-    ...['check', 'checkRecord', 'scan'],
+    ...['check', 'checkRecord', 'graph', 'scan'],
   ]);
 });
 
