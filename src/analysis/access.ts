@@ -2,7 +2,7 @@ import type { Cell } from './cell.ts';
 import type { ContractAnalysis } from './contract.ts';
 import type { Coverage } from './coverage.ts';
 import type { Event, WriteEvent } from './events.ts';
-import { type Guard, guardOf, guardOfLoop, namesAuthority } from './guards.ts';
+import { type Guard, guardOf, guardOfLoop, guardOfWildcard, namesAuthority } from './guards.ts';
 import { isClosedToCallers, oneTimeCoverage } from './one-time.ts';
 import { CALLER_CHOSEN, Source, type Term } from './term.ts';
 import type { Trace } from './trace.ts';
@@ -166,7 +166,7 @@ export class Access {
     const guards = new Map<Term, Guard>();
     const closed = new Set<Term>();
     const any = trace.coverage((fact) => {
-      const guard = guards.get(fact) ?? guardOf(fact) ?? guardOfLoop(trace, fact);
+      const guard = guards.get(fact) ?? guardOf(fact) ?? guardOfLoop(trace, fact) ?? guardOfWildcard(trace, fact);
       if (guard) guards.set(fact, guard);
       else if (isClosedToCallers(this.contract, trace, fact)) closed.add(fact);
       return guard !== undefined || closed.has(fact);

@@ -33,6 +33,8 @@ export interface Guard {
 const CALLER = Source.Sender | Source.Origin;
 /** Modifiers that a missing base is known to supply, and that let every caller through. */
 const HARMLESS_UNKNOWN = /reentran|paused|^lock|mutex/i;
+/** These answer whether they succeeded, and say nothing of the caller's standing. */
+const MOVES_TOKENS = /^(safe)?(transfer|approve|mint|burn|send)/i;
 /** Standard queries whose answer is a matter of who holds a token. */
 const HOLDING_QUERIES = new Set(['ownerOf', 'getApproved', 'isApprovedForAll', 'balanceOf', 'allowance']);
 
@@ -45,6 +47,11 @@ export function isCaller(term: Term): boolean {
     : term.kind === 'choice' &&
         term.alternatives().some(isCaller) &&
         term.alternatives().every((option) => isCaller(option) || isFromCalldataTail(option));
+}
+
+/** Also a key that is hashed from the caller, as contracts with external storage use. */
+function standsForCaller(term: Term): boolean {
+  return isCaller(term) || (term.is('keccak256') && (term.sources & CALLER) !== 0);
 }
 
 function isFromCalldataTail(term: Term): boolean {
@@ -111,13 +118,13 @@ function standing(fact: Term): Guard | undefined {
     if (part.kind === 'load' && part.keys().some((key) => key.sources & (CALLER | Source.Signer))) {
       return guard(!isFlag ? 'holding' : part.influences & Source.Signer ? 'signature' : 'role', fact, part);
     }
-    if (part.kind === 'result' && part.call?.arguments.some(isCaller) && !part.call.value) {
+    if (part.kind === 'result' && part.call?.arguments.some(standsForCaller) && !part.call.value) {
       const { style, name, isQuery } = part.call;
       const isVerdict =
         style === 'raw' || style === 'assembly'
           ? isQuery && other.sources === 0 && part.name === 'data'
           : isFlag && (part.type.kind === 'bool' || part.type.kind === 'unknown');
-      if (isVerdict && !HOLDING_QUERIES.has(name) && !/transfer|approve|mint|burn|send/i.test(name))
+      if (isVerdict && !HOLDING_QUERIES.has(name) && (isQuery || !MOVES_TOKENS.test(name)))
         return guard('delegated', fact, part);
       if (part.call.isQuery) return guard('holding', fact, part);
     }
@@ -158,8 +165,11 @@ function guardTestedIn(trace: Trace, loop: LoopEvent): Guard | undefined {
     if (event.kind !== 'condition' || (event.term.influences & (CALLER | Source.Signer)) === 0) continue;
     found = [event.term, trace.algebra.not(event.term)]
       .flatMap((side) => trace.algebra.conjuncts(side))
-      .map((fact) => (fact.isComparison ? guardOf(fact) : undefined))
-      .find((tested) => tested && namesAuthority(tested));
+      .flatMap((fact) => (fact.isComparison && guardOf(fact)) || [])
+      .find(namesAuthority);
+    // A multisig may match each signature to a named signer, and look that one up apart.
+    if (!found && event.required && event.term.influences & Source.Signer && loop.bound?.sources === Source.State)
+      found = guard('signature', event.required, loop.bound);
   }
   guardsInLoops.set(loop, found);
   return found;
@@ -172,4 +182,18 @@ export function guardOfLoop(trace: Trace, fact: Term): Guard | undefined {
   const tested = guardTestedIn(trace, side.loop);
   const countsMatches = side.next === side || side.next?.kind === 'choice';
   return tested && (tested.kind === 'signature' || countsMatches) ? { ...tested, fact } : undefined;
+}
+
+/** A role that can be given to everyone, by granting it to a fixed address, is still the administrator's to give. */
+export function guardOfWildcard(trace: Trace, fact: Term): Guard | undefined {
+  const { left: flag, right } = fact;
+  if (!fact.is('!=') || !right.equals(0n) || flag.kind !== 'load' || !flag.cell?.keyed) return undefined;
+  if (flag.type.kind !== 'bool' || flag.influences & CALLER) return undefined;
+  const keys = flag.keys();
+  if (!keys.some(({ sources }) => sources === 0)) return undefined;
+  const isSameRole = (key: Term, at: number) => (isCaller(key) ? keys[at]?.sources === 0 : key === keys[at]);
+  const isRole = trace.reads.some(
+    ({ cell, place }) => cell === flag.cell && place.influences & CALLER && place.keys().every(isSameRole),
+  );
+  return isRole ? guard('role', fact, flag) : undefined;
 }

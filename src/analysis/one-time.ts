@@ -6,6 +6,8 @@ import { guardOf } from './guards.ts';
 import type { Term } from './term.ts';
 import type { Trace } from './trace.ts';
 
+const isIdentity = (fact: Term) => guardOf(fact)?.kind === 'identity';
+
 function lastWrite(trace: Trace, cell: Cell): WriteEvent | undefined {
   return trace.writes.findLast((write) => write.cell === cell);
 }
@@ -51,13 +53,15 @@ export function oneTimeCoverage(contract: ContractAnalysis, trace: Trace): Cover
       const reopens =
         other.exposure === 'entry' && event.value.kind === 'constant' && holdsWith(trace, fact, flag, event.value);
       // Giving up an ownership does not make its initializer an ordinary function.
-      return !reopens || closing.value.kind !== 'constant';
+      if (!reopens || closing.value.kind !== 'constant') return true;
+      // Nor does a reset that only the owner can make.
+      return other !== trace && other.coverage(isIdentity).covers(event);
     });
   };
   const once = trace.coverage(isOneTime);
   if (once.checks.length === 0 || once.coversAll) return once;
   // Some functions are open for the first call, and afterwards only to the owner.
-  const orOwner = trace.coverage((fact) => isOneTime(fact) || guardOf(fact)?.kind === 'identity');
-  const byOwner = trace.coverage((fact) => guardOf(fact)?.kind === 'identity');
+  const orOwner = trace.coverage((fact) => isOneTime(fact) || isIdentity(fact));
+  const byOwner = trace.coverage(isIdentity);
   return orOwner.coversAll && !byOwner.coversAll ? orOwner : once;
 }

@@ -123,6 +123,24 @@ describe('hand-written guards', () => {
       }`);
   });
 
+  test('a registry is asked, whatever its functions are called', () => {
+    expectReach(`interface R { function isMinter(address) external view returns (bool); function getBool(bytes32) external view returns (bool); function transferFrom(address, address, uint) external returns (bool); }
+      contract C {
+        uint x; R registry;
+        function privilegedMinter() external { require(registry.isMinter(msg.sender)); x = 1; }
+        function privilegedHashed() external { require(registry.getBool(keccak256(abi.encode("admin", msg.sender)))); x = 1; }
+        function anyonePays() external { require(registry.transferFrom(msg.sender, address(this), 1)); x = 1; }
+      }`);
+  });
+
+  test('a role that could be given to all is a privilege, and a switch is not', () => {
+    expectReach(`contract C {
+        uint x; bool live; mapping(address => mapping(bytes4 => bool)) may;
+        function privileged() external { require(may[address(0)][msg.sig] || may[msg.sender][msg.sig]); x = 1; }
+        function anyone() external { require(live || may[msg.sender][msg.sig]); x = 1; }
+      }`);
+  });
+
   test('diamond storage and hashed keys', () => {
     expectReach(`contract C {
         uint x; mapping(bytes32 => bool) flags;
@@ -144,6 +162,7 @@ describe('hand-written guards', () => {
         function privilegedBreak() external { bool ok; for (uint i; i < owners.length; i++) if (owners[i] == msg.sender) { ok = true; break; } require(ok); x = 1; }
         function anyoneAfterSearch() external { for (uint i; i < owners.length; i++) if (owners[i] == msg.sender) threshold++; x = 1; }
         function privilegedEach(bytes32 h, bytes32[] memory r) external { for (uint i; i < threshold; i++) require(signers[ecrecover(h, 27, r[i], r[i])]); x = 1; }
+        function privilegedNamed(bytes32 h, bytes32[] memory r, address[] memory by) external { for (uint i; i < threshold; i++) { require(signers[by[i]]); require(ecrecover(h, 27, r[i], r[i]) == by[i]); } x = 1; }
         function privilegedCount(bytes32 h, bytes32[] memory r) external { uint n; for (uint i; i < r.length; i++) if (signers[ecrecover(h, 27, r[i], r[i])]) n++; require(n >= threshold); x = 1; }
       }`);
   });

@@ -45,11 +45,10 @@ contract Runner {
 }`,
   scope: 'contract',
   check(contract, report) {
-    if (!contract.isWhole) return;
     // A stored address that input only masks is still the stored one.
     const isChosen = (term: Term) =>
       (contract.taint.of(term) & NAMED) !== 0 && !(term.is('&') && term.operands.some(({ kind }) => kind === 'load'));
-    for (const trace of contract.entries) {
+    for (const trace of contract.isLeaf ? contract.traces : contract.unreached) {
       for (const call of trace.calls) {
         if (!isDelegation(call)) continue;
         const { target, data } = call;
@@ -57,8 +56,24 @@ contract Runner {
         const isOpen = isUnguarded(contract, trace, call);
         // In an abstract contract the missing part is a hook that heirs must fill in.
         const isUnclear = !contract.definition.abstract && contract.access.reach(trace, call) === 'unknown';
-        if (!isOpen && !isUnclear) continue;
         const steps = pathTo(contract, trace, call);
+        if (
+          target.kind === 'parameter' &&
+          contract.definition.form === 'contract' &&
+          contract.access.reach(trace, call) === 'internal' &&
+          call.name === '' &&
+          !data?.is('msg.data') &&
+          !trace.tests(target)
+        ) {
+          report({
+            at,
+            message: `${trace.name} runs the code of any address that it is given, so each heir must check that address.`,
+            severity: 'low',
+            confidence: 'possible',
+            steps,
+          });
+        }
+        if (!isOpen && !isUnclear) continue;
         if (target.alternatives().some(isChosen) && !isVetted(trace, target)) {
           // Code without storage or funds of its own is meant to be borrowed by wallets.
           const hasStake = contract.allTraces.some(({ writes, payable }) => payable || writes.length > 0);

@@ -71,7 +71,7 @@ export function involvesCaller(trace: Trace): boolean {
   const has = (term: Term) => (term.influences & (CALLER | Source.Signer)) !== 0;
   return (
     trace.conditions.some(({ term }) => has(term)) ||
-    trace.writes.some(({ place, value }) => has(place) || has(value)) ||
+    trace.writes.some(({ place, value, cell }) => has(place) || (cell.keyed && has(value))) ||
     trace.calls.some((call) => has(call.target) || call.arguments.some(has))
   );
 }

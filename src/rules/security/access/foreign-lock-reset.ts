@@ -1,6 +1,6 @@
 import type { ContractAnalysis, Occurrence } from '../../../analysis/contract.ts';
 import type { ConditionEvent, WriteEvent } from '../../../analysis/events.ts';
-import { Source } from '../../../analysis/term.ts';
+import { Source, type Term } from '../../../analysis/term.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { CALLER, isAddress, isUnguarded } from './exposure.ts';
@@ -8,7 +8,14 @@ import { hasConsent, tokenBalances } from './ledgers.ts';
 import { paymentsOf } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';
 
-const CLOCK = Source.Time | Source.BlockNumber;
+/** The present time, or a moment some while after it. */
+function isTimestamp(term: Term): boolean {
+  if ((term.sources & Source.Time) === 0) return false;
+  return (
+    term.is('block.timestamp') ||
+    ((term.is('+') || term.is('cast') || term.kind === 'choice') && term.operands.some(isTimestamp))
+  );
+}
 
 /** A check in another function that makes a payout wait for the time that `write` stores. */
 function waitOn(
@@ -21,7 +28,7 @@ function waitOn(
       ({ required }) =>
         required &&
         (required.is('<') || required.is('<=')) &&
-        required.right.sources & CLOCK &&
+        required.right.sources & Source.Time &&
         required.parts('data').some((part) => part.kind === 'load' && part.cell === cell),
     );
     if (event) return { trace, event };
@@ -74,7 +81,7 @@ contract Locker {
   check(contract, report) {
     for (const trace of contract.once(unexplainedEntries)) {
       for (const event of trace.writes) {
-        if ((event.value.sources & CLOCK) === 0 || (event.place.sources & Source.Argument) === 0) continue;
+        if (!isTimestamp(event.value) || (event.place.sources & Source.Argument) === 0) continue;
         const keys = event.place.keys();
         const account = keys
           .flatMap((key) => key.alternatives())

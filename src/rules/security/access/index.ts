@@ -6,6 +6,7 @@ import { controlledDelegatecall } from './controlled-delegatecall.ts';
 import { delegatecallInLoop } from './delegatecall-in-loop.ts';
 import { foreignLockReset } from './foreign-lock-reset.ts';
 import { ineffectiveGuard } from './ineffective-guard.ts';
+import { privilegedDrain } from './privileged-drain.ts';
 import { txOrigin } from './tx-origin.ts';
 import { unauthenticatedCallback } from './unauthenticated-callback.ts';
 import { unauthorizedDebit } from './unauthorized-debit.ts';
@@ -27,6 +28,7 @@ export const ACCESS_RULES: Rule[] = [
   delegatecallInLoop,
   foreignLockReset,
   ineffectiveGuard,
+  privilegedDrain,
   txOrigin,
   unauthenticatedCallback,
   unauthorizedDebit,

@@ -4,6 +4,7 @@ import type { Event, Frame, Location } from '../../../analysis/events.ts';
 import { isCaller } from '../../../analysis/guards.ts';
 import { Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
+import type { Severity } from '../../../core/result.ts';
 import type { Instruction, IrFunction } from '../../../ir/instructions.ts';
 import { locate, nameLocation, quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
@@ -16,6 +17,7 @@ interface BrokenGuard {
   at: Location;
   fault: string;
   office?: Cell;
+  severity?: Severity;
 }
 
 const idleChecks = new WeakMap<IrFunction, Instruction | undefined>();
@@ -129,6 +131,34 @@ function selfVouching(contract: ContractAnalysis, trace: Trace): BrokenGuard | u
   return undefined;
 }
 
+/** `if (keeper != address(0)) require(msg.sender == keeper)`, where deployment leaves the keeper unset. */
+function dormantCheck(contract: ContractAnalysis, trace: Trace): BrokenGuard | undefined {
+  if (contract.access.reachOf(trace) !== 'anyone') return undefined;
+  for (const { kind, fact, authority } of contract.access.guardsOf(trace)) {
+    const { cell } = authority;
+    if (kind !== 'identity' || !cell || cell.keyed) continue;
+    const unset = trace.algebra.not(authority);
+    if (!trace.coverage((other) => other === fact || other === unset).coversAll) continue;
+    const isSetFirst = contract
+      .writesTo(cell)
+      .some(
+        (write) =>
+          write.trace.exposure === 'deployment' ||
+          contract.access.isOneTime(write.trace, write.event) ||
+          write.trace === trace,
+      );
+    const check = trace.conditions.find(({ term }) => term.contains(authority));
+    if (check && !isSetFirst)
+      return {
+        trace,
+        at: locate(contract, check),
+        fault: `lets everyone in for as long as \`${cell.name}\` is unset`,
+        severity: 'low',
+      };
+  }
+  return undefined;
+}
+
 export function brokenGuards(contract: ContractAnalysis): BrokenGuard[] {
   return contract
     .once(openEntries)
@@ -138,6 +168,7 @@ export function brokenGuards(contract: ContractAnalysis): BrokenGuard[] {
         invertedCheck(contract, trace) ??
         overdrawingCheck(contract, trace) ??
         selfVouching(contract, trace) ??
+        dormantCheck(contract, trace) ??
         [],
     );
 }
@@ -148,7 +179,7 @@ export const ineffectiveGuard: Rule = {
   severity: 'high',
   title: 'A check that anyone can pass',
   explanation:
-    'The code looks like an access check but stops nobody: the result of the comparison is not used, the comparison is the wrong way round, or it relies on the word of a contract that the caller supplies.',
+    'The code looks like an access check but stops nobody: the result of the comparison is not used, the comparison is the wrong way round, it is skipped until someone is appointed, or it relies on the word of a contract that the caller supplies.',
   remedy:
     'Revert unless the check holds, compare in the right direction, and ask only contracts whose address is fixed or listed.',
   swc: [105],
@@ -186,6 +217,7 @@ contract Shop {
       const traces = guards.map(({ trace }) => trace);
       report({
         at: first.at,
+        severity: first.severity,
         message: `The check ${quote(first.at)} ${first.fault}.`,
         steps: [
           ...stakes(

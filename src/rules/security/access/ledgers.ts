@@ -44,7 +44,8 @@ export function hasConsent(contract: ContractAnalysis, trace: Trace, account: Te
       const position = owners.get(term.cell);
       // An allowance that the caller gave is no consent of the other side.
       if (position !== undefined) return term.keys()[position] === account;
-      return (term.influences & CALLER) !== 0 && term.left.contains(account);
+      const isCallers = (key: Term) => key.influences & CALLER && (key.sources & Source.Hash || !key.contains(account));
+      return term.keys().some(isCallers) && term.left.contains(account);
     }
     if (term.call)
       return term.call.name === 'isValidSignature' || (term.call.arguments.some(isCaller) && term.contains(account));
@@ -60,7 +61,9 @@ export function hasConsent(contract: ContractAnalysis, trace: Trace, account: Te
       (write) =>
         changeOf(write)?.sign === '-' && write.value.operands.some((old) => old.kind === 'load' && relates(old)),
     ) ||
-    trace.calls.some((call) => call.target === account && call.name !== '' && !call.name.startsWith('on')) ||
+    trace.calls.some(
+      (call) => call.target === account && !call.isQuery && call.name !== '' && !call.name.startsWith('on'),
+    ) ||
     trace.unknowns.some((unknown) => unknown.arguments.includes(account) && unknown.arguments.some(isCaller))
   );
 }

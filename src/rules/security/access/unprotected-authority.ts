@@ -66,7 +66,10 @@ export function seizures(contract: ContractAnalysis): Seizure[] {
     const isAppointed = writes.some(
       ({ trace, event }) => trace.exposure === 'deployment' || contract.access.isBehindAuthority(trace, event),
     );
-    if (!(cell.keyed ? unlocked.some(administers) : isAppointed || unlocked.some(administers))) continue;
+    const leadsToOffice = unlocked.some((trace) =>
+      trace.writes.some((write) => write.cell !== cell && !write.cell.keyed && contract.once(offices).has(write.cell)),
+    );
+    if (!unlocked.some(administers) && (cell.keyed || !(isAppointed || leadsToOffice))) continue;
     for (const { trace, event } of writes) {
       const { value, place } = event;
       if (value.equals(0n) || ((value.sources | place.sources) & NAMED) === 0) continue;

@@ -132,13 +132,18 @@ contract Shop {
         const isAdministered =
           contract.once(hasAdministrator) ||
           contract.deployment?.writes.some((first) => first.cell === cell && isCaller(first.value));
-        if (!use && !sibling && !(isAdministered && (reader || value.sources !== 0))) continue;
+        const isTold = value.sources !== 0;
+        if (!use && !sibling && !(isAdministered && reader) && !(isTold && (isAdministered || reader))) continue;
         const isConditional = trace.conditions.some(
           ({ term }) =>
             term.influences & (Source.State | Source.Result | Source.Time) && !term.operands.includes(value),
         );
-        const isPlain = !isConditional && !cell.keyed && value.sources !== 0;
-        const isSerious = use !== undefined || (sibling !== undefined && reader !== undefined);
+        const isPlain = !isConditional && !cell.keyed && isTold;
+        const isSerious =
+          use !== undefined ||
+          (sibling !== undefined &&
+            reader !== undefined &&
+            (isTold || value.type.kind === 'bool' || value.value <= 1n));
         const steps: Step[] = pathTo(contract, trace, write);
         if (use) steps.push(stepAt(contract, use.event, `it decides ${use.role} in ${use.trace.name}`));
         else if (reader) steps.push(stepAt(contract, reader.event, `${reader.trace.name} relies on it`));
@@ -154,7 +159,12 @@ contract Shop {
         report({
           at: locateUse(contract, write),
           message: `Anyone can call ${trace.name} to change \`${cell.name}\`${reason}.`,
-          severity: isPlain && use ? 'high' : !isConditional && (isSerious || (isPlain && reader)) ? 'medium' : 'low',
+          severity:
+            isPlain && use
+              ? 'high'
+              : !isConditional && (isSerious || (isPlain && reader && isAdministered))
+                ? 'medium'
+                : 'low',
           confidence: isConditional || !isSerious ? 'possible' : 'likely',
           steps,
           cause: trace.root.owner,
