@@ -1,7 +1,13 @@
 import type { Span } from '../core/source-file.ts';
-import type { ContractDefinition } from '../syntax/tree.ts';
-import type { Instruction, IrFunction } from './instructions.ts';
+import type { ContractDefinition, Declaration } from '../syntax/tree.ts';
+import type { Instruction, IrFunction, IrLoop } from './instructions.ts';
 import type { Lowering } from './lower.ts';
+
+function append<Key>(lists: Map<Key, Instruction[]>, key: Key, instruction: Instruction): void {
+  const earlier = lists.get(key);
+  if (earlier) earlier.push(instruction);
+  else lists.set(key, [instruction]);
+}
 
 /** Who takes each value of one function. Unreachable code is left out. */
 export class Uses {
@@ -9,15 +15,17 @@ export class Uses {
   private readonly returned = new Set<Instruction>();
   private readonly tested = new Set<Instruction>();
 
+  private readonly loops = new Map<Instruction, IrLoop>();
+  private readonly declared = new Map<Declaration, Instruction[]>();
+
   constructor(code: IrFunction) {
-    for (const { instructions, terminator } of code.blocks) {
+    for (const { instructions, terminator, loop } of code.blocks) {
       for (const user of instructions) {
+        if (loop) this.loops.set(user, loop);
+        if (user.declaration) append(this.declared, user.declaration, user);
         const { call, operands } = user;
         for (const input of call ? [...operands, call.target, call.value, call.gas, call.salt] : operands) {
-          if (!input) continue;
-          const earlier = this.users.get(input);
-          if (earlier) earlier.push(user);
-          else this.users.set(input, [user]);
+          if (input) append(this.users, input, user);
         }
       }
       if (terminator?.kind === 'branch') this.tested.add(terminator.condition);
@@ -29,6 +37,15 @@ export class Uses {
     return this.users.get(value) ?? [];
   }
 
+  /** The instructions that name a variable or function. */
+  naming(declaration: Declaration): readonly Instruction[] {
+    return this.declared.get(declaration) ?? [];
+  }
+
+  loopOf(instruction: Instruction): IrLoop | undefined {
+    return this.loops.get(instruction);
+  }
+
   isReturned(value: Instruction): boolean {
     return this.returned.has(value);
   }
@@ -36,6 +53,14 @@ export class Uses {
   isUsed(value: Instruction): boolean {
     return this.users.has(value) || this.returned.has(value) || this.tested.has(value);
   }
+}
+
+const known = new WeakMap<IrFunction, Uses>();
+
+export function usesIn(code: IrFunction): Uses {
+  const uses = known.get(code) ?? new Uses(code);
+  known.set(code, uses);
+  return uses;
 }
 
 export function isPart({ opcode }: Instruction): boolean {

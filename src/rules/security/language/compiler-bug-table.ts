@@ -1,5 +1,5 @@
 import { type Instruction, type IrFunction, isStorageReference, type Opcode } from '../../../ir/instructions.ts';
-import { isWithin, Uses, wholeOf } from '../../../ir/uses.ts';
+import { isWithin, usesIn, wholeOf } from '../../../ir/uses.ts';
 import type { Release, Semantics } from '../../../semantics/model.ts';
 import { OLDEST_RELEASE, release } from '../../../semantics/release.ts';
 import type { Type } from '../../../semantics/types.ts';
@@ -222,7 +222,7 @@ export const COMPILER_BUGS: CompilerBug[] = [
     effect: 'the result is read from the returned data, not from whether the call succeeded',
     opcodes: ['call'],
     triggers: (call, { code }) =>
-      call.call?.form === 'delegatecall' && call.call.style === 'raw' && new Uses(code).isUsed(call),
+      call.call?.form === 'delegatecall' && call.call.style === 'raw' && usesIn(code).isUsed(call),
   },
   {
     name: 'ECRecoverMalformedInput',

@@ -58,14 +58,15 @@ contract Polls {
 }`,
   scope: 'function',
   check({ instructions, unit }, report, { semantics }) {
+    let entriesWritten: Set<string | undefined> | undefined;
     for (const { opcode, name, type, span } of instructions) {
       if (opcode !== 'store' || (name !== 'delete' && name !== 'pop')) continue;
       const [struct, mapping] = mappingIn(semantics, type) ?? [];
       if (!struct || !mapping) continue;
-      const clearsEntries = instructions.some(
-        (other) => other.opcode === 'store' && other.operands[0]?.operands[0]?.name === mapping.name,
+      entriesWritten ??= new Set(
+        instructions.map((other) => (other.opcode === 'store' ? other.operands[0]?.operands[0]?.name : undefined)),
       );
-      if (clearsEntries) continue;
+      if (entriesWritten.has(mapping.name)) continue;
       const isSet =
         struct.fields.length === 2 && struct.fields.some((field) => field.typeName?.kind === 'ArrayTypeName');
       const at = { unit, span };

@@ -1,6 +1,6 @@
 import type { Program } from '../../../analysis/program.ts';
 import { type Instruction, type IrFunction, isStorageReference } from '../../../ir/instructions.ts';
-import { isPart, Uses, wholeOf } from '../../../ir/uses.ts';
+import { isPart, type Uses, usesIn, wholeOf } from '../../../ir/uses.ts';
 import { quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 
@@ -63,27 +63,37 @@ function lifeOf(object: Instruction, uses: Uses): Life | undefined {
 /** The writes that no read can follow. In a loop that the object outlives, every read can. */
 function unreadWrites(code: IrFunction, object: Instruction, { writes, reads }: Life): Touch[] {
   if (writes.length === 0) return writes;
-  const loops = new Map(
-    code.blocks.flatMap(({ instructions, loop }) => instructions.map((each) => [each, loop] as const)),
-  );
+  const uses = usesIn(code);
   const lastReads = new Map<string, number>();
   for (const { field, user } of reads) lastReads.set(field, Math.max(user.id, lastReads.get(field) ?? -1));
   const lastOfAll = reads.reduce((last, { user }) => Math.max(last, user.id), -1);
   return writes.filter(({ field, user }) => {
     const last = field ? Math.max(lastReads.get(field) ?? -1, lastReads.get('') ?? -1) : lastOfAll;
-    return last < (loops.get(user) === loops.get(object) ? user.id : 0);
+    return last < (uses.loopOf(user) === uses.loopOf(object) ? user.id : 0);
   });
 }
 
-/** Whether the function makes the same change in storage, or drops the original. */
-function isMirrored(code: IrFunction, copy: Instruction, field: string): boolean {
-  const origin = wholeOf(copy.operands[0] ?? copy);
-  return code.instructions.some(({ opcode, name, operands: [place] }) => {
-    if (opcode !== 'store' || !place) return false;
-    const whole = wholeOf(place);
-    if (whole !== origin && (whole.opcode !== 'variable' || whole.declaration !== origin.declaration)) return false;
-    return name !== 'assign' || place.opcode !== 'field' || place.name === field;
-  });
+/** The fields that the function writes in each state variable or pointer; an empty name stands for any. */
+function storedFields({ instructions }: IrFunction): Map<object, Set<string>> {
+  const fields = new Map<object, Set<string>>();
+  for (const {
+    opcode,
+    name,
+    operands: [place],
+  } of instructions) {
+    if (opcode !== 'store' || !place) continue;
+    const origin = originOf(place);
+    fields.set(
+      origin,
+      (fields.get(origin) ?? new Set<string>()).add(name === 'assign' && place.opcode === 'field' ? place.name : ''),
+    );
+  }
+  return fields;
+}
+
+function originOf(place: Instruction): object {
+  const whole = wholeOf(place);
+  return (whole.opcode === 'variable' && whole.declaration) || whole;
 }
 
 /** A write to its parameter that the callee of `call` makes for nobody but its caller. */
@@ -98,7 +108,7 @@ function writeInCallee(program: Program, call: Instruction, copy: Instruction): 
     )
   )
     return undefined;
-  const life = lifeOf(parameter, new Uses(body));
+  const life = lifeOf(parameter, usesIn(body));
   const [write] = life ? unreadWrites(body, parameter, life) : [];
   return write && [body, write];
 }
@@ -145,13 +155,17 @@ contract Grants {
     if (owner.kind !== 'FunctionDefinition' || owner.mutability === 'view' || owner.damaged) return;
     const copies = exposedCopies(code);
     if (!copies) return;
-    const uses = new Uses(code);
+    const uses = usesIn(code);
+    const stored = storedFields(code);
     for (const copy of copies) {
       const life = lifeOf(copy, uses);
       if (!life) continue;
+      // The function may make the same change in storage, or drop the original.
+      const fields = stored.get(originOf(copy.operands[0] ?? copy));
+      const isMirrored = (field: string) => fields?.has('') || fields?.has(field);
       const original = { unit, span: copy.span };
       const copying = { at: original, message: `${quote(original)} is copied to memory` };
-      const lost = unreadWrites(code, copy, life).find(({ field }) => !isMirrored(code, copy, field));
+      const lost = unreadWrites(code, copy, life).find(({ field }) => !isMirrored(field));
       if (lost) {
         const at = { unit, span: lost.user.span };
         const message = `${quote(at)} changes a memory copy that is never used again, so ${quote(original)} stays as it was.`;
@@ -160,7 +174,7 @@ contract Grants {
       }
       const last = life.reads.reduce((later, { user }) => (user.id > later.id ? user : later), copy);
       const [callee, write] = writeInCallee(program, last, copy) ?? [];
-      if (!callee || !write || isMirrored(code, copy, write.field)) continue;
+      if (!callee || !write || isMirrored(write.field)) continue;
       report({
         at: { unit, span: last.span },
         message: `${callee.name} changes only a memory copy of ${quote(original)}, so the stored data stays as it was.`,

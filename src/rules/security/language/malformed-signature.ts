@@ -1,6 +1,6 @@
 import type { Program } from '../../../analysis/program.ts';
 import type { Instruction, IrFunction } from '../../../ir/instructions.ts';
-import { Uses } from '../../../ir/uses.ts';
+import { usesIn } from '../../../ir/uses.ts';
 import type { Rule } from '../../rule.ts';
 
 const ELEMENTARY = /^(address|bool|string|function|bytes\d*|u?int\d+|u?fixed\d+x\d+)$/;
@@ -90,7 +90,10 @@ export const malformedSignature: Rule = {
       if (fault) {
         const isQuery = code.owner.kind === 'FunctionDefinition' && code.owner.mutability === 'view';
         const isSent =
-          isEncoded || new Uses(code).of(instruction).some((user) => user.call || user.name.startsWith('abi.'));
+          isEncoded ||
+          usesIn(code)
+            .of(instruction)
+            .some((user) => user.call || user.name.startsWith('abi.'));
         report({
           at,
           message: `This signature matches no function: ${fault}.`,

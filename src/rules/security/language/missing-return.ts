@@ -2,7 +2,7 @@ import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import { tokenStandardOf } from '../../../analysis/interface.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import type { Instruction, IrFunction } from '../../../ir/instructions.ts';
-import { Uses } from '../../../ir/uses.ts';
+import { usesIn } from '../../../ir/uses.ts';
 import type { FunctionDefinition } from '../../../syntax/tree.ts';
 import { nameLocation } from '../../evidence.ts';
 import type { Report, Rule } from '../../rule.ts';
@@ -24,7 +24,7 @@ function neverGivesResult(definition: FunctionDefinition, code: IrFunction): boo
     }
   }
   // Code that reads the unset result means it to be zero.
-  const uses = new Uses(code);
+  const uses = usesIn(code);
   return results.length > 0 && results.every((result) => uses.of(result).length === 0);
 }
 
@@ -49,7 +49,7 @@ function checkCallers(contract: ContractAnalysis, definition: FunctionDefinition
     const frame = trace.frames.find(({ owner }) => owner === definition);
     const caller = frame?.parent && contract.program.lowering.of(frame.parent.owner).body;
     const call = caller?.instructions.find(({ opcode, span }) => opcode === 'invoke' && span === frame?.site);
-    if (!caller || !call || !new Uses(caller).isUsed(call) || mayHalt(contract, trace)) continue;
+    if (!caller || !call || !usesIn(caller).isUsed(call) || mayHalt(contract, trace)) continue;
     report({
       at: nameLocation(definition),
       message: `${definition.name} never gives a result, yet ${caller.name || 'its caller'} uses it and always gets zero or false.`,

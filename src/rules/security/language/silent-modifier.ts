@@ -1,4 +1,6 @@
-import type { IrFunction } from '../../../ir/instructions.ts';
+import type { ContractAnalysis } from '../../../analysis/contract.ts';
+import type { Trace } from '../../../analysis/trace.ts';
+import type { IrFunction, Owner } from '../../../ir/instructions.ts';
 import { nameLocation } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 
@@ -19,6 +21,16 @@ function canSkipBody({ blocks }: IrFunction): boolean {
     else if (terminator?.kind === 'branch') idleEdges.add(terminator.whenTrue).add(terminator.whenFalse);
     return terminator?.kind === 'return';
   });
+}
+
+/** An entry point for each modifier, a payable one if there is any. */
+function usersOfModifiers({ entries }: ContractAnalysis): Map<Owner, Trace> {
+  const users = new Map<Owner, Trace>();
+  for (const trace of entries) {
+    for (const { owner, parent } of trace.frames)
+      if (parent === trace.root && (trace.payable || !users.has(owner))) users.set(owner, trace);
+  }
+  return users;
 }
 
 const example = (modifier: string) => `pragma solidity ^0.8.20;
@@ -54,10 +66,7 @@ export const silentModifier: Rule = {
       if (modifier.form !== 'modifier' || modifier.damaged) continue;
       const { body } = contract.program.lowering.of(modifier);
       if (!body || body.blocks.length === 1 || !canSkipBody(body)) continue;
-      const users = contract.entries.filter(({ frames, root }) =>
-        frames.some(({ owner, parent }) => owner === modifier && parent === root),
-      );
-      const user = users.find((trace) => trace.payable) ?? users[0];
+      const user = contract.once(usersOfModifiers).get(modifier);
       if (!user) continue;
       report({
         at: nameLocation(modifier),

@@ -1,7 +1,7 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { ReadEvent, WriteEvent } from '../../../analysis/events.ts';
 import type { Trace } from '../../../analysis/trace.ts';
-import { Uses } from '../../../ir/uses.ts';
+import { usesIn } from '../../../ir/uses.ts';
 import { release } from '../../../semantics/release.ts';
 import type { VariableDeclaration } from '../../../syntax/tree.ts';
 import { listOf, pathTo, quote, stepAt } from '../../evidence.ts';
@@ -23,9 +23,9 @@ function unsetPointerOf({ cell, place }: Access): VariableDeclaration | undefine
 function isSurelyUnset({ program }: ContractAnalysis, pointer: VariableDeclaration, { frame }: Access): boolean {
   for (let around: typeof frame | undefined = frame; around; around = around.parent) {
     const { body } = program.lowering.of(around.owner);
-    const defaults = body?.instructions.filter((each) => each.opcode === 'default' && each.declaration === pointer);
-    if (!body || !defaults?.length) continue;
-    const uses = new Uses(body);
+    const uses = body && usesIn(body);
+    const defaults = uses?.naming(pointer);
+    if (!uses || !defaults?.length) continue;
     return defaults.some((value) => uses.isReturned(value) || uses.of(value).some((user) => user.opcode !== 'phi'));
   }
   return false;
