@@ -53,8 +53,9 @@ contract Token {
   scope: 'contract',
   check(contract, report) {
     for (const trace of contract.traces) {
+      if (trace.name !== 'approve' || trace.exposure !== 'entry') continue;
       const [spender, amount, extra] = trace.parameters;
-      if (trace.name !== 'approve' || trace.exposure !== 'entry' || !spender || !amount || extra) continue;
+      if (!spender || !amount || extra) continue;
       const write = trace.writes.find(({ place, value }) => value === amount && place.keys().includes(spender));
       if (!write || hasRelativeChange(contract, write)) continue;
       const readsOld = (part: Term) => part.kind === 'load' && part.cell === write.cell;

@@ -23,8 +23,8 @@ function inLoop(
   // Whoever passes a list can leave a failing recipient out of the next attempt.
   if (!loop || to.sources & Source.Argument || !(to.influences & Source.State)) return undefined;
   const isChosen = (contract.taint.of(to) & CALLER_CHOSEN) !== 0;
-  if (token && !isChosen) return undefined;
   const isPicked = (to.influences & Source.Argument) !== 0;
+  if (token ? !isChosen || isPicked : call.name !== '' || (isPicked && !isChosen)) return undefined;
   const how = token ? 'One recipient that the token refuses' : 'One recipient that refuses ether';
   return {
     at: locateUse(contract, call),

@@ -69,7 +69,7 @@ contract Launch {
             if (isNow(left) === isNow(right) || right.equals(0n)) continue;
             // Skipping an update that was already made in this block changes no outcome.
             const skipsRepeat = !condition.required && contract.taint.of(isNow(left) ? right : left) & Source.Time;
-            if (skipsRepeat) continue;
+            if (skipsRepeat || (!condition.required && comparison.sources & Source.State && !pays())) continue;
             message =
               'This compares the block time for equality. Block producers decide whether it matches, and a given second may never have a block.';
           }

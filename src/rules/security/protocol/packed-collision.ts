@@ -1,4 +1,4 @@
-import { recoveriesIn } from '../../../analysis/signature-checks.ts';
+import { recoveriesOf } from '../../../analysis/signature-checks.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import { locate, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
@@ -55,7 +55,7 @@ contract Registry {
           .map((value, at) => [values[at] ?? value, value])
           .find((neighbours) => neighbours.every(isStretchable));
         if (!pair) continue;
-        const isSigned = recoveriesIn(trace).some(({ digest }) => digest.contains(term));
+        const isSigned = recoveriesOf(contract).some(({ digest }) => digest.contains(term));
         report({
           at: locate(contract, event),
           message: `Two neighbouring values of variable length are packed and hashed, so a caller can shift data between them and keep the same ${isSigned ? 'signature' : 'hash'}.`,

@@ -3,7 +3,7 @@ import { Source, type Term } from '../../../analysis/term.ts';
 import { payoutsIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { comparisonsIn } from './shared.ts';
+import { comparisonsIn, HASHES } from './shared.ts';
 
 const CALLER = Source.Sender | Source.Origin;
 const GUESS = Source.Hash | Source.Argument;
@@ -14,7 +14,11 @@ function guessIn(fact: Term): Term | undefined {
   const [guess, answer] = (fact.left.sources & GUESS) === GUESS ? [fact.left, fact.right] : [fact.right, fact.left];
   const isStored =
     answer.kind === 'load' || answer.kind === 'constant' || (answer.is('keccak256') && answer.left.kind === 'load');
-  return (guess.sources & GUESS) === GUESS && isStored ? guess : undefined;
+  // A Merkle root is worked out in a loop.
+  const isHash = guess
+    .alternatives()
+    .some((option) => option.kind === 'loop' || HASHES.has(option.is('cast') ? option.left.name : option.name));
+  return (guess.sources & GUESS) === GUESS && isHash && isStored ? guess : undefined;
 }
 
 export const revealedSecret: Rule = {
@@ -52,6 +56,10 @@ contract Puzzle {
   check(contract, report) {
     for (const trace of contract.traces) {
       if (trace.exposure !== 'entry') continue;
+      const claims = payoutsIn(contract, trace).filter(
+        ({ to, amount }) => (isCaller(to) || to.kind === 'parameter') && !(amount.influences & (CALLER | Source.Value)),
+      );
+      if (claims.length === 0) continue;
       for (const condition of trace.conditions) {
         if ((condition.term.sources & GUESS) !== GUESS) continue;
         for (const fact of comparisonsIn(condition.term)) {
@@ -59,12 +67,7 @@ contract Puzzle {
           const guess = guessIn(match);
           if (!guess) continue;
           const matched = trace.coverage((known) => known === match);
-          const payout = payoutsIn(contract, trace).find(
-            ({ event, to, amount }) =>
-              (isCaller(to) || (to.kind === 'parameter' && !guess.contains(to))) &&
-              !(amount.influences & (CALLER | Source.Value)) &&
-              matched.covers(event),
-          );
+          const payout = claims.find(({ event, to }) => !guess.contains(to) && matched.covers(event));
           if (!payout) continue;
           // Any other check on who calls, such as an earlier commitment, keeps a copier out.
           const isBound = trace.coverage(

@@ -1,4 +1,4 @@
-import { recoveriesIn } from '../../../analysis/signature-checks.ts';
+import { recoveriesOf } from '../../../analysis/signature-checks.ts';
 import type { Term } from '../../../analysis/term.ts';
 import { payoutsIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
@@ -54,38 +54,36 @@ contract Vouchers {
 }`,
   scope: 'contract',
   check(contract, report) {
-    for (const trace of contract.traces) {
-      for (const { event, digest, signature } of recoveriesIn(trace)) {
-        const s = signature.at(-1);
-        if (event.kind !== 'operation' || !s) continue;
-        if (trace.conditions.some(({ term }) => term.parts('data').some(isHalfOrder))) continue;
-        const signed = new Set(digest.parts());
-        const carriers = s.parts().filter((part) => part.kind === 'parameter' && !signed.has(part));
-        const tested = new Set(trace.reads.filter(({ value }) => trace.tests(value)).map(({ place }) => place));
-        const marks = trace.writes.filter(({ place }) => tested.has(place) && place.keys().length > 0);
-        const bySignature = marks.find(({ place }) => {
-          const inputs = inputsOf(place);
-          return carriers.some((carrier) => inputs.has(carrier) && (carrier.type.kind !== 'struct' || inputs.has(s)));
-        });
-        const hasNonce = trace.writes.some(({ cell }) =>
-          [...signed].some((part) => part.kind === 'load' && part.cell === cell),
-        );
-        if (
-          !bySignature ||
-          hasNonce ||
-          marks.some((mark) => mark.cell !== bySignature.cell && mark.value.kind === 'constant')
-        )
-          continue;
-        report({
-          at: locateUse(contract, bySignature),
-          message: `${bySignature.cell.name} marks the signature as used, but anyone can turn it into a second valid one for the same message.`,
-          severity: payoutsIn(contract, trace).length > 0 && trace.exposure === 'entry' ? 'high' : 'medium',
-          steps: [
-            ...pathTo(contract, trace, bySignature),
-            stepAt(contract, event, 'both forms of the signature are accepted'),
-          ],
-        });
-      }
+    for (const { trace, event, digest, signature } of recoveriesOf(contract)) {
+      const s = signature.at(-1);
+      if (event.kind !== 'operation' || !s) continue;
+      if (trace.conditions.some(({ term }) => term.parts('data').some(isHalfOrder))) continue;
+      const signed = new Set(digest.parts());
+      const carriers = s.parts().filter((part) => part.kind === 'parameter' && !signed.has(part));
+      const tested = new Set(trace.reads.filter(({ value }) => trace.tests(value)).map(({ place }) => place));
+      const marks = trace.writes.filter(({ place }) => tested.has(place) && place.keys().length > 0);
+      const bySignature = marks.find(({ place }) => {
+        const inputs = inputsOf(place);
+        return carriers.some((carrier) => inputs.has(carrier) && (carrier.type.kind !== 'struct' || inputs.has(s)));
+      });
+      const hasNonce = trace.writes.some(({ cell }) =>
+        [...signed].some((part) => part.kind === 'load' && part.cell === cell),
+      );
+      if (
+        !bySignature ||
+        hasNonce ||
+        marks.some((mark) => mark.cell !== bySignature.cell && mark.value.kind === 'constant')
+      )
+        continue;
+      report({
+        at: locateUse(contract, bySignature),
+        message: `${bySignature.cell.name} marks the signature as used, but anyone can turn it into a second valid one for the same message.`,
+        severity: payoutsIn(contract, trace).length > 0 && trace.exposure === 'entry' ? 'high' : 'medium',
+        steps: [
+          ...pathTo(contract, trace, bySignature),
+          stepAt(contract, event, 'both forms of the signature are accepted'),
+        ],
+      });
     }
   },
 };

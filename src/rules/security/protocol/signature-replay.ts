@@ -1,10 +1,10 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
-import { type Recovery, recoveriesIn } from '../../../analysis/signature-checks.ts';
+import { type Recovery, recoveriesOf } from '../../../analysis/signature-checks.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { payoutsIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
-import type { Rule } from '../../rule.ts';
+import type { Observation, Rule } from '../../rule.ts';
 import { changesState, comparisonsIn, isOperator, partsOfAll } from './shared.ts';
 
 const DOMAIN = Source.Chain | Source.This;
@@ -22,30 +22,24 @@ function isUsedUp(trace: Trace, { digest }: Recovery): boolean {
   if (signed.some(writeBehind)) return true;
   const isSigned = new Set(signed);
   const fromSignature = (term: Term) => term.parts().some((part) => part.kind === 'parameter' && isSigned.has(part));
-  return trace.conditions.some(({ term }) =>
-    comparisonsIn(term).some(({ name, left, right }) =>
-      [left, right].some((side) =>
-        side.parts('data').some((part) => {
-          const write = writeBehind(part);
-          if (!write) return false;
-          if (name[0] !== '<')
-            return (
-              part.keys().some((key) => key.sources !== 0) ||
-              fromSignature(side === left ? right : left) ||
-              (write.value.kind === 'constant' &&
-                !trace.writes.some((other) => other.cell === write.cell && other.value !== write.value))
-            );
-          // A balance that suffices is no protection, but a count or a time held below a signed limit is.
-          const isOverflowCheck = right.contains(part);
-          return (
-            side === left &&
-            !isOverflowCheck &&
-            (fromSignature(right) || (part.keys().length > 0 && !isOperator(write.value, '-')))
-          );
-        }),
-      ),
-    ),
-  );
+  const isClosedBy = (fact: Term, side: Term, load: Term): boolean => {
+    const write = writeBehind(load);
+    if (!write) return false;
+    const other = side === fact.left ? fact.right : fact.left;
+    if (fact.name[0] === '<') {
+      // A balance that suffices is no protection, nor is an overflow check, but a count or a time held below a limit is.
+      if (side !== fact.left || other.contains(load)) return false;
+      return fromSignature(other) || (load.keys().length > 0 && !isOperator(write.value, '-'));
+    }
+    // A reentrancy lock is set and then reset; a flag that stays set closes the function.
+    const staysSet =
+      write.value.kind === 'constant' &&
+      trace.writes.every(({ cell, value }) => cell !== write.cell || value === write.value);
+    return staysSet || fromSignature(other) || load.keys().some((key) => key.sources !== 0);
+  };
+  return trace.conditions
+    .flatMap(({ term }) => comparisonsIn(term))
+    .some((fact) => fact.operands.some((side) => side.parts('data').some((load) => isClosedBy(fact, side, load))));
 }
 
 /** The parts of the domain in a digest, also through a stored separator. Undefined where code is missing. */
@@ -63,6 +57,49 @@ function domainOf(contract: ContractAnalysis, digest: Term): number | undefined 
     for (const { event } of writes) domain |= event.value.influences & DOMAIN;
   }
   return domain;
+}
+
+/** A digest that is handed in whole is built, and kept fresh, by someone else. */
+function isBuiltHere(digest: Term): boolean {
+  const isField = ({ sources, operands, type }: Term) =>
+    sources !== 0 && operands.length === 0 && type.kind !== 'fixedBytes';
+  return (digest.sources & Source.Hash) !== 0 && digest.parts().some(isField);
+}
+
+/** Whether only a privileged account can submit the signature. */
+function isRelayed({ access }: ContractAnalysis, trace: Trace): boolean {
+  const senderChecks = access
+    .guardsOf(trace)
+    .filter(
+      (guard) => !(guard.fact.influences & Source.Signer) && guard.kind !== 'signature' && access.isPrivilege(guard),
+    );
+  return trace.coverage((fact) => senderChecks.some((guard) => guard.fact === fact)).coversAll;
+}
+
+type Verdict = Pick<Observation, 'message' | 'severity' | 'confidence'>;
+
+function judgeReuse(contract: ContractAnalysis, { trace, digest }: Recovery): Verdict {
+  const payouts = payoutsIn(contract, trace);
+  const pays = payouts.some(({ amount }) => !(amount.sources & Source.Value) && digest.contains(amount));
+  const message = `Nothing in ${trace.name} records that this signature was used, so the same call can be sent again${pays ? ' and is paid again' : ''}.`;
+  const mayBeRecordedElsewhere =
+    trace.unknowns.some(({ name }) => !PURE_HELPERS.test(name)) ||
+    trace.calls.some((call) => !call.isQuery && !payouts.some((payout) => payout.event === call));
+  if (mayBeRecordedElsewhere || isRelayed(contract, trace)) return { message, severity: 'low', confidence: 'possible' };
+  // Setting the same value again does harm only after it has been changed.
+  const accumulates = payouts.length > 0 || trace.writes.some(({ value }) => isOperator(value, '+'));
+  return { message, severity: pays ? 'high' : accumulates ? 'medium' : 'low' };
+}
+
+function judgeDomain(contract: ContractAnalysis, digest: Term): Verdict | undefined {
+  const domain = domainOf(contract, digest);
+  if (domain === undefined || domain === DOMAIN) return undefined;
+  const partial = domain & Source.This ? 'this contract but not the chain' : 'the chain but not this contract';
+  return {
+    message: `The signed message names ${domain === 0 ? 'neither the chain nor this contract' : partial}, so a signature also works on another deployment with the same signer.`,
+    severity: 'low',
+    confidence: 'possible',
+  };
 }
 
 export const signatureReplay: Rule = {
@@ -99,67 +136,15 @@ contract Cheques {
 }`,
   scope: 'contract',
   check(contract, report) {
-    for (const trace of contract.traces) {
+    for (const recovery of recoveriesOf(contract)) {
+      const { trace, event, digest, signer } = recovery;
       if (trace.exposure !== 'entry') continue;
-      for (const recovery of recoveriesIn(trace)) {
-        const { event, digest, signer } = recovery;
-        // A digest that is handed in whole is built, and kept fresh, by someone else.
-        const isBuiltHere = digest.parts().some(
-          (part) =>
-            part.is('keccak256') &&
-            part
-              .parts()
-              .filter(({ sources, operands }) => sources !== 0 && operands.length === 0)
-              .some(({ type }) => type.kind !== 'fixedBytes'),
-        );
-        if (!isBuiltHere || !changesState(trace)) continue;
-        if (!trace.tests(signer) && !partsOfAll(trace.writes.map(({ place }) => place)).has(signer)) continue;
-        const at = locateUse(contract, event);
-        const steps = pathTo(contract, trace, event);
-        // A signature of the caller's address alone is a pass, and is meant to be shown again.
-        if (digest.influences & Source.Argument && !isUsedUp(trace, recovery)) {
-          const isHidden = trace.unknowns.some(({ name }) => !PURE_HELPERS.test(name));
-          const payouts = payoutsIn(contract, trace);
-          const callsOut = trace.calls.some(
-            (call) => !call.isQuery && !payouts.some((payout) => payout.event === call),
-          );
-          const isSubmittedByTrusted = contract.access
-            .guardsOf(trace)
-            .some(
-              (guard) =>
-                guard.kind !== 'signature' &&
-                guard.fact.influences & Source.Sender &&
-                !(guard.fact.influences & Source.Signer) &&
-                contract.access.isPrivilege(guard) &&
-                trace.coverage((fact) => fact === guard.fact).coversAll,
-            );
-          const pays = payouts.some(({ amount }) => !(amount.sources & Source.Value) && digest.contains(amount));
-          const isDoubtful = isHidden || isSubmittedByTrusted;
-          report({
-            at,
-            message: `Nothing in ${trace.name} records that this signature was used, so the same call can be sent again${pays ? ' and is paid again' : ''}.`,
-            severity: isDoubtful || callsOut ? 'low' : pays ? 'high' : 'medium',
-            confidence: isDoubtful || callsOut ? 'possible' : 'likely',
-            steps,
-          });
-          continue;
-        }
-        const domain = domainOf(contract, digest);
-        if (domain === undefined || domain === DOMAIN) continue;
-        const missing =
-          domain === 0
-            ? 'neither the chain nor this contract'
-            : domain & Source.This
-              ? 'this contract but not the chain'
-              : 'the chain but not this contract';
-        report({
-          at,
-          message: `The signed message names ${missing}, so a signature also works on another deployment with the same signer.`,
-          severity: 'low',
-          confidence: 'possible',
-          steps,
-        });
-      }
+      if (!isBuiltHere(digest) || !changesState(trace)) continue;
+      if (!trace.tests(signer) && !partsOfAll(trace.writes.map(({ place }) => place)).has(signer)) continue;
+      // A signature of the caller's address alone is a pass, and is meant to be shown again.
+      const isReusable = digest.influences & Source.Argument && !isUsedUp(trace, recovery);
+      const verdict = isReusable ? judgeReuse(contract, recovery) : judgeDomain(contract, digest);
+      if (verdict) report({ ...verdict, at: locateUse(contract, event), steps: pathTo(contract, trace, event) });
     }
   },
 };

@@ -7,8 +7,8 @@ import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { changesState, isOperator } from './shared.ts';
 
-/** Calls to a pool itself, by code that trades at the price it reads. */
-const POOL_ACTIONS = new Set(['swap', 'mint', 'burn', 'sync']);
+/** Calls to a pool itself, by code that trades at the price it reads. A V2 pool's take only the recipient. */
+const POOL_ACTIONS = new Set(['mint', 'burn']);
 const CUMULATIVE_PRICES = /^(price[01]CumulativeLast|observe)$/;
 
 /** A router needs the spot price to trade at it, and a time-weighted oracle to extend its average. */
@@ -18,7 +18,7 @@ function needsSpotPrice(trace: Trace, quote: CallEvent): boolean {
       swapBy(call) ||
       CUMULATIVE_PRICES.test(call.name) ||
       call.name === 'swap' ||
-      (POOL_ACTIONS.has(call.name) && call.target === quote.target),
+      (POOL_ACTIONS.has(call.name) && (call.target === quote.target || call.arguments.length === 1)),
   );
 }
 

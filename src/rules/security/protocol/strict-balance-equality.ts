@@ -6,13 +6,14 @@ import { changesState, comparisonsIn, isOperator } from './shared.ts';
 
 /** A balance, perhaps with something added or taken off. */
 function isBalance(term: Term): boolean {
+  if (!(term.sources & (Source.Balance | Source.Result))) return false;
   return isOwnBalance(term) || ((isOperator(term, '+') || isOperator(term, '-')) && term.operands.some(isBalance));
 }
 
 /** Two readings measure a change, which an earlier gift does not affect. */
 function restsOnOneReading({ left, right }: Term): boolean {
-  const readings = [left, right].flatMap((side) => side.parts('data').filter(isOwnBalance));
-  return readings.length === 1 && (isBalance(left) || isBalance(right));
+  if (!isBalance(left) && !isBalance(right)) return false;
+  return [left, right].flatMap((side) => side.parts().filter(isOwnBalance)).length === 1;
 }
 
 export const strictBalanceEquality: Rule = {

@@ -59,7 +59,8 @@ function hasOtherLimit(trace: Trace, loop: LoopEvent): boolean {
 }
 
 function observe(contract: ContractAnalysis, trace: Trace, loop: LoopEvent, size: Cell, growth: Growth): Observation {
-  const list = (size.step === 'length' && size.parent ? size.parent : size).name;
+  // The private fields of a set's implementation mean nothing to its user.
+  const list = size.name.replace(/\._.*|\.length$/, '');
   const isOpen = growth.by === 'outsiders';
   // Where each entry has to be paid for or earned, filling the list costs more than gas.
   const isFree = contract.access.reach(growth.trace, growth.event) === 'anyone' && growth.trace.calls.length === 0;
@@ -81,9 +82,10 @@ function examine(contract: ContractAnalysis, trace: Trace, loop: LoopEvent): Obs
     .flatMap(({ cell, type }) => (type.kind === 'array' ? cell?.child('length') : cell) ?? []);
   for (const size of [...sizes, ...searchedIn(loop)]) {
     const growth = growthOf(contract, size);
-    // A view fails only when the list is very long, which insiders do not bring about.
-    if (growth && (growth.by !== 'insiders' || changesState(trace)))
-      return observe(contract, trace, loop, size, growth);
+    if (!growth) continue;
+    // A view fails only when the list is very long, which insiders do not bring about, nor the holdings of one account.
+    const canGetLong = growth.by !== 'insiders' && (size.step === 'length' || !size.keyed);
+    if (canGetLong || changesState(trace)) return observe(contract, trace, loop, size, growth);
   }
   const growsInMissingBase = (size: Cell) =>
     contract.model.hasMissingBase && size.step === 'length' && contract.writesTo(size).length === 0;
@@ -134,7 +136,7 @@ contract Club {
   scope: 'contract',
   check(contract, report) {
     for (const trace of contract.traces) {
-      if (trace.exposure === 'deployment') continue;
+      if (trace.loops.length === 0 || trace.exposure === 'deployment') continue;
       const seen = new Set<object>();
       for (const loop of trace.loops) {
         if (seen.has(loop.source)) continue;

@@ -156,7 +156,7 @@ contract Sale {
   scope: 'contract',
   check(contract, report) {
     for (const trace of contract.traces) {
-      if (trace.exposure === 'deployment') continue;
+      if (trace.calls.length === 0 || trace.exposure === 'deployment') continue;
       const seen = new Set<object>();
       for (const call of trace.calls) {
         const judge = judgeFor(call);

@@ -2,7 +2,7 @@ import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import { isSpotQuote, type Swap, swapBy } from '../../../analysis/swaps.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
-import { isOwnBalance } from '../../../analysis/transfers.ts';
+import { isOwnBalance, transfersIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 
@@ -31,14 +31,18 @@ function checksProceeds(trace: Trace, { call }: Swap): boolean {
   return trace.conditions.some(({ index, required, frame }) => {
     // A library's checks are against overflow.
     if (index < call.index || required?.name[0] !== '<' || frame.owner.container?.form === 'library') return false;
-    return isExpectation(required.left) && required.right.parts('data').some(isProceeds);
+    // A round trip of several trades is held against the balance at its start.
+    const demandsProfit = isOwnBalance(required.left) && trace.calls.filter(swapBy).length > 1;
+    return (demandsProfit || isExpectation(required.left)) && required.right.parts('data').some(isProceeds);
   });
 }
 
-/** Whether the caller's own funds are traded, or else a contract can move the price and make the call at once. */
-function isExposed(trace: Trace, { call }: Swap): boolean {
+/** Whether deposits or the contract's reserves are traded, and not just rewards that have accrued since the last call. */
+function tradesPrincipal(contract: ContractAnalysis, trace: Trace, { call }: Swap): boolean {
   const amount = call.value ?? call.arguments[0];
-  return ((amount?.sources ?? 0) & (Source.Argument | Source.Value)) !== 0 || !barsContracts(trace, call);
+  if (trace.payable || (amount && amount.sources & Source.Argument)) return true;
+  const isDeposit = transfersIn(contract, trace).some(({ from, event }) => from && event.index < call.index);
+  return isDeposit || (amount?.sources === Source.State && !barsContracts(trace, call));
 }
 
 /** A token that trades itself sells small batches of collected fees. */
@@ -57,7 +61,7 @@ export const unprotectedSwap: Rule = {
   severity: 'medium',
   title: 'Swap without a slippage limit or a deadline',
   explanation:
-    'A swap that accepts any output can be sandwiched: an attacker moves the price just before it and back just after, and keeps the difference. A minimum taken from the same pool in the same transaction moves with the attack and protects nothing. A deadline computed from the block time always passes, so a delayed transaction runs at a stale limit. A token that sells its own collected fees risks little at a time, and is reported as low.',
+    'A swap that accepts any output can be sandwiched: an attacker moves the price just before it and back just after, and keeps the difference. A minimum taken from the same pool in the same transaction moves with the attack and protects nothing. A deadline computed from the block time always passes, so a delayed transaction runs at a stale limit. Selling collected fees or rewards risks little at a time, and is reported as low.',
   remedy:
     'Take the minimum output and the deadline from the caller, or derive the minimum from a price that cannot be moved within a block.',
   swc: [114],
@@ -111,7 +115,7 @@ contract Buyer {
           report({
             at,
             message: `${call.name} ${flaw}, so a trade placed just before it can take ${isFee ? 'part of the fees being sold' : 'much of its value'}.`,
-            severity: isOpen && !isFee && kind === 'trade' && isExposed(trace, swap) ? 'medium' : 'low',
+            severity: isOpen && !isFee && kind === 'trade' && tradesPrincipal(contract, trace, swap) ? 'medium' : 'low',
             steps: pathTo(contract, trace, call),
           });
         } else if (

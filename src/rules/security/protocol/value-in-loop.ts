@@ -1,4 +1,4 @@
-import type { Event } from '../../../analysis/events.ts';
+import { type Event, isInLoop } from '../../../analysis/events.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
@@ -75,7 +75,9 @@ contract Gifts {
         if (!loop || !repeats(trace, event) || (checksTotal && event.kind === 'condition')) continue;
         const isChosen = ((loop.bound?.sources ?? 0) & Source.Argument) !== 0;
         const isEveryTime = loop.point.latch !== undefined && event.point.dominates(loop.point.latch);
-        const isOpen = isChosen && contract.access.isOpen(trace, event);
+        // A check alone loses nothing unless the loop hands something out for it.
+        const gives = event.kind !== 'condition' || trace.writes.some((write) => isInLoop(write, loop));
+        const isOpen = isChosen && gives && contract.access.isOpen(trace, event);
         report({
           at: locateUse(contract, event),
           message: `The whole of msg.value is ${use} in each iteration, although it was paid once.`,

@@ -37,7 +37,8 @@ function isClockDraw(trace: Trace, term: Term): boolean {
 }
 
 function isDraw(contract: ContractAnalysis, trace: Trace, term: Term): boolean {
-  const narrows = term.is('cast') && term.variant > 0 && term.variant < 160;
+  if (!(term.influences & (BLOCK_DATA | Source.State))) return false;
+  const narrows = term.is('cast') && term.variant > 0 && term.variant < 160 && term.sources & BLOCK_DATA;
   if (!narrows && !isOperator(term, '%')) return false;
   if (blockDataIn(contract, term.left) & Source.Entropy) return true;
   // Stored times are deadlines and the like, so only the present clock counts as a seed.
@@ -74,6 +75,7 @@ function drawsIn(contract: ContractAnalysis, trace: Trace): Draw[] {
   }
   for (const event of trace.unknowns)
     if (event.name === 'mod' && isDraw(contract, trace, event.result)) draws.push({ event, term: event.result });
+  if (candidates.length === 0) return draws;
   const drawn = partsOfAll(draws.map(({ term }) => term));
   return [
     ...draws,
@@ -142,6 +144,7 @@ contract Calendar {
   scope: 'contract',
   check(contract, report) {
     for (const trace of contract.traces) {
+      if (trace.operations.length === 0 && trace.unknowns.length === 0) continue;
       const seen = new Set<Term>();
       for (const draw of drawsIn(contract, trace)) {
         const { event, term } = draw;

@@ -1,5 +1,5 @@
 import { isCaller } from '../../../analysis/guards.ts';
-import { recoveriesIn } from '../../../analysis/signature-checks.ts';
+import { recoveriesOf } from '../../../analysis/signature-checks.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
@@ -37,37 +37,40 @@ contract Names {
 }`,
   scope: 'contract',
   check(contract, report) {
-    for (const trace of contract.traces) {
-      for (const { event, signer } of recoveriesIn(trace)) {
-        if (event.kind !== 'operation' || event.overflow === 'assembly' || !changesState(trace)) continue;
-        const isSigner = (term: Term) => term.alternatives().includes(signer);
-        const zeroTested = new Set(
-          trace.conditions
-            .flatMap(({ term }) => comparisonsIn(term))
-            .flatMap(({ name, left, right }) =>
-              right.equals(0n) ? left.alternatives() : name === '<' && left.equals(0n) ? right.alternatives() : [],
-            ),
+    for (const { trace, event, signer } of recoveriesOf(contract)) {
+      if (event.kind !== 'operation' || event.overflow === 'assembly' || !changesState(trace)) continue;
+      const isSigner = (term: Term) => term.alternatives().includes(signer);
+      const zeroTested = new Set(
+        trace.conditions
+          .flatMap(({ term }) => comparisonsIn(term))
+          .flatMap(({ name, left, right }) =>
+            right.equals(0n) ? left.alternatives() : name === '<' && left.equals(0n) ? right.alternatives() : [],
+          ),
+      );
+      if (zeroTested.has(signer)) continue;
+      for (const condition of trace.conditions) {
+        if (!(condition.term.sources & Source.Signer)) continue;
+        const match = comparisonsIn(condition.term).find(
+          ({ name, operands }) => name[0] !== '<' && operands.some(isSigner),
         );
-        if (zeroTested.has(signer)) continue;
-        for (const condition of trace.conditions) {
-          if (!(condition.term.sources & Source.Signer)) continue;
-          const match = comparisonsIn(condition.term).find(
-            ({ name, operands }) => name[0] !== '<' && operands.some(isSigner),
-          );
-          const expected = match?.operands.find((side) => !isSigner(side));
-          if (!expected || isCaller(expected) || zeroTested.has(expected)) continue;
-          const isEntry = expected.kind === 'load' && expected.keys().some((key) => key.sources & Source.Argument);
-          if (!isEntry && !(expected.sources & Source.Argument)) continue;
-          report({
-            at: locateUse(contract, event),
-            message: `An invalid signature recovers to the zero address, which passes when ${isEntry ? `${expected.cell?.name} is unset` : 'the caller names that address as the signer'}.`,
-            severity: isEntry && trace.exposure === 'entry' ? 'medium' : 'low',
-            steps: [
-              ...pathTo(contract, trace, event),
-              stepAt(contract, condition, 'the signer is compared with an address that can be zero'),
-            ],
-          });
-        }
+        const expected = match?.operands.find((side) => !isSigner(side));
+        if (!expected || isCaller(expected) || zeroTested.has(expected)) continue;
+        const isEntry = expected.kind === 'load' && expected.keys().some((key) => key.sources & Source.Argument);
+        if (!isEntry && !(expected.sources & Source.Argument)) continue;
+        // Another entry under the same key may be what shows that this one is set.
+        const mayExist = trace.reads.some(
+          ({ place, value }) =>
+            place.cell?.root !== expected.cell?.root && place.right === expected.left.right && trace.tests(value),
+        );
+        report({
+          at: locateUse(contract, event),
+          message: `An invalid signature recovers to the zero address, which passes when ${isEntry ? `${expected.cell?.name} is unset` : 'the caller names that address as the signer'}.`,
+          severity: isEntry && !mayExist && trace.exposure === 'entry' ? 'medium' : 'low',
+          steps: [
+            ...pathTo(contract, trace, event),
+            stepAt(contract, condition, 'the signer is compared with an address that can be zero'),
+          ],
+        });
       }
     }
   },
