@@ -73,7 +73,7 @@ function guard(kind: GuardKind, fact: Term, authority: Term): Guard {
 
 function equality(fact: Term, subject: Term, authority: Term): Guard | undefined {
   if (isCaller(subject)) {
-    if (isCaller(authority) || authority.equals(0n)) return undefined;
+    if (isCaller(authority)) return undefined;
     if (authority.sources & Source.Signer) return guard('holding', fact, authority);
     if (authority.sources & Source.Unknown) return guard('unknown', fact, authority);
     const isNamedByCaller = authority.sources & CALLER_CHOSEN && !(authority.sources & Source.Hash);
@@ -114,7 +114,10 @@ function standing(fact: Term): Guard | undefined {
   const parts = side.is('-') ? side.left.parts('data') : side.parts('data');
   for (const part of parts) {
     if ((part.influences & (CALLER | Source.Signer)) === 0) continue;
-    const isFlag = other.sources === 0 && (part === side || side.is('&') || side.is('cast') || side.is('>>'));
+    // A role may be kept as the time at which it ends.
+    const isFlag =
+      (other.sources === 0 || other.is('block.timestamp')) &&
+      (part === side || side.is('&') || side.is('cast') || side.is('>>'));
     if (part.kind === 'load' && part.keys().some((key) => key.sources & (CALLER | Source.Signer))) {
       return guard(!isFlag ? 'holding' : part.influences & Source.Signer ? 'signature' : 'role', fact, part);
     }

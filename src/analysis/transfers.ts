@@ -31,6 +31,10 @@ function tokenTransfer(event: Transfer['event'], [token, ...values]: readonly Te
 export function transferBy(call: CallEvent): Transfer | undefined {
   if (call.form === 'create') return undefined;
   if (call.value) return { event: call, token: undefined, from: undefined, to: call.target, amount: call.value };
+  const [amount] = call.arguments;
+  // `recipient.transfer(amount)`, where a missing import hides that the recipient is an address.
+  if (amount && call.style === 'unresolved' && call.name === 'transfer' && call.arguments.length === 1)
+    return { event: call, token: undefined, from: undefined, to: call.target, amount };
   return TOKEN_FUNCTIONS.has(call.name) ? tokenTransfer(call, [call.target, ...call.arguments]) : undefined;
 }
 

@@ -141,6 +141,17 @@ describe('hand-written guards', () => {
       }`);
   });
 
+  test('roles that expire, and calls that only the chain can make', () => {
+    expectReach(`contract C {
+        uint x; mapping(address => uint) granted; mapping(address => uint) bought;
+        function buy() external payable { bought[msg.sender] = block.timestamp + msg.value; }
+        function privilegedUntil() external { require(granted[msg.sender] > block.timestamp); x = 1; }
+        function holderUntil() external { require(bought[msg.sender] > block.timestamp); x = 1; }
+        function anyoneAfter() external { require(granted[msg.sender] < block.timestamp); x = 1; }
+        function privilegedChain() external { require(msg.sender == address(0)); x = 1; }
+      }`);
+  });
+
   test('diamond storage and hashed keys', () => {
     expectReach(`contract C {
         uint x; mapping(bytes32 => bool) flags;

@@ -58,6 +58,10 @@ contract Pool {
           trace.calls.some(
             (other) => other !== call && other !== permit && !other.isQuery && other.arguments.includes(from),
           );
+        const isGained =
+          benefits ||
+          trace.writes.some(({ place }) => place.sources & NAMED) ||
+          trace.calls.some((other) => other.index > call.index && !other.isQuery);
         const isDoubtful = contract.access.reach(trace, call) !== 'anyone' || trace.unknowns.length > 0;
         // Code without state may be meant to run by `delegatecall`, and then nobody approves it.
         const isApproved = contract.once(holdsApprovals) || contract.entries.some(({ writes }) => writes.length > 0);
@@ -65,7 +69,11 @@ contract Pool {
           at: locateUse(contract, call),
           message: `Anyone can call ${trace.name} to ${kind === 'burn' ? 'burn' : 'take'} tokens from any account that has approved this contract.`,
           severity:
-            isDoubtful || (isCredited && !benefits) ? 'low' : isCredited || permit || !isApproved ? 'medium' : 'high',
+            isDoubtful || (isCredited && !benefits)
+              ? 'low'
+              : isCredited || permit || !isApproved || !isGained
+                ? 'medium'
+                : 'high',
           confidence: isDoubtful ? 'possible' : 'likely',
           steps: [
             ...pathTo(contract, trace, call),

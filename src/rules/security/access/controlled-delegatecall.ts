@@ -61,7 +61,6 @@ contract Runner {
           target.kind === 'parameter' &&
           contract.definition.form === 'contract' &&
           contract.access.reach(trace, call) === 'internal' &&
-          call.name === '' &&
           !data?.is('msg.data') &&
           !trace.tests(target)
         ) {

@@ -1,6 +1,6 @@
 import type { Cell } from '../../../analysis/cell.ts';
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
-import type { Event, Frame, Location } from '../../../analysis/events.ts';
+import type { Event, Location } from '../../../analysis/events.ts';
 import { isCaller } from '../../../analysis/guards.ts';
 import { Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
@@ -49,8 +49,9 @@ function idleCheckIn(code: IrFunction): Instruction | undefined {
 
 function idleCheck({ program, access }: ContractAnalysis, trace: Trace): BrokenGuard | undefined {
   if (access.reachOf(trace) !== 'anyone') return undefined;
-  const isNear = ({ parent }: Frame) => !parent?.parent?.parent;
-  for (const { owner } of trace.frames.filter(isNear)) {
+  for (const { owner, parent } of trace.frames) {
+    // Checks stand in the function, in its modifiers, or in a helper of either.
+    if (parent?.parent?.parent) continue;
     const { body } = program.lowering.of(owner);
     const check = body && idleCheckIn(body);
     if (check) return { trace, at: { unit: body.unit, span: check.span }, fault: 'is worked out and then ignored' };

@@ -4,6 +4,7 @@ import { isCaller } from '../../../analysis/guards.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { CALLER, changeOf } from './exposure.ts';
+import { paymentsOf } from './payments.ts';
 
 /** The cells that hold the balances of the contract's own token: what `balanceOf` reads, or `transfer` debits. */
 export function tokenBalances(contract: ContractAnalysis): Set<Cell> {
@@ -47,8 +48,11 @@ export function hasConsent(contract: ContractAnalysis, trace: Trace, account: Te
       const isCallers = (key: Term) => key.influences & CALLER && (key.sources & Source.Hash || !key.contains(account));
       return term.keys().some(isCallers) && term.left.contains(account);
     }
-    if (term.call)
-      return term.call.name === 'isValidSignature' || (term.call.arguments.some(isCaller) && term.contains(account));
+    if (term.call) {
+      const { name, arguments: values } = term.call;
+      const isMove = paymentsOf(trace).some(({ call }) => call === term.call);
+      return name === 'isValidSignature' || (!isMove && values.some(isCaller) && term.contains(account));
+    }
     if (term.is('ecrecover')) return true;
     if (!term.is('==') && !term.is('!=')) return false;
     // Also a stored order that the caller matches by its hash.

@@ -84,7 +84,9 @@ export function keepsFunds({ entries, access, deployment }: ContractAnalysis): {
     }
   }
   // With no other business, a contract that accepts ether is a wallet.
-  const callsOut = entries.some(({ calls }) => calls.some((call) => call.style === 'typed' && !call.isQuery));
+  const callsOut = entries.some(({ calls }) =>
+    calls.some((call) => (call.name !== '' || call.data !== undefined) && !call.isQuery),
+  );
   if (!callsOut && entries.some((trace) => trace.payable)) kept.ether = true;
   return kept;
 }

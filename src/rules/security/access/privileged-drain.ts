@@ -5,7 +5,7 @@ import { Source, type Term } from '../../../analysis/term.ts';
 import { isOwnBalance } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { CALLER, lastingWrites, openEntries } from './exposure.ts';
+import { CALLER, lastingWrites } from './exposure.ts';
 import { type Payment, paymentsOf } from './payments.ts';
 
 const assetOf = ({ kind, call }: Payment): Term | 'ether' => (kind === 'ether' ? 'ether' : call.target);
@@ -14,7 +14,7 @@ const isPayout = ({ kind, from }: Payment) => !from && (kind === 'ether' || kind
 /** The assets that users can claim by a record of their own, each with a payment of such a claim. */
 function owedAssets(contract: ContractAnalysis): Map<Term | 'ether', Occurrence<CallEvent>> {
   const owed = new Map<Term | 'ether', Occurrence<CallEvent>>();
-  for (const trace of contract.once(openEntries)) {
+  for (const trace of contract.entries) {
     if (trace.calls.length === 0 || trace.payable || !trace.writes.some(({ place }) => place.influences & CALLER))
       continue;
     for (const payment of paymentsOf(trace)) {
@@ -68,6 +68,7 @@ contract Bank {
 }`,
   scope: 'contract',
   check(contract, report) {
+    if (!contract.isLeaf) return;
     const owed = owedAssets(contract);
     if (owed.size === 0) return;
     const anyToken = [...owed].find(([asset]) => asset !== 'ether')?.[1];
@@ -76,7 +77,7 @@ contract Bank {
         const { call, amount, kind } = payment;
         if (!isPayout(payment) || !(amount.kind === 'parameter' || isOwnBalance(amount))) continue;
         const claim = kind === 'transfer' && call.target.kind === 'parameter' ? anyToken : owed.get(assetOf(payment));
-        if (!claim || contract.access.reach(trace, call) !== 'privileged' || lastingWrites(trace).length > 0) continue;
+        if (!claim || contract.access.isOpen(trace, call) || lastingWrites(trace).length > 0) continue;
         const isLimited = trace.conditions.some(
           ({ term }) =>
             term.sources & Source.State &&

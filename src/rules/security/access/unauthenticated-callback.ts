@@ -92,17 +92,19 @@ contract Trader {
   scope: 'contract',
   check(contract, report) {
     for (const { trace, event, unchecked } of contract.once(openCallbacks)) {
+      // A flag that the contract raises before it borrows keeps others out, unlike a lock that is free by default.
+      const lasting = new Set(lastingWrites(trace));
+      const locks = new Set(trace.writes.filter((write) => !lasting.has(write)).map(({ cell }) => cell));
       const isExpected = trace.conditions.some(
         ({ required }) =>
           required &&
-          required.influences & Source.State &&
-          (required.influences & Source.Result) === 0 &&
-          !required.parts().some(({ cell }) => trace.writes.some((write) => write.cell === cell)),
+          required.influences === Source.State &&
+          !required.parts().some(({ cell }) => cell && locks.has(cell)),
       );
       const takesFunds = paymentsOf(trace).some(
         ({ from }) => from?.sources === Source.Argument || contract.once(keepsFunds).tokens,
       );
-      const isSerious = takesFunds || lastingWrites(trace).length > 0;
+      const isSerious = takesFunds || lasting.size > 0;
       report({
         at: locateUse(contract, event),
         message:

@@ -58,7 +58,9 @@ function administers(trace: Trace): boolean {
 }
 
 export function seizures(contract: ContractAnalysis): Seizure[] {
-  if (!contract.isLeaf) return [];
+  const { access } = contract;
+  const isOpenOffice = (guard: Guard) => guard.cells.some((cell) => access.isOpenAuthority(cell)) && isOffice(guard);
+  if (!contract.isLeaf || !contract.entries.some((trace) => access.guardsOf(trace).some(isOpenOffice))) return [];
   const found: Seizure[] = [];
   for (const [cell, unlocked] of contract.once(offices)) {
     if (!contract.access.isOpenAuthority(cell)) continue;

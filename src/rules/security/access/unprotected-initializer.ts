@@ -38,7 +38,7 @@ function isClosedAtDeployment({ deployment }: ContractAnalysis, trace: Trace): b
 export const unprotectedInitializer: Rule = {
   id: 'unprotected-initializer',
   class: 'access-control',
-  severity: 'high',
+  severity: 'medium',
   title: 'Whoever calls the initializer first takes control',
   explanation:
     'The initializer runs once, for any caller, and the constructor leaves it open. Unless it is called in the transaction that deploys the contract, an attacker can call it first. The implementation behind a proxy is usually never initialised; if its owner can `selfdestruct` or `delegatecall`, an attacker can destroy it on chains without EIP-6780, and every proxy with it.',
@@ -94,7 +94,7 @@ contract WalletLogic {
       report({
         at: nameLocation(trace.root.owner),
         message: `Whoever calls ${trace.name} first sets \`${write.cell.name}\`${fatal ? ', and can then destroy the contract' : ', unless deployment calls it in the same transaction'}.`,
-        severity: fatal ? 'high' : 'low',
+        severity: fatal ? 'medium' : 'low',
         confidence: fatal ? 'likely' : 'possible',
         steps: [
           { at: locateUse(contract, write), message: `the first caller sets ${write.cell.name}` },

@@ -47,7 +47,10 @@ function judge(
       severity: 'high',
     };
   }
+  // What exceeds the recorded reserves is often left to whoever asks, as Uniswap's `skim` does.
+  const isSurplus = isWhole && (amount.sources & Source.State) !== 0;
   const isConditional =
+    isSurplus ||
     contract.access.reach(trace, call) !== 'anyone' ||
     call.point
       .knownFacts()
