@@ -1,0 +1,88 @@
+import type { Expression, SourceUnit } from '../../../syntax/tree.ts';
+import { type Node, walk } from '../../../syntax/walk.ts';
+import { quote } from '../../evidence.ts';
+import type { Report, Rule } from '../../rule.ts';
+
+/** Text that either slip needs, so that most of the tree need not be walked. */
+const SUSPECT = /\^(?!\s*0\.)|=[+-]\s/g;
+
+function decimalOf(expression: Expression): string | undefined {
+  return expression.kind === 'Literal' && expression.form === 'number' && /^[\d_]+$/.test(expression.text)
+    ? expression.text
+    : undefined;
+}
+
+/** `^` binds more loosely than arithmetic, so in `5 * 10 ^ 18` the intended base is the last factor. */
+function lastFactor(expression: Expression): Expression {
+  let last = expression;
+  while (last.kind === 'Binary') last = last.right;
+  return last;
+}
+
+function inspect(unit: SourceUnit, node: Node, report: Report): void {
+  const at = { unit, span: node };
+  if (node.kind === 'Binary' && node.operator === '^') {
+    const base = decimalOf(lastFactor(node.left));
+    if (base === '10' || (base === '2' && decimalOf(node.right)))
+      report({ at, message: `${quote(at)} is an exclusive or. A power is written \`**\`.` });
+  } else if (node.kind === 'Assignment' && node.operator === '=') {
+    const slip = /^\s*=([+-])\s/.exec(unit.file.text.slice(node.left.end, node.right.start + 2))?.[1];
+    if (slip) report({ at, message: `${quote(at)} overwrites the variable. \`${slip}=\` was probably meant.` });
+  }
+}
+
+export const mistypedOperator: Rule = {
+  id: 'mistyped-operator',
+  class: 'arithmetic',
+  severity: 'medium',
+  title: 'An operator is mistyped',
+  explanation:
+    'Two slips compile and give a quite different number. `^` is exclusive or, so `10 ^ 18` is 24. And `total =+ amount` or `total =- amount` assigns a signed value where `+=` or `-=` would adjust the old one.',
+  remedy: 'Write `**` for a power, and `+=` or `-=` to adjust a variable.',
+  swc: [129],
+  cwe: [480],
+  owasp: ['SC02'],
+  replaces: [
+    'slither:incorrect-exp',
+    'slither:incorrect-unary',
+    'aderyn:incorrect-caret-operator',
+    'aderyn:dangerous-unary-operator',
+  ],
+  bad: `pragma solidity ^0.4.24;
+
+contract Pot {
+    uint256 public cap = 5 * 10 ^ 18; // finding
+    uint256 public total;
+
+    function add() external payable {
+        total =+ msg.value; // finding
+    }
+}`,
+  good: `pragma solidity ^0.4.24;
+
+contract Pot {
+    uint256 public cap = 5 * 10 ** 18;
+    uint256 public total;
+
+    function add() external payable {
+        total += msg.value;
+    }
+}`,
+  scope: 'unit',
+  check(unit, report) {
+    const offsets = Array.from(unit.file.text.matchAll(SUSPECT), (match) => match.index);
+    if (offsets.length === 0) return;
+    // Nodes are visited in the order of their starts, so offsets behind one are done with.
+    let next = 0;
+    for (const member of unit.members) {
+      walk(member, (node) => {
+        if (node.kind === 'ContractDefinition' || node.kind === 'FunctionDefinition') {
+          while ((offsets[next] ?? Infinity) < node.start) next++;
+          return (offsets[next] ?? Infinity) < node.end;
+        }
+        inspect(unit, node, report);
+        return true;
+      });
+    }
+  },
+};
