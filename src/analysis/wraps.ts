@@ -1,7 +1,7 @@
 import type { Instruction } from '../ir/instructions.ts';
 import { bitsOf } from './algebra.ts';
 import type { ContractAnalysis } from './contract.ts';
-import type { OperationEvent } from './events.ts';
+import type { OperationEvent, WriteEvent } from './events.ts';
 import { type Adjustment, adjustmentOf, type Ranges, rangesOf } from './ranges.ts';
 import { testedBy } from './ranges-facts.ts';
 import { rangeOfType } from './ranges-interval.ts';
@@ -73,17 +73,21 @@ export function wrapOf(ranges: Ranges, trace: Trace, event: OperationEvent): Wra
   return { trace, event, scope, sinks: exposed, isReturned, adjustment, isConserved };
 }
 
+/** Not kept for any one account. */
+const isTotal = ({ place }: WriteEvent) =>
+  place.keys().every((key) => key.type.kind === 'integer' && key.kind !== 'constant');
+
 /** A credit of what was debited or added to a checked total, or a debit from a total of what one account gave up. */
 function isMatched(ranges: Ranges, trace: Trace, { write, isCredit, amount }: Adjustment, scope: Scope): boolean {
-  if (!isCredit && write.cell.keyed) return false;
+  if (!isCredit && !isTotal(write)) return false;
   return ranges
     .adjustments(trace)
     .slice(0, ADJUSTMENTS_COMPARED)
     .some((other) => {
       if (other.write === write || bitsOf(other.write.value.type) > bitsOf(write.value.type)) return false;
       const isCounterpart = isCredit
-        ? !other.isCredit || (write.cell.keyed && !other.write.cell.keyed)
-        : !other.isCredit && other.write.cell.keyed;
+        ? !other.isCredit || (!isTotal(write) && isTotal(other.write))
+        : !other.isCredit && !isTotal(other.write);
       if (!isCounterpart || !scope.isAtMost(amount, other.amount)) return false;
       return (isCredit && !other.isCredit) || ranges.at(trace, other.write).isExact(other.write.value);
     });

@@ -1,5 +1,5 @@
-import type { Expression, SourceUnit } from '../../../syntax/tree.ts';
-import { type Node, walk } from '../../../syntax/walk.ts';
+import type { Assignment, Binary, Expression, SourceUnit } from '../../../syntax/tree.ts';
+import { walk } from '../../../syntax/walk.ts';
 import { quote } from '../../evidence.ts';
 import type { Report, Rule } from '../../rule.ts';
 
@@ -19,14 +19,14 @@ function lastFactor(expression: Expression): Expression {
   return last;
 }
 
-function inspect(unit: SourceUnit, node: Node, report: Report): void {
+function inspect(unit: SourceUnit, node: Binary | Assignment, report: Report): void {
   const at = { unit, span: node };
   if (node.kind === 'Binary' && node.operator === '^') {
     const base = decimalOf(lastFactor(node.left));
     if (base === '10' || (base === '2' && decimalOf(node.right)))
       report({ at, message: `${quote(at)} is an exclusive or. A power is written \`**\`.` });
-  } else if (node.kind === 'Assignment' && node.operator === '=') {
-    const slip = /^\s*=([+-])\s/.exec(unit.file.text.slice(node.left.end, node.right.start + 2))?.[1];
+  } else if (node.kind === 'Assignment' && !node.operator) {
+    const slip = /^\s*=([+-])\s/.exec(unit.file.text.slice(node.target.end, node.value.start + 2))?.[1];
     if (slip) report({ at, message: `${quote(at)} overwrites the variable. \`${slip}=\` was probably meant.` });
   }
 }
@@ -80,7 +80,7 @@ contract Pot {
           while ((offsets[next] ?? Infinity) < node.start) next++;
           return (offsets[next] ?? Infinity) < node.end;
         }
-        inspect(unit, node, report);
+        if (node.kind === 'Binary' || node.kind === 'Assignment') inspect(unit, node, report);
         return true;
       });
     }

@@ -1,14 +1,31 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
-import type { Event, OperationEvent } from '../../../analysis/events.ts';
+import type { Frame, OperationEvent, UnknownEvent } from '../../../analysis/events.ts';
 import { rangesOf } from '../../../analysis/ranges.ts';
-import { destinationsOf } from '../../../analysis/sinks.ts';
 import type { Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
-import { locateUse, pathTo, quote } from '../../evidence.ts';
-import type { Report, Rule } from '../../rule.ts';
+import type { Span } from '../../../core/source-file.ts';
+import { pathTo, quote } from '../../evidence.ts';
+import type { Observation, Rule } from '../../rule.ts';
+
+/** A division or multiplication, where the code asks for it: for a helper that only wraps it, that is the call. */
+interface Use {
+  event: OperationEvent | UnknownEvent;
+  term: Term;
+  frame: Frame;
+  span: Span;
+}
 
 /** A quotient scaled up by this much beforehand loses nothing that matters. */
 const AMPLE_SCALE = 10n ** 6n;
+/** The interface of SafeMath, for when its source is missing. */
+const LIBRARY_OPERATORS = new Map([
+  ['div', '/'],
+  ['mul', '*'],
+]);
+
+const operatorOf = ({ kind, name }: Term) => (kind === 'unknown' ? LIBRARY_OPERATORS.get(name) : name);
+const operandsOf = ({ operands }: Term) => operands.slice(-2).map(plain);
+const locationOf = ({ frame, span }: Use) => ({ unit: frame.owner.unit, span });
 
 /** The one value that a checked helper gives when it does not bail out with zero. */
 function plain(term: Term): Term {
@@ -17,53 +34,53 @@ function plain(term: Term): Term {
   return only && others.length === 0 ? only : term;
 }
 
-/** A quotient whose truncation is neither made up for by scaling nor the very aim. */
-function isCoarse({ left, right }: Term, factor: Term): boolean {
-  const dividend = plain(left);
-  // Rounding down to a multiple, and counting whole words.
-  if (factor === right || right.equals(32n)) return false;
-  if (!dividend.is('*') && !dividend.is('<<')) return true;
-  return ![dividend.right, right].some(
-    (scale) => scale.is('**') || (scale.kind === 'constant' && scale.value >= AMPLE_SCALE),
-  );
+function useOf(event: Use['event'], term: Term): Use {
+  let { frame, span } = event;
+  const [left, right] = event.kind === 'operation' ? event.operands : event.arguments;
+  const isWrapper = ({ arguments: given }: Frame) => given.length <= 3 && given[0] === left && given[1] === right;
+  for (; frame.parent && isWrapper(frame); frame = frame.parent) span = frame.site;
+  return { event, term, frame, span };
 }
 
-/** Where the user's code asks for the operation: in a helper that only wraps it, that is the call. */
-function siteOf(contract: ContractAnalysis, event: OperationEvent) {
-  const { frame, operands } = event;
-  const isWrapper =
-    frame.parent &&
-    operands.every((operand) => frame.arguments.includes(operand)) &&
-    frame.owner.kind === 'FunctionDefinition' &&
-    frame.owner.mutability !== 'nonpayable';
-  return locateUse(
-    contract,
-    isWrapper && frame.parent ? ({ ...event, frame: frame.parent, span: frame.site } as Event) : event,
-  );
+/** Whether the truncation is neither made up for by scaling nor the very aim. */
+function isCoarse(division: Use, product: Use): boolean {
+  const [dividend, divisor] = operandsOf(division.term);
+  if (!dividend || !divisor || division.frame !== product.frame) return false;
+  // Rounding down to a multiple, and counting whole groups of elements or bytes.
+  const isCount = (part: Term) => part.kind === 'length' || part.left.kind === 'length';
+  if (operandsOf(product.term).includes(divisor) || divisor.equals(32n) || isCount(dividend)) return false;
+  const isScale = (factor: Term) => factor.is('**') || (factor.kind === 'constant' && factor.value >= AMPLE_SCALE);
+  if (operatorOf(dividend) !== '*' && !dividend.is('<<')) return !(dividend.is('+') && isScale(divisor));
+  // A share that is worked out and named is an amount in its own right.
+  const isNested = product.span.start <= division.span.start && division.span.end <= product.span.end;
+  return isNested && ![...operandsOf(dividend), divisor].some(isScale);
 }
 
-function checkZero(contract: ContractAnalysis, trace: Trace, event: OperationEvent, report: Report): boolean {
-  const { left, right } = event.term;
-  // Only a value with a known ceiling can be below the divisor for good.
-  if (right.kind !== 'constant' || left.depth > 3 || event.term.variant < 0) return false;
+function alwaysZero(contract: ContractAnalysis, trace: Trace, division: Use): Observation | undefined {
+  const { term, event, frame } = division;
+  const { left, right } = term;
+  if (!term.is('/') || right.kind !== 'constant' || left.depth > 3 || term.variant < 0) return undefined;
+  // General code may be given a small value by one of its callers.
+  if (frame.parent && frame.arguments.some((argument) => left.contains(argument, 'data'))) return undefined;
   const { high } = rangesOf(contract).at(trace, event).rangeOf(left);
-  if (high === 0n || high >= right.value) return false;
-  // General code may be given a small value by one caller.
-  const isGeneral =
-    event.frame.arguments.includes(left) && !event.frame.arguments.includes(right) && event.frame.parent;
-  if (isGeneral || left.kind === 'loop' || left.sources === 0) return false;
-  const isScaled = destinationsOf(trace)
-    .usersOf(event.term)
-    .some((user) => user.is('*'));
-  if (!isScaled) return false;
-  const at = siteOf(contract, event);
-  report({
+  if (high === 0n || high >= right.value) return undefined;
+  const at = locationOf(division);
+  return {
     at,
     message: `${quote(at)} is always zero: the dividend is at most ${high} and the divisor is ${right.value}, so the product that uses it is zero too.`,
     steps: pathTo(contract, trace, event),
-    cause: event.term,
-  });
-  return true;
+  };
+}
+
+function truncated(contract: ContractAnalysis, trace: Trace, division: Use, product: Use): Observation {
+  const source = locationOf(division);
+  return {
+    at: locationOf(product),
+    message: `${quote(source)} is rounded down before it is multiplied, which multiplies the rounding error too.`,
+    severity: 'low',
+    steps: [...pathTo(contract, trace, product.event), { at: source, message: 'the remainder is dropped here' }],
+    cause: product.frame.owner,
+  };
 }
 
 export const precisionLoss: Rule = {
@@ -100,33 +117,27 @@ contract Fees {
 }`,
   scope: 'contract',
   check(contract, report) {
-    const reported = new Set<unknown>();
     for (const trace of contract.traces) {
-      let divisions: Map<Term, OperationEvent> | undefined;
-      for (const event of trace.operations) {
-        if (event.name === '/') {
-          divisions ??= new Map();
-          divisions.set(event.term, event);
-        }
-        if (event.name !== '*' || !divisions) continue;
-        const { left, right } = event.term;
-        const division = divisions.get(plain(left)) ?? divisions.get(plain(right));
-        if (!division) continue;
-        const at = siteOf(contract, event);
-        if (reported.has(at.span) || checkZero(contract, trace, division, report)) continue;
+      let divisions: Map<Term, Use> | undefined;
+      for (const event of trace.unknowns.length > 0 ? trace.events : trace.operations) {
+        if (event.kind !== 'operation' && event.kind !== 'unknown') continue;
         // Unchecked code that divides first does so to stay in range.
-        if (event.overflow === 'unchecked' || !isCoarse(division.term, division.term === plain(left) ? right : left))
-          continue;
-        reported.add(at.span);
-        const source = siteOf(contract, division);
-        const [start, ...calls] = pathTo(contract, trace, event);
-        report({
-          at,
-          message: `${quote(source)} is rounded down before it is multiplied, which multiplies the rounding error too.`,
-          severity: 'low',
-          steps: [...(start ? [start] : []), { at: source, message: 'the remainder is dropped here' }, ...calls],
-          cause: source.span,
-        });
+        if (event.kind === 'operation' && event.overflow === 'unchecked') continue;
+        const term = event.kind === 'operation' ? event.term : event.result;
+        const operator = operatorOf(term);
+        if (operator === '/') {
+          divisions ??= new Map();
+          divisions.set(term, useOf(event, term));
+        } else if (operator === '*' && divisions) {
+          for (const factor of operandsOf(term)) {
+            const division = divisions.get(factor);
+            if (!division) continue;
+            const product = useOf(event, term);
+            const zero = alwaysZero(contract, trace, division);
+            if (zero) report(zero);
+            else if (isCoarse(division, product)) report(truncated(contract, trace, division, product));
+          }
+        }
       }
     }
   },

@@ -1,5 +1,8 @@
+import type { Instruction } from '../../../ir/instructions.ts';
 import { quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+
+const isShift = ({ name }: Instruction) => name === '<<' || name === '>>';
 
 export const swappedShift: Rule = {
   id: 'swapped-shift',
@@ -34,8 +37,9 @@ contract Words {
 }`,
   scope: 'function',
   check(code, report) {
-    for (const { overflow, name, operands, span } of code.instructions) {
-      if (overflow !== 'assembly' || (name !== '<<' && name !== '>>')) continue;
+    for (const shift of code.instructions) {
+      if (shift.overflow !== 'assembly' || !isShift(shift)) continue;
+      const { operands, span } = shift;
       const [shifted, bits] = operands;
       if (shifted?.opcode !== 'constant' || !bits || shifted.span.start < span.start) continue;
       const isByteCount = shifted.value > 0n && shifted.value < 256n && shifted.value % 8n === 0n;
@@ -47,6 +51,8 @@ contract Words {
         bits.opcode !== 'phi' &&
         !(bits.type.kind === 'integer' && bits.type.bits === 8);
       if (!isByteCount || !isWord) continue;
+      // A count of bits may itself be doubled by a flag.
+      if (code.instructions.some((other) => isShift(other) && other.operands[1] === shift)) continue;
       const at = { unit: code.unit, span };
       report({
         at,
