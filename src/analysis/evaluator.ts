@@ -17,6 +17,20 @@ export interface Constants {
   nameOf(term: Term): string | undefined;
 }
 
+/** Arithmetic on constants is worth an event when it wraps, or when a named constant is divided away to nothing. */
+function losesValue({ name, operands }: Instruction, left: Term, right: Term, result: Term): boolean {
+  if (left.value <= 1n || right.value <= 1n) return false;
+  if (name === '/')
+    return (
+      result.value === 0n &&
+      operands[0]?.opcode === 'named-constant' &&
+      operands[1]?.opcode.endsWith('constant') === true
+    );
+  return name === '*'
+    ? left.value * right.value !== result.value
+    : name === '**' && left.value ** right.value !== result.value;
+}
+
 /** Gives the term of each instruction that stays within its function, and records its effects. */
 export class Evaluator {
   private readonly terms: Terms;
@@ -231,7 +245,8 @@ export class Evaluator {
         const right = this.operand(instruction, 1, values);
         const term = algebra.arithmetic(name, left, right, type);
         const isComputed =
-          instruction.overflow !== 'assembly' && term !== left && term !== right && term.kind !== 'constant';
+          instruction.overflow !== 'assembly' &&
+          (term.kind === 'constant' ? losesValue(instruction, left, right, term) : term !== left && term !== right);
         return isComputed ? this.record(instruction, [left, right], term) : term;
       }
       case 'negate':

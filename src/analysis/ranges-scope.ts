@@ -176,19 +176,19 @@ export class Scope {
   }
 
   /** Checked in so many words, which is the common case and needs no ranges. */
-private isPromised(term: Term): boolean {
-const { left, right } = term;
-if (term.name === '-' && term.variant >= 0) {
-if (this.known(right).some(({ relation, other }) => other === left && relation[0] === '<')) return true;
-if (this.known(left).some(({ relation, other }) => other === right && relation[0] === '>')) return true;
-}
-return this.known(term).some((fact) => fact.relation === 'exact');
-}
+  private isPromised(term: Term): boolean {
+    const { left, right } = term;
+    if (term.name === '-' && term.variant >= 0) {
+      if (this.known(right).some(({ relation, other }) => other === left && relation[0] === '<')) return true;
+      if (this.known(left).some(({ relation, other }) => other === right && relation[0] === '>')) return true;
+    }
+    return this.known(term).some((fact) => fact.relation === 'exact');
+  }
 
   /** Exact by how its operands stand to each other, whatever their size. */
   private guarded(term: Term): boolean {
     if (this.isPromised(term)) return true;
-if (this.tank.fuel-- <= 0) return false;
+    if (this.tank.fuel-- <= 0) return false;
     const { name, left, right } = term;
     if (term.variant < 0 || term.operands.length < 2) return false;
     if (name === '-') return this.atMost(right, left, 4);

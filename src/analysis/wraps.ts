@@ -151,7 +151,7 @@ function findWraps(contract: ContractAnalysis): Wrap[][] {
     const wraps: Wrap[] = [];
     for (const event of trace.operations) {
       const { overflow, name, term, instruction } = event;
-      if (overflow === 'checked' || !WRAPPING.has(name)) continue;
+      if (overflow === 'checked' || !WRAPPING.has(name) || term.kind === 'constant') continue;
       const isChosen = (term.sources & Source.Argument) !== 0;
       if (overflow === 'unchecked' && !(isChosen && term.depth < DEEPEST_UNCHECKED)) continue;
       const times = found.get(instruction) ?? 0;

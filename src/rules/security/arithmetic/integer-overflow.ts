@@ -1,5 +1,6 @@
 import type { Cell } from '../../../analysis/cell.ts';
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
+import type { Location } from '../../../analysis/events.ts';
 import { isCaller } from '../../../analysis/guards.ts';
 import type { Term } from '../../../analysis/term.ts';
 import { leverOf, type Wrap, wrapsOf } from '../../../analysis/wraps.ts';
@@ -24,6 +25,8 @@ interface Graded extends Wrap {
 }
 
 const OTHERS_LISTED = 8;
+
+const lineOf = ({ unit: { file }, span }: Location) => `${file.position(span.start).line}:${file.path}`;
 
 /** An account is debited by what the caller asks, and nothing in the call looks at what it holds. */
 function isBlindDebit({ trace, adjustment, event }: Wrap): boolean {
@@ -51,9 +54,11 @@ function gradeOf(contract: ContractAnalysis, wrap: Wrap, lever: Term | undefined
   if (!contract.access.isOpen(trace, event) || isOwnAllowance(wrap)) return Grade.Harmless;
   if (!lever) return Grade.Forcible;
   if (sinks.some((sink) => sink.kind === 'condition' || (sink.kind === 'call' && sink.value))) return Grade.Exploitable;
-// A caller who may add anything gains only a smaller sum, which matters if it undoes what was there.
-if (event.name === '+') return wrap.adjustment ? Grade.Forcible : Grade.Harmless;
-return sinks.some((sink) => sink.kind === 'write' && matters(contract, sink.cell)) ? Grade.Exploitable : Grade.Forcible;
+  // A caller who may add anything gains only a smaller sum, which matters if it undoes what was there.
+  if (event.name === '+') return wrap.adjustment ? Grade.Forcible : Grade.Harmless;
+  return sinks.some((sink) => sink.kind === 'write' && matters(contract, sink.cell))
+    ? Grade.Exploitable
+    : Grade.Forcible;
 }
 
 function observe(contract: ContractAnalysis, worst: Graded, others: Wrap[]): Observation {
@@ -67,11 +72,11 @@ function observe(contract: ContractAnalysis, worst: Graded, others: Wrap[]): Obs
       ? `nothing checks that \`${adjustment.write.cell.name}\` holds enough`
       : 'no check rules it out';
   const outcome = sink ? ` The result ${describe(sink)}.` : '';
-  const seen = new Set([event.instruction]);
-  const related = others.filter((other) => !seen.has(other.event.instruction) && seen.add(other.event.instruction));
+  const seen = new Set([lineOf(event)]);
+  const related = others.filter((other) => !seen.has(lineOf(other.event)) && seen.add(lineOf(other.event)));
   const more =
     related.length > 0
-      ? ` ${related.length} more ${related.length > 1 ? 'operations' : 'operation'} can wrap with it.`
+      ? ` Arithmetic on ${related.length} more ${related.length > 1 ? 'lines' : 'line'} can wrap too.`
       : '';
   const [start, ...calls] = pathTo(contract, trace, event);
   const relatedSteps = related.slice(0, OTHERS_LISTED).map((other) => ({

@@ -1,23 +1,25 @@
-import { bitsOf, isSigned } from '../../../analysis/algebra.ts';
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { OperationEvent } from '../../../analysis/events.ts';
-import { rangesOf } from '../../../analysis/ranges.ts';
+import { adjustmentOf, rangesOf } from '../../../analysis/ranges.ts';
 import { destinationsOf } from '../../../analysis/sinks.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
-import { leverOf, wrapOf } from '../../../analysis/wraps.ts';
+import { carries, leverOf, wrapOf } from '../../../analysis/wraps.ts';
 import { locate, pathTo, quote, stepAt } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
-import { describe, hasEffects, integerName, sinkStep } from './operations.ts';
+import { describe, integerName, sinkStep } from './operations.ts';
+
+type Loss = 'high bits' | 'negative' | 'huge';
 
 const BIT_OPERATORS = new Set(['>>', '<<', '&', '|', '^', '~']);
+/** Token amounts, with their 18 decimals, really outgrow this many bits. */
+const WIDEST_REACHABLE = 96;
 const NO_TERMS = new Set<Term>();
 
 /** The value is a bag of bits that is being taken apart, not a quantity. */
 function isPacked(trace: Trace, value: Term): boolean {
   return (
     (value.sources & Source.Hash) !== 0 ||
-    value.type.kind !== 'integer' ||
     BIT_OPERATORS.has(value.name) ||
     destinationsOf(trace)
       .usersOf(value)
@@ -26,41 +28,59 @@ function isPacked(trace: Trace, value: Term): boolean {
 }
 
 /** An input taken as it comes. For the result of a formula the author may know bounds that intervals do not show. */
-function isRaw(value: Term): boolean {
-  return value.kind === 'parameter' || value.kind === 'result' || value.kind === 'index' || value.kind === 'field';
+const isRaw = ({ kind }: Term) => kind === 'parameter' || kind === 'result' || kind === 'index' || kind === 'field';
+
+function lossOf({ term, type, instruction }: OperationEvent): Loss | undefined {
+  const from = instruction.operandType;
+  const value = term.left;
+  if (from?.kind !== 'integer' || type.kind !== 'integer') return undefined;
+  if (from.signed && !type.signed)
+    return isRaw(value) || (value.is('-') && value.right.kind !== 'constant') ? 'negative' : undefined;
+  if (type.bits < from.bits) return isRaw(value) ? 'high bits' : undefined;
+  // Only a value of half the type's range or more changes, and only a caller can bring one.
+  return value.sources & Source.Argument && (isRaw(value) || value.kind === 'choice') ? 'huge' : undefined;
 }
 
-function judge(contract: ContractAnalysis, trace: Trace, event: OperationEvent): Observation | undefined {
+function judge(contract: ContractAnalysis, trace: Trace, event: OperationEvent, loss: Loss): Observation | undefined {
   const { term, type } = event;
   const value = term.left;
-  const dropsSign = isSigned(value.type) && !isSigned(type);
-  const narrows = bitsOf(type) < bitsOf(value.type);
-  // Without narrowing only a value of 2^255 or more changes, and only a caller can bring one.
-  if (!dropsSign && !narrows && value.kind !== 'parameter') return undefined;
-  const wrap = wrapOf(rangesOf(contract), trace, event);
-  if (!wrap || (wrap.sinks.length === 0 && !wrap.isReturned) || isPacked(trace, value)) return undefined;
-  const uses = destinationsOf(trace);
-  // A look at the result's sign, or at the source's size, may be a guard that goes by cases.
-  const isCompared = (subject: Term) => uses.usersOf(subject).some((user) => user.isComparison && user.name !== '!=');
-  if (!narrows && isCompared(dropsSign ? value : term)) return undefined;
-  const lever = leverOf(wrap, NO_TERMS);
+  if (isPacked(trace, value)) return undefined;
+  const destinations = destinationsOf(trace);
+  // A look at the sign of the signed side may be a guard that goes by cases.
+  const signed =
+    loss === 'negative' ? [value, ...(value.is('-') ? value.operands : [])] : loss === 'huge' ? [term] : [];
+  if (signed.some((side) => destinations.usersOf(side).some((user) => user.isComparison && user.name !== '!=')))
+    return undefined;
+  // Of a value from missing code only the declared type is known, and ranges cannot clear it.
+  const wrap = value.type.kind === 'unknown' ? undefined : wrapOf(rangesOf(contract), trace, event);
+  if (!wrap && (value.type.kind !== 'unknown' || loss !== 'negative')) return undefined;
+  const { sinks, isReturned } = wrap ?? destinations.follow(term, carries);
+  const [sink] = sinks;
+  if (!sink && !isReturned) return undefined;
+  const lever = wrap && leverOf(wrap, NO_TERMS);
   const isOpen = contract.access.isOpen(trace, event);
-  if (!lever && !dropsSign && !(narrows && isOpen && hasEffects(trace))) return undefined;
-  const [sink] = wrap.sinks;
-  const whole = uses.sinksOf(value).find((use) => use.kind === 'call' || (use.kind === 'write' && use.cell.keyed));
+  const isKept = sinks.some((use) => use.kind === 'write' || use.kind === 'call');
+  if (loss !== 'negative' && !(isKept && (lever || (isOpen && !trace.tests(value))))) return undefined;
+  const whole = destinations.sinksOf(value).find((use) => use.kind === 'call');
+  // An amount that changes sign turns a debit into a credit; one that is cut short matters if it is also paid in full.
+  const isAmount = isOpen && sinks.some((use) => use.kind === 'write' && adjustmentOf(use));
   const isSerious =
-    isOpen &&
-    value.kind === 'parameter' &&
-    wrap.sinks.some((use) => use.kind === 'write') &&
-    (dropsSign || !narrows ? lever : lever && whole);
-  const loss = narrows
-    ? `cuts off the high bits of a value that may not fit in ${integerName(type)}`
-    : dropsSign
-      ? 'turns a negative value into a huge one'
-      : 'turns a huge value into a negative one';
+    isAmount &&
+    (loss === 'high bits'
+      ? whole &&
+        !whole.isQuery &&
+        value.kind === 'parameter' &&
+        type.kind === 'integer' &&
+        type.bits <= WIDEST_REACHABLE
+      : lever);
+  const effect = {
+    'high bits': `cuts off the high bits of a value that may not fit in ${integerName(type)}`,
+    negative: 'turns a negative value into a huge one',
+    huge: 'turns a huge value into a negative one',
+  }[loss];
   return {
     at: locate(contract, event),
-    message: `${quote(event)} silently ${loss}.${sink ? ` The result ${describe(sink)}.` : ''}`,
+    message: `${quote(event)} silently ${effect}.${sink ? ` The result ${describe(sink)}.` : ''}`,
     severity: isSerious ? 'medium' : 'low',
     confidence: lever ? 'likely' : 'possible',
     steps: [
@@ -108,8 +128,8 @@ contract Ledger {
     for (const trace of contract.traces) {
       if (trace.exposure !== 'entry') continue;
       for (const event of trace.operations) {
-        if (event.name !== 'cast' || event.type.kind !== 'integer' || !isRaw(event.term.left)) continue;
-        const observation = event.instruction.operandType?.kind === 'integer' && judge(contract, trace, event);
+        const loss = event.name === 'cast' && lossOf(event);
+        const observation = loss && judge(contract, trace, event, loss);
         if (observation) report(observation);
       }
     }

@@ -1,3 +1,4 @@
+import { bitsOf } from '../../../analysis/algebra.ts';
 import { rangesOf } from '../../../analysis/ranges.ts';
 import { isWithin, rangeOfType } from '../../../analysis/ranges-interval.ts';
 import { locate, pathTo, quote } from '../../evidence.ts';
@@ -10,7 +11,7 @@ export const narrowArithmetic: Rule = {
   severity: 'medium',
   title: 'A product is worked out in a narrow type before it is widened',
   explanation:
-    'An operation takes its type from its operands, not from where the result goes. With a `uint8` count, `count * 1 days` is worked out in 24 bits even when it is added to a `uint256`, so it reverts, or before Solidity 0.8 wraps, for ordinary values. The finding is medium when the narrow type has 32 bits or fewer and an outsider supplies an operand.',
+    'An operation takes its type from its operands, not from where the result goes. With a `uint8` count, `count * 1 days` is worked out in 24 bits even when it is added to a `uint256`, so it reverts, or before Solidity 0.8 wraps, for ordinary values. The finding is medium when the operands are constants that never fit, or when the narrow type has 32 bits or fewer and an outsider supplies an operand.',
   remedy: 'Convert an operand to the wide type first, as in `uint256(count) * 1 days`.',
   swc: [101],
   cwe: [190],
@@ -38,6 +39,16 @@ contract Lock {
   check(contract, report) {
     for (const trace of contract.traces) {
       for (const event of trace.operations) {
+        if (event.term.kind === 'constant') {
+          if (event.name === '/' || bitsOf(event.type) === 256 || event.overflow === 'unchecked') continue;
+          const outcome = event.overflow === 'checked' ? 'always reverts' : `wraps to ${event.term.value}`;
+          report({
+            at: locate(contract, event),
+            message: `${quote(event)} is worked out as ${integerName(event.type)}, which cannot hold the result, so it ${outcome}.`,
+            steps: pathTo(contract, trace, event),
+          });
+          continue;
+        }
         const wide = widenedTo(trace, event);
         if (!wide) continue;
         const { term, type, overflow } = event;

@@ -8,6 +8,9 @@ import type { Type } from '../../../semantics/types.ts';
 import { stepAt } from '../../evidence.ts';
 import type { Step } from '../../rule.ts';
 
+/** In a wider type only extraordinary values overflow. */
+const WIDEST_CRAMPED = 64;
+
 export const integerName = (type: Type) => `${isSigned(type) ? 'int' : 'uint'}${bitsOf(type) || 256}`;
 
 /** Whether the call can change anything. A wrong number in one that cannot is only a wrong answer. */
@@ -37,7 +40,7 @@ export function stepsCounter({ term, loop }: OperationEvent): boolean {
 
 /** The wider type into which a product or power of a narrow type goes straight away. */
 export function widenedTo(trace: Trace, { name, term, type }: OperationEvent): Type | undefined {
-  if ((name !== '*' && name !== '**') || type.kind !== 'integer' || type.bits === 256) return undefined;
+  if ((name !== '*' && name !== '**') || type.kind !== 'integer' || type.bits > WIDEST_CRAMPED) return undefined;
   const uses = destinationsOf(trace);
   const takers: Term[] = [
     ...uses.usersOf(term).map((user) => (user.isComparison ? (user.left === term ? user.right : user.left) : user)),

@@ -125,7 +125,10 @@ contract Fees {
         if (event.kind === 'operation' && event.overflow === 'unchecked') continue;
         const term = event.kind === 'operation' ? event.term : event.result;
         const operator = operatorOf(term);
-        if (operator === '/') {
+        if (term.kind === 'constant' && event.name === '/') {
+          const message = `${quote(event)} is always zero, since its dividend is the smaller constant.`;
+          report({ at: event, message, steps: pathTo(contract, trace, event) });
+        } else if (operator === '/') {
           divisions ??= new Map();
           divisions.set(term, useOf(event, term));
         } else if (operator === '*' && divisions) {
