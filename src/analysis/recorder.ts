@@ -1,10 +1,23 @@
 import type { Span } from '../core/source-file.ts';
+import { SIGNED_WORD_TYPE, WORD_TYPE } from '../ir/instructions.ts';
+import type { Type } from '../semantics/types.ts';
 import type { Algebra } from './algebra.ts';
 import type { ConditionEvent, Event, Frame, LoopEvent } from './events.ts';
 import { NO_FACTS, Point } from './point.ts';
+import { exactly, isWithin, rangeOfType } from './ranges-interval.ts';
 import { Source, type Term } from './term.ts';
 import type { Terms } from './terms.ts';
 import type { Trace } from './trace.ts';
+
+/** Widening leaves a term as it is, so the options of one variable can differ in type. */
+function commonType(values: Term[], first: Term): Type {
+  const { type } = values.find((value) => value.kind !== 'constant') ?? first;
+  if (type.kind !== 'integer') return type;
+  const room = rangeOfType(type);
+  const ranges = values.map((value) => (value.kind === 'constant' ? exactly(value.value) : rangeOfType(value.type)));
+  if (ranges.every((range) => isWithin(range, room))) return type;
+  return ranges.some((range) => range.low < 0n) ? SIGNED_WORD_TYPE : WORD_TYPE;
+}
 
 /** The position that the expansion of a trace has reached, and the events so far. */
 export class Recorder {
@@ -43,8 +56,7 @@ export class Recorder {
   choose(values: Term[], points: Point[]): Term {
     const [first = this.terms.zero] = values;
     if (values.every((value) => value === first)) return first;
-    const type = values.find((value) => value.kind !== 'constant')?.type ?? first.type;
-    const choice = this.terms.fresh('choice', '', values, type, Source.Varying);
+    const choice = this.terms.fresh('choice', '', values, commonType(values, first), Source.Varying);
     choice.points = points;
     return choice;
   }

@@ -65,7 +65,8 @@ export function wrapOf(ranges: Ranges, trace: Trace, event: OperationEvent): Wra
         (at >= SINKS_RECHECKED && !isTested) ||
         !ranges.at(trace, event, sink.point).isExact(term)),
   );
-  if (exposed.length === 0 && !isReturned && (isTested || sinks.length > 0)) return undefined;
+  if (exposed.length === 0 && !isReturned && (sinks.length > 0 || destinationsOf(trace).usersOf(term).length > 0))
+    return undefined;
   const adjustment = destinationsOf(trace)
     .sinksOf(term)
     .flatMap((sink) => (sink.kind === 'write' && adjustmentOf(sink)) || [])[0];
@@ -132,6 +133,9 @@ function mayBeLimited(parameter: Term, { trace, scope }: Wrap, wrapping: Readonl
   });
   return (
     isLimited ||
+    // Gas runs out long before a count of iterations is large enough.
+    (parameter.type.kind === 'integer' &&
+      trace.loops.some(({ condition }) => condition?.parts('data').includes(parameter))) ||
     sinks.some((sink) => sink.kind === 'call' || sink.kind === 'unknown') ||
     trace.reads.some((read) => read.place.influences & Source.Argument && read.place.keys().includes(parameter))
   );

@@ -1,4 +1,5 @@
 import type { Span } from '../core/source-file.ts';
+import type { Semantics } from '../semantics/model.ts';
 import type { Type } from '../semantics/types.ts';
 import type { VariableDeclaration, YulVariable } from '../syntax/tree.ts';
 import {
@@ -49,7 +50,11 @@ export class Builder {
   private loopCount = 0;
   private readonly exits: { next: Join; exit: Join }[] = [];
 
-  constructor(owner: Owner, name: string) {
+  constructor(
+    owner: Owner,
+    name: string,
+    private readonly semantics: Semantics,
+  ) {
     this.result = { owner, unit: owner.unit, name, blocks: [], instructions: [], edgeCount: 0 };
     this.place([]);
   }
@@ -143,7 +148,9 @@ export class Builder {
         const first = operands[0] ?? before;
         this.write(
           local,
-          operands.every((operand) => operand === first) ? first : this.emit('phi', operands, before.type, local),
+          operands.every((operand) => operand === first)
+            ? first
+            : this.emit('phi', operands, this.typeOf(local, before), local),
         );
       }
     }
@@ -152,6 +159,12 @@ export class Builder {
   /** The value of whichever of `values` was on the edge taken into the join just entered. */
   merge(values: Instruction[], type: Type, span: Span): Instruction {
     return values.length === 1 && values[0] ? values[0] : this.emit('phi', values, type, span);
+  }
+
+  /** A number may have been given a literal or a narrower value, whose type says nothing of its later ones. */
+  private typeOf(local: Local, value: Instruction): Type {
+    const declared = local.kind === 'VariableDeclaration' ? this.semantics.typeOfVariable(local) : undefined;
+    return declared?.kind === 'integer' ? declared : value.type;
   }
 
   get reachable(): boolean {
@@ -169,7 +182,7 @@ export class Builder {
     for (const local of parts.assigned) {
       const initial = this.values.get(local);
       if (!initial) continue;
-      const phi = this.emit('phi', [initial], initial.type, local, local.name);
+      const phi = this.emit('phi', [initial], this.typeOf(local, initial), local, local.name);
       loop.phis.push(phi);
       carried.push([local, phi]);
       this.write(local, phi);

@@ -58,7 +58,7 @@ export class Lowering {
   private open(owner: Owner, parts: IrFunction[]): Context {
     const { semantics } = this;
     const { highest } = semantics.releasesOf(owner.unit);
-    const builder = new Builder(owner, owner.name);
+    const builder = new Builder(owner, owner.name, semantics);
     const context: Context = {
       builder,
       semantics,

@@ -103,7 +103,7 @@ function lowerSwitch(context: Context, statement: YulSwitch): void {
 function builderOf(context: Context, definition: YulFunction): Builder {
   let builder = context.yulFunctions.get(definition);
   if (!builder) {
-    builder = new Builder(context.builder.result.owner, definition.name);
+    builder = new Builder(context.builder.result.owner, definition.name, context.semantics);
     context.yulFunctions.set(definition, builder);
     context.parts.push(builder.result);
   }

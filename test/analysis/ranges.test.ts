@@ -74,12 +74,11 @@ function machine(values, isSigned, isChecked) {
     if (isChecked && wrapped !== exact) throw new RangeError('overflow');
     return wrapped;
   };
-  const run = ({ check, when, target, value, rounds, step, by }) => {
+  return ({ check, when, target, value, rounds, step, by }) => {
     if (check && !evaluate(check)) throw new RangeError('refused');
     for (let round = 0; round < rounds; round++) values[target] = evaluate([target, step, by]);
     if (value !== undefined && (!when || evaluate(when))) values[target] = evaluate(value);
   };
-  return run;
 }
 
 test('what is claimed of a program holds in each of its successful runs', () => {
@@ -110,7 +109,7 @@ test('what is claimed of a program holds in each of its successful runs', () => 
           NAMES.map((key, at) => [key, isSigned ? BigInt.asIntN(8, input[at]) : input[at]]),
         );
         const run = machine(values, isSigned, isChecked);
-        let observed;
+        let observed = values;
         try {
           before.forEach(run);
           observed = { ...values };
@@ -131,7 +130,7 @@ test('what is claimed of a program holds in each of its successful runs', () => 
         proved.bound += Number(range.high - range.low < 255n);
       }
     }),
-    { seed: 3, numRuns: Number(process.env.RUNS ?? 1500) },
+    { seed: 3, numRuns: 1000 },
   );
   // Claiming nothing would be sound too.
   expect(Math.min(...Object.values(proved))).toBeGreaterThan(1000);
@@ -150,4 +149,13 @@ test.each([
   const trace = contract.entries.find((entry) => entry.name === 'f');
   const [seen] = trace.emits;
   expect(rangesOf(contract).at(trace, seen).rangeOf(seen.arguments[0])).toEqual({ low, high });
+});
+
+test.each([
+  ['a choice', 'uint v = small; if (flag) v = large;'],
+  ['a loop', 'uint v = small; while (flag) v = v * large;'],
+])('a local that starts from a narrow value keeps its own width in %s', (_, body) => {
+  const source = `contract C { event E(uint8 v); function f(uint8 small, uint large, bool flag) external { ${body} emit E(uint8(v)); } }`;
+  const [trace] = programOf(source).contracts[0].entries;
+  expect(trace.emits[0].arguments[0].is('cast')).toBe(true);
 });

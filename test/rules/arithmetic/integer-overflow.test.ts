@@ -69,7 +69,8 @@ test('in 0.8 only unchecked arithmetic that a caller can force is reported', () 
   const body = `function safe(uint v) external { balances[msg.sender] -= v; unchecked { balances[owner] += v; last++; } }
     function buy(uint n) external payable { unchecked {
       require(msg.value == n * 1 ether); } // finding high
-      last = n; }`;
+      last = n; }
+    function mint(uint n) external { unchecked { uint end = last + n; for (uint i = last; i != end; i++) total = i; last = end; } }`;
   expectFindings(integerOverflow, token(body, '^0.8.0'));
 });
 

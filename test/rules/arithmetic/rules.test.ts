@@ -14,7 +14,7 @@ const SOURCES = {
     function back(uint v) external { uint64 w = uint64(v); require(w == v); held[msg.sender] += w; }
     function unpack(uint word) external { low = uint128(word); high = uint128(word >> 128); }
     function time() external { held[msg.sender] = uint64(block.timestamp); } }`,
-  'precision-loss': `import "./Missing.sol";
+  'precision-loss': `import {SafeMath} from "./Missing.sol";
     library M { function over(uint a, uint b) internal pure returns (uint) { return a / b; }
       function times(uint a, uint b) internal pure returns (uint) { if (a == 0) return 0; return a * b; } }
     contract C { using M for uint; using SafeMath for uint; uint constant FEE = 3; uint x;

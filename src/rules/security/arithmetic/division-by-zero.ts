@@ -3,6 +3,7 @@ import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import { rangesOf } from '../../../analysis/ranges.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { hasEffects } from './operations.ts';
 
 /** A write with which an outsider sets the cell to a number of their choice, zero included. */
 function zeroingWrite(contract: ContractAnalysis, cell: Cell) {
@@ -62,7 +63,7 @@ contract Split {
   check(contract, report) {
     const writers = new Map<Cell, ReturnType<typeof zeroingWrite>>();
     for (const trace of contract.traces) {
-      if (trace.writes.length + trace.calls.length === 0) continue;
+      if (!hasEffects(trace)) continue;
       for (const event of trace.operations) {
         const divisor = event.term.right;
         const { cell } = divisor;

@@ -41,11 +41,11 @@ contract Sale {
 }`,
   scope: 'contract',
   check(contract, report) {
-    if (contract.program.semantics.releasesOf(contract.definition.unit).highest >= FIRST_CHECKING) return;
     for (const trace of contract.traces) {
       for (const write of trace.writes) {
         const { place, value } = write;
         if (place.type.kind !== 'enum' || value.type.kind !== 'integer' || !(value.sources & Source.Argument)) continue;
+        if (contract.program.semantics.releasesOf(write.unit).highest >= FIRST_CHECKING) continue;
         const { name, values } = place.type.definition;
         if (rangesOf(contract).at(trace, write).rangeOf(value).high < values.length) continue;
         report({

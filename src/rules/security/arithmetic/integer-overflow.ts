@@ -53,7 +53,8 @@ function gradeOf(contract: ContractAnalysis, wrap: Wrap, lever: Term | undefined
   if (sinks.length === 0 || !hasEffects(trace)) return event.overflow === 'legacy' ? Grade.Harmless : undefined;
   if (!contract.access.isOpen(trace, event) || isOwnAllowance(wrap)) return Grade.Harmless;
   if (!lever) return Grade.Forcible;
-  if (sinks.some((sink) => sink.kind === 'condition' || (sink.kind === 'call' && sink.value))) return Grade.Exploitable;
+  if (sinks.some((sink) => (sink.kind === 'condition' && sink.form !== 'loop') || (sink.kind === 'call' && sink.value)))
+    return Grade.Exploitable;
   // A caller who may add anything gains only a smaller sum, which matters if it undoes what was there.
   if (event.name === '+') return wrap.adjustment ? Grade.Forcible : Grade.Harmless;
   return sinks.some((sink) => sink.kind === 'write' && matters(contract, sink.cell))

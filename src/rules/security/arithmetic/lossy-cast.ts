@@ -14,7 +14,6 @@ type Loss = 'high bits' | 'negative' | 'huge';
 const BIT_OPERATORS = new Set(['>>', '<<', '&', '|', '^', '~']);
 /** Token amounts, with their 18 decimals, really outgrow this many bits. */
 const WIDEST_REACHABLE = 96;
-const NO_TERMS = new Set<Term>();
 
 /** The value is a bag of bits that is being taken apart, not a quantity. */
 function isPacked(trace: Trace, value: Term): boolean {
@@ -30,15 +29,16 @@ function isPacked(trace: Trace, value: Term): boolean {
 /** An input taken as it comes. For the result of a formula the author may know bounds that intervals do not show. */
 const isRaw = ({ kind }: Term) => kind === 'parameter' || kind === 'result' || kind === 'index' || kind === 'field';
 
-function lossOf({ term, type, instruction }: OperationEvent): Loss | undefined {
+function lossOf({ term, type, instruction, overflow }: OperationEvent): Loss | undefined {
   const from = instruction.operandType;
   const value = term.left;
   if (from?.kind !== 'integer' || type.kind !== 'integer') return undefined;
-  if (from.signed && !type.signed)
-    return isRaw(value) || (value.is('-') && value.right.kind !== 'constant') ? 'negative' : undefined;
-  if (type.bits < from.bits) return isRaw(value) ? 'high bits' : undefined;
-  // Only a value of half the type's range or more changes, and only a caller can bring one.
-  return value.sources & Source.Argument && (isRaw(value) || value.kind === 'choice') ? 'huge' : undefined;
+  const loss = from.signed && !type.signed ? 'negative' : type.bits < from.bits ? 'high bits' : 'huge';
+  // Where arithmetic wraps, any formula can give any value.
+  if (overflow === 'legacy') return loss;
+  if (loss === 'negative') return isRaw(value) || (value.is('-') && value.right.kind !== 'constant') ? loss : undefined;
+  // Only a caller can bring a value of half the type's range or more.
+  return isRaw(value) && (loss === 'high bits' || value.sources & Source.Argument) ? loss : undefined;
 }
 
 function judge(contract: ContractAnalysis, trace: Trace, event: OperationEvent, loss: Loss): Observation | undefined {
@@ -53,14 +53,19 @@ function judge(contract: ContractAnalysis, trace: Trace, event: OperationEvent, 
     return undefined;
   // Of a value from missing code only the declared type is known, and ranges cannot clear it.
   const wrap = value.type.kind === 'unknown' ? undefined : wrapOf(rangesOf(contract), trace, event);
-  if (!wrap && (value.type.kind !== 'unknown' || loss !== 'negative')) return undefined;
+  if (
+    !wrap &&
+    (value.type.kind !== 'unknown' || (loss !== 'negative' && (event.overflow !== 'legacy' || trace.tests(value))))
+  )
+    return undefined;
   const { sinks, isReturned } = wrap ?? destinations.follow(term, carries);
   const [sink] = sinks;
   if (!sink && !isReturned) return undefined;
-  const lever = wrap && leverOf(wrap, NO_TERMS);
+  const lever = wrap && leverOf(wrap, new Set([term]));
   const isOpen = contract.access.isOpen(trace, event);
   const isKept = sinks.some((use) => use.kind === 'write' || use.kind === 'call');
-  if (loss !== 'negative' && !(isKept && (lever || (isOpen && !trace.tests(value))))) return undefined;
+  const isChosen = isKept && (lever || (isOpen && !trace.tests(value)));
+  if (loss !== 'negative' && event.overflow !== 'legacy' && !isChosen) return undefined;
   const whole = destinations.sinksOf(value).find((use) => use.kind === 'call');
   // An amount that changes sign turns a debit into a credit; one that is cut short matters if it is also paid in full.
   const isAmount = isOpen && sinks.some((use) => use.kind === 'write' && adjustmentOf(use));
@@ -126,9 +131,9 @@ contract Ledger {
   scope: 'contract',
   check(contract, report) {
     for (const trace of contract.traces) {
-      if (trace.exposure !== 'entry') continue;
       for (const event of trace.operations) {
-        const loss = event.name === 'cast' && lossOf(event);
+        const loss =
+          event.name === 'cast' && (trace.exposure === 'entry' || event.overflow === 'legacy') && lossOf(event);
         const observation = loss && judge(contract, trace, event, loss);
         if (observation) report(observation);
       }

@@ -13,17 +13,17 @@ function decimalOf(expression: Expression): string | undefined {
 }
 
 /** `^` binds more loosely than arithmetic, so in `5 * 10 ^ 18` the intended base is the last factor. */
-function lastFactor(expression: Expression): Expression {
-  let last = expression;
-  while (last.kind === 'Binary') last = last.right;
-  return last;
+function outermost(expression: Expression, side: 'left' | 'right'): Expression {
+  let part = expression;
+  while (part.kind === 'Binary') part = part[side];
+  return part;
 }
 
 function inspect(unit: SourceUnit, node: Binary | Assignment, report: Report): void {
   const at = { unit, span: node };
   if (node.kind === 'Binary' && node.operator === '^') {
-    const base = decimalOf(lastFactor(node.left));
-    if (base === '10' || (base === '2' && decimalOf(node.right)))
+    const base = decimalOf(outermost(node.left, 'right'));
+    if (base === '10' || (base === '2' && decimalOf(outermost(node.right, 'left'))))
       report({ at, message: `${quote(at)} is an exclusive or. A power is written \`**\`.` });
   } else if (node.kind === 'Assignment' && !node.operator) {
     const slip = /^\s*=([+-])\s/.exec(unit.file.text.slice(node.target.end, node.value.start + 2))?.[1];

@@ -3,7 +3,7 @@ import { rangesOf } from '../../../analysis/ranges.ts';
 import { isWithin, rangeOfType } from '../../../analysis/ranges-interval.ts';
 import { locate, pathTo, quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { integerName, widenedTo } from './operations.ts';
+import { hasEffects, integerName, widenedTo } from './operations.ts';
 
 export const narrowArithmetic: Rule = {
   id: 'narrow-arithmetic',
@@ -56,6 +56,7 @@ contract Lock {
         const isChecked = overflow === 'checked';
         if (isChecked ? isWithin(scope.resultsOf(term), rangeOfType(type)) : scope.isExact(term)) continue;
         const isOrdinary =
+          hasEffects(trace) &&
           rangeOfType(type).high < 1n << 32n &&
           term.operands.some((operand) => operand.kind === 'parameter' && !trace.tests(operand)) &&
           contract.access.isOpen(trace, event);

@@ -2,7 +2,7 @@ import { rangesOf } from '../../../analysis/ranges.ts';
 import { rangeOfType } from '../../../analysis/ranges-interval.ts';
 import { locate, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { integerName } from './operations.ts';
+import { hasEffects, integerName } from './operations.ts';
 
 /** A counter of more bits outlasts the gas of any block. */
 const WIDEST_EXHAUSTIBLE = 16;
@@ -68,12 +68,15 @@ contract Club {
           list &&
           !list.keyed &&
           type.bits === 8 &&
-          trace.writes.length + trace.calls.length > 0 &&
+          hasEffects(trace) &&
           contract
             .writesTo(list)
             .some(
               ({ trace: writer, event }) =>
-                event.form === 'push' && contract.access.isOpen(writer, event) && !writer.tests(bound),
+                event.form === 'push' &&
+                contract.access.isOpen(writer, event) &&
+                !contract.access.isOneTime(writer, event) &&
+                !writer.tests(bound),
             );
         report({
           at: locate(contract, loop),

@@ -45,7 +45,7 @@ contract Words {
       const isByteCount = shifted.value > 0n && shifted.value < 256n && shifted.value % 8n === 0n;
       // A count of bits is worked out, or has a narrow type.
       const isWord =
-        (bits.opcode !== 'operation' || bits.name === 'align') &&
+        (bits.opcode !== 'operation' || bits.name === 'align' || bits.name === 'slice') &&
         bits.opcode !== 'constant' &&
         bits.opcode !== 'named-constant' &&
         bits.opcode !== 'phi' &&
