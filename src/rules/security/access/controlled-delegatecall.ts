@@ -1,11 +1,64 @@
+import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { CallEvent } from '../../../analysis/events.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
-import { locateUse, pathTo, quote } from '../../evidence.ts';
-import type { Rule } from '../../rule.ts';
+import type { Trace } from '../../../analysis/trace.ts';
+import { locateUse, pathTo, stepAt } from '../../evidence.ts';
+import type { Observation, Rule } from '../../rule.ts';
 import { isUnguarded, isVetted, NAMED } from './exposure.ts';
 
 export function isDelegation({ form, target }: CallEvent): boolean {
   return (form === 'delegatecall' || form === 'callcode') && !target.is('this');
+}
+
+type Verdict = Omit<Observation, 'at'>;
+
+function chosenTarget(contract: ContractAnalysis, trace: Trace, call: CallEvent): Verdict | undefined {
+  // A stored address that input only masks is still the stored one.
+  const isChosen = (term: Term) =>
+    (contract.taint.of(term) & NAMED) !== 0 && !(term.is('&') && term.operands.some(({ kind }) => kind === 'load'));
+  const target = call.target.alternatives().find(isChosen);
+  if (!target || isVetted(trace, call.target)) return undefined;
+  const message = `An outsider can choose the code that ${trace.name} runs with this contract's storage and funds.`;
+  if (isUnguarded(contract, trace, call)) {
+    const setter =
+      target.cell && contract.writesTo(target.cell).find((write) => isUnguarded(contract, write.trace, write.event));
+    return {
+      message,
+      steps: setter ? [stepAt(contract, setter.event, `anyone can call ${setter.trace.name} to set the target`)] : [],
+    };
+  }
+  // In an abstract contract the missing code is a hook that heirs must fill in.
+  const isUnclear = !contract.definition.abstract && contract.access.reach(trace, call) === 'unknown';
+  return isUnclear ? { message, severity: 'low', confidence: 'possible' } : undefined;
+}
+
+function chosenFunction(contract: ContractAnalysis, trace: Trace, call: CallEvent): Verdict | undefined {
+  if (!call.data || (call.data.sources & Source.Argument) === 0 || call.name || call.arguments.length > 0)
+    return undefined;
+  const cell = call.target
+    .alternatives()
+    .find((option) => option.cell?.variable && !option.cell.keyed && !option.cell.immutable)?.cell;
+  if (!cell || !isUnguarded(contract, trace, call)) return undefined;
+  return {
+    message: `The caller of ${trace.name} can run any function of \`${cell.name}\` on this contract's storage, where that address is itself kept in an ordinary slot.`,
+    severity: 'low',
+    confidence: 'possible',
+    steps: contract
+      .readsOf(cell)
+      .filter((read) => read.trace !== trace && read.trace.calls.some(isDelegation))
+      .map((read) => stepAt(contract, read.event, `${read.trace.name} delegates to that address too`)),
+  };
+}
+
+function uncheckedHelper(contract: ContractAnalysis, trace: Trace, call: CallEvent): Verdict | undefined {
+  const { target, data } = call;
+  if (contract.definition.form !== 'contract' || contract.access.reach(trace, call) !== 'internal') return undefined;
+  if (target.kind !== 'parameter' || data?.is('msg.data') || isVetted(trace, target)) return undefined;
+  return {
+    message: `${trace.name} runs the code of any address that it is given, so each heir must check that address.`,
+    severity: 'low',
+    confidence: 'possible',
+  };
 }
 
 export const controlledDelegatecall: Rule = {
@@ -45,71 +98,19 @@ contract Runner {
 }`,
   scope: 'contract',
   check(contract, report) {
-    // A stored address that input only masks is still the stored one.
-    const isChosen = (term: Term) =>
-      (contract.taint.of(term) & NAMED) !== 0 && !(term.is('&') && term.operands.some(({ kind }) => kind === 'load'));
     for (const trace of contract.isLeaf ? contract.traces : contract.unreached) {
       for (const call of trace.calls) {
         if (!isDelegation(call)) continue;
-        const { target, data } = call;
-        const at = locateUse(contract, call);
-        const isOpen = isUnguarded(contract, trace, call);
-        // In an abstract contract the missing part is a hook that heirs must fill in.
-        const isUnclear = !contract.definition.abstract && contract.access.reach(trace, call) === 'unknown';
-        const steps = pathTo(contract, trace, call);
-        if (
-          target.kind === 'parameter' &&
-          contract.definition.form === 'contract' &&
-          contract.access.reach(trace, call) === 'internal' &&
-          !data?.is('msg.data') &&
-          !trace.tests(target)
-        ) {
+        const verdict =
+          chosenTarget(contract, trace, call) ??
+          chosenFunction(contract, trace, call) ??
+          uncheckedHelper(contract, trace, call);
+        if (verdict)
           report({
-            at,
-            message: `${trace.name} runs the code of any address that it is given, so each heir must check that address.`,
-            severity: 'low',
-            confidence: 'possible',
-            steps,
+            ...verdict,
+            at: locateUse(contract, call),
+            steps: [...pathTo(contract, trace, call), ...(verdict.steps ?? [])],
           });
-        }
-        if (!isOpen && !isUnclear) continue;
-        if (target.alternatives().some(isChosen) && !isVetted(trace, target)) {
-          // Code without storage or funds of its own is meant to be borrowed by wallets.
-          const hasStake = contract.allTraces.some(({ writes, payable }) => payable || writes.length > 0);
-          report({
-            at,
-            message: `The caller of ${trace.name} can choose the code that ${quote(at)} runs with this contract's storage and funds.`,
-            severity: isUnclear ? 'low' : hasStake || target.kind === 'parameter' ? 'high' : 'medium',
-            confidence: isUnclear ? 'possible' : 'likely',
-            steps,
-          });
-        } else if (
-          isOpen &&
-          data &&
-          data.sources & Source.Argument &&
-          !call.name &&
-          call.arguments.length === 0 &&
-          target.cell?.variable &&
-          !target.cell.keyed &&
-          !target.cell.immutable
-        ) {
-          report({
-            at,
-            message: `The caller of ${trace.name} can run any function of \`${target.cell.name}\` on this contract's storage, where that address is itself kept in an ordinary slot.`,
-            severity: 'low',
-            confidence: 'possible',
-            steps: [
-              ...steps,
-              ...contract
-                .readsOf(target.cell)
-                .flatMap(({ trace: other, event }) =>
-                  other !== trace && other.calls.some(isDelegation)
-                    ? [{ at: locateUse(contract, event), message: `${other.name} delegates to that address too` }]
-                    : [],
-                ),
-            ],
-          });
-        }
       }
     }
   },

@@ -89,7 +89,7 @@ contract Wallet {
           at: locate(contract, condition),
           message: `${trace.name} trusts \`tx.origin\`, so any contract that the authorised account calls can act in its name.`,
           severity: !isGate || isOwnRecord ? 'low' : outflow && isOffice ? 'high' : 'medium',
-          cause: isOwnRecord ? trace.root.owner : undefined,
+          cause: !isGate || isOwnRecord ? condition.frame.owner : undefined,
           steps: [
             ...pathTo(contract, trace, condition),
             ...(stake ? [stepAt(contract, stake, 'the check protects this')] : []),

@@ -26,7 +26,9 @@ function operationIn(trace: Trace): { call: CallEvent; deed: string } | undefine
         (kind !== 'ether' && call.target.sources & Source.Argument && isByOwnBalance(amount))),
   );
   if (payment) return { call: payment.call, deed: 'pay out its own funds, in an amount or asset of their choosing' };
-  if (involvesCaller(trace) || isSettlement) return undefined;
+  // Quoters are not declared `view`, but a function that only passes on their answer orders nothing.
+  const isQuote = trace.writes.length === 0 && trace.returned.some(({ influences }) => influences & Source.Result);
+  if (involvesCaller(trace) || isSettlement || isQuote) return undefined;
   const order = trace.calls.find(
     (call) =>
       !call.isQuery &&

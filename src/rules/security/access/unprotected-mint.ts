@@ -4,7 +4,7 @@ import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { changeOf, isForAnyone, isPaidFor, lastingWrites, NAMED } from './exposure.ts';
+import { changeOf, isForAnyone, isPaidFor, NAMED } from './exposure.ts';
 import { tokenBalances } from './ledgers.ts';
 import { paymentsOf } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';
@@ -28,6 +28,47 @@ function mintIn(contract: ContractAnalysis, trace: Trace): { event: Event; amoun
     return change?.sign === '+' || isOverwrite ? [{ event, amount: change?.amount ?? event.value }] : [];
   });
   return credits.length === changes.length ? credits.find(({ event }) => event.place.sources & NAMED) : undefined;
+}
+
+/** The amount follows from time, from another contract's answer or from the account's own record. */
+function isEarned(amount: Term): boolean {
+  if (amount.sources & (Source.Result | Source.Balance | Source.Time | Source.BlockNumber | Source.Value)) return true;
+  return amount.parts('data').some((part) => part.kind === 'load' && part.influences & NAMED);
+}
+
+/** Free collectibles, of ERC-721 or ERC-1155, are a common design. */
+function mintsItems({ entries }: ContractAnalysis, { emits }: Trace): boolean {
+  return (
+    emits.some(({ name }) => name === 'TransferSingle' || name === 'TransferBatch') ||
+    entries.some(({ name }) => name === 'ownerOf')
+  );
+}
+
+/** Whether it tests a record of the caller's, or of an account that they name, and then changes it. */
+function usesClaim(contract: ContractAnalysis, trace: Trace): boolean {
+  const balances = contract.once(tokenBalances);
+  const records = new Set(
+    trace.writes.filter(({ cell }) => cell.keyed && !balances.has(cell)).map(({ place }) => place),
+  );
+  return trace.conditions.some(
+    ({ term }) =>
+      term.influences & NAMED && term.parts().some((part) => part.kind === 'load' && records.has(part.left)),
+  );
+}
+
+/** Whether a reserve, a cap or the time bounds it. Checks for overflow do not. */
+function hasLimit(contract: ContractAnalysis, trace: Trace): boolean {
+  const balances = contract.once(tokenBalances);
+  const isOverflowCheck = (fact: Term) =>
+    (fact.is('<=') && fact.right.is('+') && fact.right.operands.includes(fact.left)) ||
+    fact.parts().some(({ cell }) => cell && balances.has(cell));
+  return (
+    trace.writes.some((write) => changeOf(write)?.sign === '-') ||
+    trace.conditions.some(
+      ({ required }) =>
+        required && required.influences & (Source.State | Source.Time | Source.Result) && !isOverflowCheck(required),
+    )
+  );
 }
 
 export const unprotectedMint: Rule = {
@@ -66,41 +107,11 @@ contract Token {
       const mint = mintIn(contract, trace);
       if (!mint || !isForAnyone(contract, trace, mint.event) || isPaidFor(trace)) continue;
       const { event, amount } = mint;
-      if (
-        amount.sources & (Source.Result | Source.Balance | Source.Time | Source.BlockNumber | Source.Value) ||
-        amount.parts('data').some((part) => part.kind === 'load' && part.influences & NAMED)
-      )
-        continue;
-      const isItem =
-        trace.emits.some((emit) => emit.name === 'TransferSingle' || emit.name === 'TransferBatch') ||
-        contract.entries.some(({ name }) => name === 'ownerOf');
-      // Free collectibles are a common design, and so is a claim that each account has once.
-      if (isItem || trace.unknowns.length > 0 || trace.calls.some((call) => call !== event && !call.isQuery)) continue;
-      const balances = contract.once(tokenBalances);
-      const others = lastingWrites(trace).filter(({ cell }) => !balances.has(cell));
-      if (
-        others.some(
-          (write) =>
-            write.cell.keyed &&
-            trace.conditions.some(
-              ({ term }) =>
-                term.influences & NAMED &&
-                term.parts().some((part) => part.kind === 'load' && part.left === write.place),
-            ),
-        )
-      )
-        continue;
-      const isRationed =
-        (event.kind === 'call' && (amount.sources & Source.Argument) === 0) ||
-        others.some((write) => changeOf(write)?.sign === '-') ||
-        trace.conditions.some(
-          ({ required }) =>
-            required &&
-            required.influences & (Source.State | Source.Time | Source.Result) &&
-            !required.parts().some(({ cell }) => cell && balances.has(cell)) &&
-            !(required.is('<=') && required.right.is('+') && required.right.operands.includes(required.left)),
-        );
+      if (isEarned(amount) || mintsItems(contract, trace) || usesClaim(contract, trace)) continue;
+      // Another contract may take the payment or check the caller.
+      if (trace.unknowns.length > 0 || trace.calls.some((call) => call !== event && !call.isQuery)) continue;
       const isChosen = (amount.sources & Source.Argument) !== 0;
+      const isRationed = (event.kind === 'call' && !isChosen) || hasLimit(contract, trace);
       report({
         at: locateUse(contract, event),
         message: `Anyone can call ${trace.name} to mint ${isChosen ? 'an amount of their choice' : 'tokens again and again'}, without paying.`,
