@@ -44,9 +44,11 @@ export const mistypedOperator: Rule = {
   owasp: ['SC02'],
   replaces: [
     'slither:incorrect-exp',
+    'forge:incorrect-exp',
     'slither:incorrect-unary',
     'aderyn:incorrect-caret-operator',
     'aderyn:dangerous-unary-operator',
+    'forge:dangerous-unary-operator',
   ],
   bad: `pragma solidity ^0.4.24;
 

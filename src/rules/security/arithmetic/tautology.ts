@@ -46,7 +46,9 @@ export const tautology: Rule = {
   owasp: ['SC05'],
   replaces: [
     'slither:tautology',
+    'forge:type-based-tautology',
     'slither:tautological-compare',
+    'forge:tautological-compare',
     'aderyn:tautology-or-contradiction',
     'aderyn:tautological-compare',
   ],

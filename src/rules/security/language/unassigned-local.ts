@@ -5,6 +5,8 @@ import type { Declaration } from '../../../syntax/tree.ts';
 import { nameLocation, quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 
+const SCALING = new Set(['*', '/', '%']);
+
 /** Counting up from an implicit zero is an idiom; these uses of one are not. */
 function harmOf(user: Instruction, zero: Instruction): { effect: string; severity: Severity } | undefined {
   const { call, name, opcode, operands } = user;
@@ -57,7 +59,7 @@ contract Refunds {
     for (const user of instructions) {
       const { opcode, call, name, operands, declaration } = user;
       if (early && opcode === 'default' && !early.has(declaration)) early.set(declaration, user);
-      if (early ? opcode === 'phi' : !call && name !== '*' && name !== '/' && name !== '%') continue;
+      if (early ? opcode === 'phi' : !call && (opcode !== 'operation' || !SCALING.has(name))) continue;
       for (const zero of call ? [call.target, call.value, ...operands] : operands) {
         if (zero?.opcode !== 'default' || 'location' in zero.type) continue;
         const local = zero.declaration;
