@@ -50,6 +50,7 @@ contract C {
   mapping(bytes32 => address) orders; uint32 last; uint hour;
   function order() external { orders[keccak256(abi.encode(msg.sender, block.timestamp))] = msg.sender; }
   function tick() external { last = uint32(block.timestamp % 2**32); if (block.timestamp % 1 hours == 0) hour++; }
+  function digits() external view returns (uint sum) { for (uint rest = block.prevrandao; rest != 0; rest /= 10) sum += rest % 10; }
   function hashOf(uint number) external view returns (bytes32) { return blockhash(number); }
 }`,
     );

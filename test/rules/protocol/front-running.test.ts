@@ -69,6 +69,11 @@ contract C {
     _;
   }
   function anywhere(bytes32 secret, address payable to) external knows(secret) { to.transfer(1); }
+  function forward(uint id) external {
+    require(keccak256(abi.encode(id)) == lock);
+    C(heir).forward(id);
+    payable(msg.sender).transfer(1);
+  }
   function toHeir(bytes32 secret) external { require(keccak256(abi.encode(secret)) == lock); payable(heir).transfer(1); }
   function named(bytes32 secret, address payable to) external { require(keccak256(abi.encode(secret, to)) == lock); to.transfer(1); }
   function revealed(bytes32 secret) external {

@@ -24,6 +24,16 @@ contract C {
     require(signer(keccak256(abi.encode(msg.sender, total)), s) == issuer && claimed[msg.sender] < total);
     claimed[msg.sender] += 1;
   }
+  function byLimit(uint most, bytes32[2] memory s) external {
+    if (signer(keccak256(abi.encode(msg.sender, most)), s) != issuer || claimed[msg.sender] + 1 > most) revert();
+    claimed[msg.sender] += 1;
+  }
+  function byRest(uint total, bytes32[2] memory s) external {
+    require(signer(keccak256(abi.encode(msg.sender, total)), s) == issuer);
+    uint rest = total - claimed[msg.sender];
+    claimed[msg.sender] = total;
+    payable(msg.sender).transfer(rest);
+  }
   function byBalance(address from, uint amount, bytes32 r, bytes32 s) external {
     require(ecrecover(keccak256(abi.encode(domain, amount)), 27, r, s) == from); // finding medium
     require(balance[from] >= amount);

@@ -46,17 +46,14 @@ function toPredecessor(
   const takeover = trace.writes.find(({ place, value }) => place === to.left && value.sources & CALLER_CHOSEN);
   if (!takeover) return undefined;
   // A seller who refuses payment only spoils a sale that they chose to offer. A bid that replaces a bid is forced on them.
+  const prices = trace.conditions.flatMap(({ required }) =>
+    required?.name[0] === '<' && required.right.sources & Source.Value ? required.left.parts('data') : [],
+  );
   const raisesPrice = trace.writes.some(
     ({ place, value }) =>
+      value.kind !== 'load' &&
       value.sources & (Source.State | Source.Value) &&
-      trace.conditions.some(
-        ({ required }) =>
-          required &&
-          required.sources & (Source.Value | Source.Argument) &&
-          required.name[0] === '<' &&
-          required.right.sources & Source.Value &&
-          required.left.parts('data').some((part) => part.kind === 'load' && part.left === place),
-      ),
+      prices.some((price) => price.kind === 'load' && price.left === place),
   );
   const refundsBid =
     amount.kind === 'load' &&

@@ -1,5 +1,6 @@
 import { isCaller } from '../../../analysis/guards.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
+import type { Trace } from '../../../analysis/trace.ts';
 import { payoutsIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
@@ -19,6 +20,12 @@ function guessIn(fact: Term): Term | undefined {
     .alternatives()
     .some((option) => option.kind === 'loop' || HASHES.has(option.is('cast') ? option.left.name : option.name));
   return (guess.sources & GUESS) === GUESS && isHash && isStored ? guess : undefined;
+}
+
+/** Inputs that all go on to another contract identify something there, and are no secret. */
+function isPassedOn(trace: Trace, guess: Term): boolean {
+  const passed = new Set(trace.calls.flatMap((call) => call.arguments));
+  return guess.parts().every((part) => part.kind !== 'parameter' || passed.has(part));
 }
 
 export const revealedSecret: Rule = {
@@ -65,7 +72,7 @@ contract Puzzle {
         for (const fact of comparisonsIn(condition.term)) {
           const match = fact.is('!=') ? trace.algebra.not(fact) : fact;
           const guess = guessIn(match);
-          if (!guess) continue;
+          if (!guess || isPassedOn(trace, guess)) continue;
           const matched = trace.coverage((known) => known === match);
           const payout = claims.find(({ event, to }) => !guess.contains(to) && matched.covers(event));
           if (!payout) continue;

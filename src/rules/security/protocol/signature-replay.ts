@@ -13,13 +13,16 @@ const PURE_HELPERS =
   /^(to(EthSigned|TypedData)\w*|_hashTypedData\w*|_domainSeparator\w*|(try)?[rR]ecover|ECDSA|MessageHashUtils|_msgSender|add|sub|mul|div|nonReentrant|whenNotPaused|hasRole)$/;
 
 /** Whether the call changes something that the digest or a check reads, so that the same signature fails next time. */
-function isUsedUp(trace: Trace, { digest }: Recovery): boolean {
+function isUsedUp(contract: ContractAnalysis, { trace, digest }: Recovery): boolean {
   const signed = digest.parts();
   if (signed.some(({ call }) => call && !call.isQuery)) return true;
   const written = new Map(trace.writes.map((write) => [write.cell, write]));
   const writeBehind = ({ kind, cell }: Term) =>
     kind === 'load' && cell ? (written.get(cell) ?? (cell.parent && written.get(cell.parent))) : undefined;
   if (signed.some(writeBehind)) return true;
+  // A signed total of which only the unpaid rest is paid.
+  if (payoutsIn(contract, trace).some(({ amount }) => isOperator(amount, '-') && writeBehind(amount.right)))
+    return true;
   const isSigned = new Set(signed);
   const fromSignature = (term: Term) => term.parts().some((part) => part.kind === 'parameter' && isSigned.has(part));
   const isClosedBy = (fact: Term, side: Term, load: Term): boolean => {
@@ -38,7 +41,7 @@ function isUsedUp(trace: Trace, { digest }: Recovery): boolean {
     return staysSet || fromSignature(other) || load.keys().some((key) => key.sources !== 0);
   };
   return trace.conditions
-    .flatMap(({ term }) => comparisonsIn(term))
+    .flatMap(({ term, required }) => comparisonsIn(required ?? term))
     .some((fact) => fact.operands.some((side) => side.parts('data').some((load) => isClosedBy(fact, side, load))));
 }
 
@@ -142,7 +145,7 @@ contract Cheques {
       if (!isBuiltHere(digest) || !changesState(trace)) continue;
       if (!trace.tests(signer) && !partsOfAll(trace.writes.map(({ place }) => place)).has(signer)) continue;
       // A signature of the caller's address alone is a pass, and is meant to be shown again.
-      const isReusable = digest.influences & Source.Argument && !isUsedUp(trace, recovery);
+      const isReusable = digest.influences & Source.Argument && !isUsedUp(contract, recovery);
       const verdict = isReusable ? judgeReuse(contract, recovery) : judgeDomain(contract, digest);
       if (verdict) report({ ...verdict, at: locateUse(contract, event), steps: pathTo(contract, trace, event) });
     }

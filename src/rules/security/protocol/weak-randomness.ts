@@ -1,9 +1,10 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { Location, OperationEvent, UnknownEvent } from '../../../analysis/events.ts';
 
+import { isCaller } from '../../../analysis/guards.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
-import { dependsOn, payoutsIn, transfersIn } from '../../../analysis/transfers.ts';
+import { dependsOn, payoutsIn, type Transfer, transfersIn } from '../../../analysis/transfers.ts';
 import type { Severity } from '../../../core/result.ts';
 import { locate, locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
@@ -40,6 +41,8 @@ function isDraw(contract: ContractAnalysis, trace: Trace, term: Term): boolean {
   if (!(term.influences & (BLOCK_DATA | Source.State))) return false;
   const narrows = term.is('cast') && term.variant > 0 && term.variant < 160 && term.sources & BLOCK_DATA;
   if (!narrows && !isOperator(term, '%')) return false;
+  // A loop that divides a number and takes remainders spells out its digits.
+  if (term.left.next?.is('/')) return false;
   if (blockDataIn(contract, term.left) & Source.Entropy) return true;
   // Stored times are deadlines and the like, so only the present clock counts as a seed.
   if (term.left.sources & Source.Hash)
@@ -100,10 +103,19 @@ function isKnownToCaller(term: Term): boolean {
   return (term.sources & CLOCK) !== 0 || hashes.some(({ left }) => left.sources & Source.BlockNumber);
 }
 
-function severityOf(contract: ContractAnalysis, trace: Trace, { event, term }: Draw, pays: boolean): Severity {
+function severityOf(
+  contract: ContractAnalysis,
+  trace: Trace,
+  { event, term }: Draw,
+  payout: Transfer | undefined,
+): Severity {
   if (!changesState(trace) || !contract.access.isOpen(trace, event) || !isKnownToCaller(term)) return 'low';
   const canRetry = !barsContracts(trace, event);
-  if (pays) return canRetry ? 'high' : 'medium';
+  if (payout) {
+    // Choosing who gets a part of the caller's own payment wins the caller little.
+    const isPrize = isCaller(payout.to) || !trace.payable || payout.amount.sources & Source.Balance;
+    return canRetry && isPrize ? 'high' : 'medium';
+  }
   // What people pay for is worth something, even where the prize is an item and not a payment.
   const isPaidFor = trace.payable || transfersIn(contract, trace).length > 0;
   return canRetry && isPaidFor && isOperator(term, '%') ? 'medium' : 'low';
@@ -152,9 +164,10 @@ contract Calendar {
         seen.add(term);
         const seed = seedOf(trace, draw);
         // Passing on what the caller sent puts nothing of the contract's at stake.
-        const payout = payoutsIn(contract, trace).find(
+        const decided = payoutsIn(contract, trace).filter(
           (transfer) => !transfer.amount.is('msg.value') && dependsOn(transfer, term),
         );
+        const payout = decided.find(({ to }) => isCaller(to)) ?? decided[0];
         const path = pathTo(contract, trace, event);
         const inputs = [
           ...environmentReads(contract, seed.frame, term, BLOCK_DATA | Source.Sender),
@@ -169,7 +182,7 @@ contract Calendar {
         report({
           at: placeOf(contract, draw),
           message: `This draws a random value from block data, which callers can read in advance and block producers can steer${payout ? ', and a payment depends on it' : ''}.`,
-          severity: severityOf(contract, trace, draw, payout !== undefined),
+          severity: severityOf(contract, trace, draw, payout),
           cause: seed.span,
           steps: [
             ...path.slice(0, 1),

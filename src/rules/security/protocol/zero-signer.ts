@@ -60,7 +60,7 @@ contract Names {
         // Another entry under the same key may be what shows that this one is set.
         const mayExist = trace.reads.some(
           ({ place, value }) =>
-            place.cell?.root !== expected.cell?.root && place.right === expected.left.right && trace.tests(value),
+            place.cell !== expected.cell && place.keys()[0] === expected.keys()[0] && trace.tests(value),
         );
         report({
           at: locateUse(contract, event),
