@@ -17,6 +17,8 @@ export type Callee =
 
 const LAST_PRECOMPILE = 0x100n;
 const CHEAPEST_WRITE = 5000n;
+/** Uniswap's routers call only pools and the tokens that they are given. */
+const ROUTER_ACTIONS = /^(swap\w+For[A-Z]|(add|remove)Liquidity)/;
 const TOKEN_MOVES = new Set(['transfer', 'transferFrom']);
 const HOOKED_MOVES = new Set(['safeBatchTransferFrom', 'safeMint', 'operatorSend', 'transferAndCall']);
 /** Helpers that are known by name to call out, for when the import that holds them is missing. */
@@ -131,8 +133,10 @@ export function calleeOf(contract: ContractAnalysis, trace: Trace, call: CallEve
   if (code) {
     const onward = code.calls.filter((inner) => canChangeState(inner) && !inner.isQuery);
     if (onward.length === 0 && code.unknowns.length === 0) return undefined;
-    const callsGiven = onward.some((inner) => inner.target.sources & (Source.Argument | Source.Input));
-    return callsGiven && accounts.length > 0 ? 'hook' : 'fixed';
+    const isGiven = (account: Term) => accounts.includes(call.arguments[code.parameters.indexOf(account)] ?? target);
+    const given = onward.filter((inner) => isGiven(inner.target));
+    if (given.some((inner) => !isTokenMove(inner))) return 'hook';
+    return given.length > 0 || isTokenMove(call) ? 'token' : 'fixed';
   }
   if (call.form === 'create') return call.style === 'assembly' && accounts.length > 0 ? 'hook' : 'fixed';
   const isSafeMove = call.name === 'safeTransferFrom' && (call.style !== 'unresolved' || call.arguments.length > 3);
@@ -142,5 +146,6 @@ export function calleeOf(contract: ContractAnalysis, trace: Trace, call: CallEve
   }
   if (isTokenMove(call)) return accounts.length > 0 ? 'token' : 'fixed';
   // The author wrote down both the address and what it does.
-  return target.kind === 'constant' && call.style === 'typed' ? undefined : 'fixed';
+  if (target.kind === 'constant' && call.style === 'typed') return undefined;
+  return ROUTER_ACTIONS.test(call.name) ? undefined : 'fixed';
 }

@@ -3,6 +3,7 @@ import type { Coverage } from './coverage.ts';
 import type { CallEvent, Event, WriteEvent } from './events.ts';
 import { Source, type Term } from './term.ts';
 import type { Trace } from './trace.ts';
+import { loadsIn } from './uses.ts';
 
 /** A modifier from a missing import has no behaviour to judge, so a name this plain is believed. */
 const NAMED_AS_LOCK = /reentran|reentry|^_?(lock|mutex)$/i;
@@ -30,6 +31,8 @@ export class Locks {
   private readonly held = new Map<Cell, WriteEvent>();
   /** Counters that are compared after the call with what they were before it. */
   private readonly watched = new Set<Cell>();
+  /** Checks on a packed word that the run passed and then set a bit of. */
+  private readonly spent = new Set<Term>();
   private readonly coverages = [new Map<Trace, Coverage>(), new Map<Trace, Coverage>()] as const;
   private readonly isNamed: boolean;
 
@@ -48,6 +51,11 @@ export class Locks {
       if (isHeld) this.held.set(write.cell, write);
       else this.held.delete(write.cell);
     }
+    for (const write of this.held.values()) {
+      if (write.cell.keyed || !write.value.is('|') || !lateWrites.some(({ cell }) => cell === write.cell)) continue;
+      for (const fact of write.point.knownFacts())
+        if (loadsIn(fact).some(({ cell }) => cell === write.cell)) this.spent.add(fact);
+    }
     for (const { required, index } of trace.conditions) {
       if (index < call.index || !required?.is('==')) continue;
       for (const { cell, kind } of required.operands) {
@@ -64,7 +72,7 @@ export class Locks {
   blocks(entry: Trace, event: Event, isKeyed: boolean): boolean {
     if (this.isNamed && hasNamedLock(entry)) return true;
     if (this.watched.size > 0 && entry.writes.some((write) => this.watched.has(write.cell))) return true;
-    if (this.held.size === 0) return false;
+    if (this.held.size === 0 || !entry.reads.some(({ cell }) => this.held.has(cell))) return false;
     const known = this.coverages[isKeyed ? 1 : 0];
     let coverage = known.get(entry);
     if (!coverage) {
@@ -76,6 +84,7 @@ export class Locks {
 
   private refutes(fact: Term, countsKeyed: boolean): boolean {
     if ((fact.sources & Source.State) === 0) return false;
+    if (this.spent.has(fact)) return true;
     const heldValue = (side: Term): Term => {
       if (side.is('cast')) return heldValue(side.left);
       const isFirstRead = side.kind === 'load' && side.variant === 0;

@@ -20,13 +20,19 @@ export interface StaleState {
   isSelfChecking: boolean;
 }
 
+const isIterated = (key: Term) =>
+  (key.influences & Source.Varying) !== 0 && key.parts().some((part) => part.kind === 'loop');
+
 /** Whether two places can be one slot, or one inside the other, without the caller arranging it. */
 function isSamePlace(first: Term, second: Term): boolean {
   if (first === second) return true;
   const others = second.keys();
   return first.keys().every((key, at) => {
     const other = others[at];
-    return !other || key === other || ((key.influences | other.influences) & (Source.Varying | Source.Result)) !== 0;
+    if (!other || key === other || key.alternatives().some((option) => other.alternatives().includes(option)))
+      return true;
+    // Two loops over one list have counters of their own.
+    return isIterated(key) && isIterated(other);
   });
 }
 
@@ -82,10 +88,14 @@ function findReentry(
   for (const { trace } of contract.readsOf(cell))
     if (entries.size < MOST_ENTRIES && !isReadOnly(trace)) entries.add(trace);
   let best: Use | undefined;
+  const changesIt = ({ trace }: Use) =>
+    trace.writes.some((other) => other.cell === cell && other.value.sources & Source.State);
+  const isBetter = (use: Use) =>
+    !best || use.weight > best.weight || (use.weight === best.weight && changesIt(use) && !changesIt(best));
   for (const entry of entries) {
     const use = weightiest(usesOf(entry, cell));
-    if (use && use.weight > (best?.weight ?? 0) && opening.admits(entry, use.event, cell)) best = use;
-    if (best && best.weight >= (wasUsed ? Weight.Tested : Weight.Paid)) break;
+    if (use && isBetter(use) && opening.admits(entry, use.event, cell)) best = use;
+    if (best && (best.weight === Weight.Paid || (best.weight === Weight.Tested && best.trace === opening.trace))) break;
   }
   if (best || !wasUsed || isRelative(opening, write)) return best;
   const lost = contract
@@ -95,8 +105,19 @@ function findReentry(
   return lost && { ...lost, weight: Weight.None };
 }
 
+/** Taking a deposit in before adding it to a total is the right order, unless the total is capped. */
+function isOrderlyDeposit({ call }: Opening, { cell, value }: WriteEvent, earlier: Use[]): boolean {
+  if (!pullsIn(call) || cell.keyed || !(value.is('+') || value.is('-'))) return false;
+  return !earlier.some(
+    ({ event, load }) =>
+      event.kind === 'condition' &&
+      event.required?.operands.some((side) => side === load || (side.is('+') && side.operands.includes(load))),
+  );
+}
+
 export function staleStateOf(contract: ContractAnalysis, opening: Opening): StaleState[] {
   const { trace, call, callee } = opening;
+  if ((trace.writes.at(-1)?.index ?? 0) <= call.index) return [];
   if (
     callee === 'fixed' &&
     (call.form === 'delegatecall' || (!call.value && contract.access.reach(trace, call) === 'privileged'))
@@ -118,13 +139,8 @@ export function staleStateOf(contract: ContractAnalysis, opening: Opening): Stal
     );
     if (earlier.length === 0 && !isUnbooked) continue;
     if (callee === 'fixed' && !concerns(opening, write, earlier)) continue;
-    // Taking a deposit in before adding it to a total is the right order, unless the total is capped.
-    const isCapped = earlier.some(
-      ({ event, load }) =>
-        event.kind === 'condition' &&
-        event.required?.operands.some((side) => side === load || (side.is('+') && side.operands.includes(load))),
-    );
-    if (pullsIn(call) && !cell.keyed && value.is('+') && !isCapped) continue;
+
+    if (isOrderlyDeposit(opening, write, earlier)) continue;
     const isChecked = isCheckedAgain(opening, write, uses);
     const isSpending = value.is('-') && isRelative(opening, write) && !value.right.contains(value.left);
     if (isChecked && !value.is('-')) continue;

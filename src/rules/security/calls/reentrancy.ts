@@ -3,7 +3,7 @@ import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import { isCaller } from '../../../analysis/guards.ts';
 import { MOST_ENTRIES, type Opening, openingsOf } from '../../../analysis/reentry.ts';
 import { type StaleState, staleStateOf } from '../../../analysis/stale-state.ts';
-import { Weight, weightiest } from '../../../analysis/uses.ts';
+import { usesOf, Weight, weightiest } from '../../../analysis/uses.ts';
 import { SEVERITIES, type Severity } from '../../../core/result.ts';
 import { stepAt } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
@@ -11,32 +11,52 @@ import { describeHandover } from './handover.ts';
 
 const weightOf = ({ earlier }: StaleState) => weightiest(earlier)?.weight ?? Weight.None;
 
-function severityOf(contract: ContractAnalysis, opening: Opening, stale: StaleState): Severity {
-  const { trace, call } = opening;
-  const { write, earlier, reentry, isSelfChecking } = stale;
-  if (isSelfChecking || reentry.weight < Weight.Tested || !opening.isExposed) return 'low';
-  if (!contract.access.isOpen(reentry.trace, reentry.event)) return 'low';
-  const isPayment = paysOut(call) || trace.calls.some((payment) => opening.follows(payment) && paysOut(payment));
-  const weight = weightOf(stale);
-  if (weight < Weight.Tested) return 'low';
+/** Whether the old value sizes a payment, or lets the run get as far as the call. */
+function decides({ call }: Opening, { write, earlier }: StaleState): boolean {
+  return earlier.some(({ event, load, weight }) => {
+    if (event.kind !== 'condition') return weight === Weight.Paid;
+    const { required, whenTrue, whenFalse } = event;
+    if (!required) return whenTrue?.dominates(call.point) || whenFalse?.dominates(call.point);
+    // Where more is better and more is on its way, the old value only holds the caller back.
+    const demandsMore = required.is('!=') ? required.left === load : !required.is('==') && required.right === load;
+    return !(demandsMore && write.value.is('+'));
+  });
+}
+
+/** Whether coming back gets the attacker anything: the same action again, a payment, or a move of the same amount. */
+function isWorthwhile({ trace }: Opening, { write, reentry }: StaleState): boolean {
+  if (reentry.weight < Weight.Tested) return false;
+  const { calls, writes } = reentry.trace;
+  return (
+    reentry.trace === trace ||
+    calls.some(paysOut) ||
+    writes.some(({ cell, value }) => cell === write.cell && (value.is('+') || value.is('-')))
+  );
+}
+
+/** Patterns that gain little unless funds go out with them. */
+function isMinor({ call }: Opening, { write, earlier }: StaleState): boolean {
+  // A counter that hands out ids gives the same one again, which nearly always reverts.
+  if (earlier.some((use) => use.weight === Weight.Key)) return true;
+  // A switch for the whole contract, such as a pause.
+  if (!write.cell.keyed && write.value.kind === 'constant') return true;
   // What is kept under a contract of the outsider's own is theirs to spoil.
-  if (
-    !isPayment &&
+  return (
     !isCaller(call.target) &&
     call.style === 'typed' &&
     !isReceiverHook(call) &&
     write.place.keys().includes(call.target)
-  )
-    return 'low';
-  // A counter that hands out ids gives the same one again, which nearly always reverts or gains nothing.
-  if (!isPayment && earlier.some((use) => use.weight === Weight.Key)) return 'low';
-  const isGate = earlier.some(
-    ({ event }) =>
-      event.kind === 'condition' &&
-      (event.required || event.whenTrue?.dominates(call.point) || event.whenFalse?.dominates(call.point)),
   );
-  if (weight < Weight.Paid && !isGate) return 'low';
-  return isPayment && (write.cell.keyed || weight === Weight.Paid) ? 'high' : 'medium';
+}
+
+function severityOf(contract: ContractAnalysis, opening: Opening, stale: StaleState): Severity {
+  const { trace, call } = opening;
+  const { write, earlier, reentry, isSelfChecking } = stale;
+  if (isSelfChecking || !decides(opening, stale) || !opening.isExposed) return 'low';
+  if (!isWorthwhile(opening, stale) || !contract.access.isOpen(reentry.trace, reentry.event)) return 'low';
+  const isPayment = paysOut(call) || trace.calls.some((payment) => opening.follows(payment) && paysOut(payment));
+  if (!isPayment) return isMinor(opening, stale) ? 'low' : 'medium';
+  return write.cell.keyed || earlier.some(({ event }) => event === call) ? 'high' : 'medium';
 }
 
 function describe(contract: ContractAnalysis, opening: Opening, stale: StaleState): Observation {
@@ -48,7 +68,11 @@ function describe(contract: ContractAnalysis, opening: Opening, stale: StaleStat
     .writesTo(cell)
     .slice(0, MOST_ENTRIES)
     .find(
-      ({ trace, event }) => trace !== opening.trace && trace !== reentry.trace && opening.admits(trace, event, cell),
+      ({ trace, event }) =>
+        trace !== opening.trace &&
+        trace !== reentry.trace &&
+        usesOf(trace, cell).length > 0 &&
+        opening.admits(trace, event, cell),
     );
   return describeHandover(
     contract,
