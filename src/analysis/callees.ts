@@ -1,7 +1,7 @@
 import type { ContractAnalysis } from './contract.ts';
 import { type CallEvent, canChangeState, type UnknownEvent } from './events.ts';
 import { isCaller } from './guards.ts';
-import { Source, type Term } from './term.ts';
+import { CALLER_CHOSEN, Source, type Term } from './term.ts';
 import type { Trace } from './trace.ts';
 
 /** Whose code a call can run. */
@@ -73,10 +73,11 @@ export function pullsIn(call: CallEvent): boolean {
 
 /** Whether ether or tokens go from the contract to someone else. */
 export function paysOut(call: CallEvent): boolean {
-  if (call.value) return !call.value.is('msg.value');
+  // Change and fees come out of what the caller has just paid.
+  if (call.value) return (call.value.sources & Source.Value) === 0;
   if (call.form !== 'call') return false;
   if (/^(safeT|t)ransferFrom$|^safeBatchTransferFrom$/.test(call.name)) return call.arguments[0]?.is('this') ?? false;
-  return isTokenMove(call) || call.name === 'mint' || call.name === 'safeMint' || call.name === 'sendValue';
+  return isTokenMove(call) || call.name === 'mint' || call.name === 'sendValue';
 }
 
 /** The analysed contract whose code the call is declared to run. */
@@ -136,7 +137,9 @@ export function calleeOf(contract: ContractAnalysis, trace: Trace, call: CallEve
     const isGiven = (account: Term) => accounts.includes(call.arguments[code.parameters.indexOf(account)] ?? target);
     const given = onward.filter((inner) => isGiven(inner.target));
     if (given.some((inner) => !isTokenMove(inner))) return 'hook';
-    return given.length > 0 || isTokenMove(call) ? 'token' : 'fixed';
+    if (given.length > 0 || isTokenMove(call)) return 'token';
+// Known code that calls only contracts of its own choice, and sends no ether, is as good as this contract's.
+return onward.some((inner) => inner.value || inner.target.sources & CALLER_CHOSEN) ? 'fixed' : undefined;
   }
   if (call.form === 'create') return call.style === 'assembly' && accounts.length > 0 ? 'hook' : 'fixed';
   const isSafeMove = call.name === 'safeTransferFrom' && (call.style !== 'unresolved' || call.arguments.length > 3);

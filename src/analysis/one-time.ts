@@ -22,8 +22,8 @@ function holdsWith(trace: Trace, fact: Term, flag: Term, value: Term): boolean |
   const replaced = (side: Term) => (side === flag ? value : side);
   const outcome = trace.algebra.compare(fact.name, replaced(fact.left), replaced(fact.right));
   if (outcome.kind === 'constant') return outcome.value !== 0n;
-  // An address or amount that is stored to mark something as set is taken not to be zero.
-  return fact.is('==') && fact.right.equals(0n) ? false : undefined;
+  // An address or amount that is stored to mark something as set is taken not to be zero. A count that falls may be.
+  return fact.is('==') && fact.right.equals(0n) && !value.is('-') ? false : undefined;
 }
 
 /** Whether a comparison can only hold during deployment, or in the middle of another call to the contract. */

@@ -12,7 +12,7 @@ const MOST_CALLS = 64;
 export const MOST_ENTRIES = 32;
 const ROLLBACK_DEPTH = 8;
 /** With less, a callee can hardly call back and move funds. */
-const GAS_FOR_ATTACK = 25_000n;
+const GAS_FOR_ATTACK = 40_000n;
 
 const isDirectCaller = (fact: Term) =>
   fact.is('==') && fact.operands.some((side) => side.is('tx.origin')) && fact.operands.every(isCaller);

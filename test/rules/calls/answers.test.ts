@@ -67,7 +67,7 @@ describe('token answers', () => {
   test('are followed when the interface is missing', () => {
     expectFindings(
       uncheckedTokenResult,
-      `import "./IERC20.sol";
+      `import {IERC20} from "./Tokens.sol";
       contract C {
         function pay(IERC20 token) external {
           token.transfer(msg.sender, 1); // finding low
@@ -91,12 +91,16 @@ test('other results matter when they tell the outcome', () => {
     }
     contract C {
       Other other;
-      function act() external {
+      uint lent;
+      function flag() external {
         other.settle(); // finding
-        other.withdraw(1); // finding
-        other.register();
       }
-      function measured() external returns (uint) { other.withdraw(1); return other.balanceOf(address(this)); }
+      function amount() external {
+        other.withdraw(1); // finding
+        lent -= 1;
+      }
+      function neither() external { other.register(); other.withdraw(1); }
+      function measured() external returns (uint) { other.withdraw(1); lent = 0; return other.balanceOf(address(this)); }
     }`,
   );
 });

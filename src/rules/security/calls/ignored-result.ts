@@ -1,4 +1,4 @@
-import { codeBehind } from '../../../analysis/callees.ts';
+import { codeBehind, paysOut } from '../../../analysis/callees.ts';
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { CallEvent } from '../../../analysis/events.ts';
 import type { Trace } from '../../../analysis/trace.ts';
@@ -17,8 +17,9 @@ const TYPED_AMOUNTS = /^(withdraw|redeem|exchange|swap|submit)/;
 function lossOf(contract: ContractAnalysis, trace: Trace, call: CallEvent): string | undefined {
   const { name, results, style } = call;
   const kind = results.length === 1 ? results[0]?.type.kind : undefined;
-  // A setter of a flag answers with the flag.
+  // A setter of a flag answers with the flag, and tokens that cannot mint or burn revert.
   if (call.isQuery || call.arguments.some(({ type }) => type.kind === 'bool')) return undefined;
+  if (kind === 'bool' && /^(mint|burn)/.test(name)) return undefined;
   if (kind === 'bool')
     return alwaysAgrees(codeBehind(contract, call)) ? undefined : 'an answer of `false` goes unnoticed';
 
@@ -26,7 +27,8 @@ function lossOf(contract: ContractAnalysis, trace: Trace, call: CallEvent): stri
   if (mayBeCode && call.arguments.length === 1 && ERROR_CODES.test(name))
     return 'an error code, as Compound returns on failure, goes unnoticed';
   const isAmount = AMOUNTS.test(name) || (kind === 'integer' && TYPED_AMOUNTS.test(name));
-  return isAmount && !isMeasured(trace, call) ? 'nothing learns how much was really received' : undefined;
+  const goesOn = trace.exposure === 'internal' || [trace.writes.at(-1), trace.calls.findLast(paysOut)].some((last) => last && last.index > call.index);
+  return isAmount && goesOn && !isMeasured(trace, call) ? 'nothing learns how much was really received' : undefined;
 }
 
 export const ignoredResult: Rule = {
@@ -81,6 +83,7 @@ contract Saver {
         if (at.span !== call.span) continue;
         report({
           at,
+          cause: call.frame.owner,
           confidence: 'possible',
           message: `The result of ${quote(at)} is ignored, so ${loss}.`,
           steps: pathTo(contract, trace, call),

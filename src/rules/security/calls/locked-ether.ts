@@ -19,7 +19,7 @@ function maySend({ calls, selfdestructs, unknowns, damaged }: Trace): boolean {
   );
 }
 
-/** Whether ether is meant to come in. Some functions are payable only because that saves gas. */
+/** Whether ether is meant to come in. Libraries make functions payable only because that saves gas. */
 function expectsEther({ definition, conditions, writes, emits }: Trace): boolean {
   return (
     definition?.form !== 'function' ||
@@ -29,11 +29,12 @@ function expectsEther({ definition, conditions, writes, emits }: Trace): boolean
   );
 }
 
-function inletsOf({ entries }: ContractAnalysis): Trace[] {
+function inletsOf({ entries, definition }: ContractAnalysis): Trace[] {
   return entries.filter(
     (trace) =>
       trace.payable &&
       trace.exits.length > 0 &&
+      (expectsEther(trace) || trace.definition?.container === definition) &&
       !trace.coverage(isNoValue).coversAll &&
       !trace.calls.some(({ value }) => value),
   );

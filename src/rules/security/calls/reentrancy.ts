@@ -50,11 +50,11 @@ function isMinor({ call }: Opening, { write, earlier }: StaleState): boolean {
 }
 
 function severityOf(contract: ContractAnalysis, opening: Opening, stale: StaleState): Severity {
-  const { trace, call } = opening;
+  const { call } = opening;
   const { write, earlier, reentry, isSelfChecking } = stale;
   if (isSelfChecking || !decides(opening, stale) || !opening.isExposed) return 'low';
   if (!isWorthwhile(opening, stale) || !contract.access.isOpen(reentry.trace, reentry.event)) return 'low';
-  const isPayment = paysOut(call) || trace.calls.some((payment) => opening.follows(payment) && paysOut(payment));
+  const isPayment = paysOut(call) || earlier.some(({ weight }) => weight === Weight.Paid);
   if (!isPayment) return isMinor(opening, stale) ? 'low' : 'medium';
   return write.cell.keyed || earlier.some(({ event }) => event === call) ? 'high' : 'medium';
 }
@@ -141,11 +141,11 @@ contract Vault {
         );
       if (!worst) continue;
       const { stale, severity } = worst;
-      // Each payment that comes too early has to be moved; doubtful calls before one write are one matter.
+      // Each payment that comes too early has to be moved; doubtful calls before one function's writes are one matter.
       report({
         ...describe(contract, opening, stale),
         severity,
-        ...(severity !== 'high' && { cause: stale.write.span }),
+        ...(severity !== 'high' && { cause: stale.write.frame.owner }),
       });
     }
   },
