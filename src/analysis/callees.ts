@@ -138,8 +138,8 @@ export function calleeOf(contract: ContractAnalysis, trace: Trace, call: CallEve
     const given = onward.filter((inner) => isGiven(inner.target));
     if (given.some((inner) => !isTokenMove(inner))) return 'hook';
     if (given.length > 0 || isTokenMove(call)) return 'token';
-// Known code that calls only contracts of its own choice, and sends no ether, is as good as this contract's.
-return onward.some((inner) => inner.value || inner.target.sources & CALLER_CHOSEN) ? 'fixed' : undefined;
+    // Known code that calls only contracts of its own choice, and sends no ether, is as good as this contract's.
+    return onward.some((inner) => inner.value || inner.target.sources & CALLER_CHOSEN) ? 'fixed' : undefined;
   }
   if (call.form === 'create') return call.style === 'assembly' && accounts.length > 0 ? 'hook' : 'fixed';
   const isSafeMove = call.name === 'safeTransferFrom' && (call.style !== 'unresolved' || call.arguments.length > 3);

@@ -27,7 +27,9 @@ function lossOf(contract: ContractAnalysis, trace: Trace, call: CallEvent): stri
   if (mayBeCode && call.arguments.length === 1 && ERROR_CODES.test(name))
     return 'an error code, as Compound returns on failure, goes unnoticed';
   const isAmount = AMOUNTS.test(name) || (kind === 'integer' && TYPED_AMOUNTS.test(name));
-  const goesOn = trace.exposure === 'internal' || [trace.writes.at(-1), trace.calls.findLast(paysOut)].some((last) => last && last.index > call.index);
+  const goesOn =
+    trace.exposure === 'internal' ||
+    [trace.writes.at(-1), trace.calls.findLast(paysOut)].some((last) => last && last.index > call.index);
   return isAmount && goesOn && !isMeasured(trace, call) ? 'nothing learns how much was really received' : undefined;
 }
 
