@@ -22,7 +22,7 @@ export function gdsanCommand(): Command {
       wholeNumber,
       42,
     )
-    .option('--epochs <count>', 'the most epochs to run', positiveInteger, 60)
+    .option('--epochs <count>', 'epochs to run; the best on the validation part is kept', positiveInteger, 40)
     .option('--presumed-share <share>', 'the share of the unlabelled families to presume sound', share, 0.2)
     .option(
       '--threads <count>',

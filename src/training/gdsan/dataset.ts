@@ -64,7 +64,7 @@ async function* chooseRecords(
     batch.push({
       record: { ...record, remappings: [...(record.remappings ?? []), ...remappings] },
       mainFile,
-      labels: { family, labeller, verdicts },
+      labels: { family, isRecent: Number(/0\.(\d+)/.exec(record.solc ?? '')?.[1]) >= 5, labeller, verdicts },
     });
     if (batch.length < BATCH_RECORDS) continue;
     yield batch;

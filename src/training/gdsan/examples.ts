@@ -7,6 +7,8 @@ export type Labeller = 'people' | 'injection' | 'tool-vote' | 'nobody';
 
 export interface Example extends Streams {
   family: string;
+  /** Whether the record names Solidity 0.5 or later. It selects examples, and is no feature. */
+  isRecent: boolean;
   labeller: Labeller;
   /** Whether each class is present. A class that is left out is unknown. */
   verdicts: Partial<Record<SecurityClass, boolean>>;

@@ -10,11 +10,10 @@ import { type Example, INPUTS, type Labeller, streamsOf, targetsOf } from './exa
 
 export const RECIPE = {
   batchSize: 64,
-  learningRate: 0.001,
-  weightDecay: 0.0001,
+  /** At the first epoch. It falls linearly towards zero. */
+  learningRate: 0.002,
+  weightDecay: 0.001,
   maximumNorm: 5,
-  /** Epochs without a better validation loss before training stops. */
-  patience: 10,
   /** The chance that an example is drawn in an epoch: weaker labels weigh less. */
   weights: { people: 1, injection: 0.1, 'tool-vote': 0.1, nobody: 0.5 } satisfies Record<Labeller, number>,
 };
@@ -66,7 +65,8 @@ export function fitRiskModel(
   const snapshot = (epoch: Epoch) => ({ ...epoch, values: parameters.values.slice(), moments: norm.moments.slice() });
   let best = snapshot({ epoch: 0, trainingLoss: Number.NaN, validationLoss: Number.POSITIVE_INFINITY });
 
-  for (let epoch = 1; epoch <= epochs && epoch <= best.epoch + RECIPE.patience; epoch++) {
+  for (let epoch = 1; epoch <= epochs; epoch++) {
+    adam.learningRate = RECIPE.learningRate * (1 - (epoch - 1) / epochs);
     // Drawing one of an example's rows drops either stream, or neither, at random.
     const drawn = choices.flatMap(
       ({ weight, rows }) => (random.next() < weight && rows[random.below(rows.length)]) || [],

@@ -35,7 +35,11 @@ export async function trainGdSan(paths: readonly string[], options: GdSanTrainin
     );
   }
   const hasTarget = (example: Example) => targetsOf(example, classes).some((target) => target !== undefined);
-  const train = split.train.filter(hasTarget);
+  // Corpora have no bytecode and labelled bytecode is old: without these, all large recent bytecode looks flawed.
+  const presumedBytecode = split.train
+    .filter((example) => example.opcodes && example.isRecent && !hasTarget(example))
+    .map((example): Example => ({ ...example, labeller: 'nobody' }));
+  const train = [...split.train.filter(hasTarget), ...presumedBytecode];
   const validation = split.validation.filter(hasTarget);
   const test = split.test.filter(hasTarget);
   if (validation.length === 0 || test.length === 0) {
@@ -67,13 +71,15 @@ export async function trainGdSan(paths: readonly string[], options: GdSanTrainin
     data: {
       classes,
       labels:
-        'A missing label is unknown. Contracts labelled by nobody are presumed free of every class, unchecked. ' +
+        'A missing label is unknown. "nobody" counts contracts that are presumed, unchecked, to be free of every class: ' +
+        'a sample of the unlabelled records, and bytecode from Solidity 0.5 on that is labelled only for other classes. ' +
         'They, and labels from injection or a vote of tools, are trained on at a lower weight and never scored.',
       parts: { train: countByLabeller(train), validation: countByLabeller(validation), test: countByLabeller(test) },
+      presumedBytecode: presumedBytecode.length,
       skipped,
       files,
     },
-    training: { ...RECIPE, opcodeSteps: MAX_STEPS, maximumEpochs: epochs, best },
+    training: { ...RECIPE, opcodeSteps: MAX_STEPS, epochs, best },
     scores: { test: scores },
   });
   return scores;

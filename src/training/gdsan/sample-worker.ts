@@ -3,7 +3,7 @@ import { opcodeFeatures } from '../../bytecode/features.ts';
 import { decodeBytecode } from '../../bytecode/hex.ts';
 import { describeError } from '../../core/errors.ts';
 import { deriveSeed } from '../../core/random.ts';
-import { programOf } from '../../engine/program.ts';
+import { mainContract, programOf } from '../../engine/program.ts';
 import { riskSample } from '../../engine/samples.ts';
 import { MAX_STEPS } from '../../models/gdsan/model.ts';
 import type { CorpusRecord } from '../../project/corpus.ts';
@@ -13,7 +13,7 @@ import type { Example } from './examples.ts';
 export interface Job {
   record: CorpusRecord;
   mainFile: string | undefined;
-  labels: Pick<Example, 'family' | 'labeller' | 'verdicts'>;
+  labels: Pick<Example, 'family' | 'isRecent' | 'labeller' | 'verdicts'>;
 }
 
 export type Outcome = Example[] | { reason: string };
@@ -28,7 +28,9 @@ export default function analyseRecords({ items }: { items: Job[] }): Outcome[] {
       const examples: Example[] = [{ ...labels, structure, opcodes }];
       if (labels.labeller === 'nobody') {
         // `check` also scores bases and libraries, which look like no deployed contract.
-        const others = programOf(sources).contracts.filter(({ definition }) => definition.name !== record.contract);
+        const program = programOf(sources);
+        const main = mainContract(program, record.contract, mainFile);
+        const others = program.contracts.filter((contract) => contract !== main);
         const other = others[deriveSeed('other contract', labels.family) % others.length];
         if (other) examples.push({ ...labels, structure: structureFeatures(other) });
       }
