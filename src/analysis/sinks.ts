@@ -1,4 +1,5 @@
 import { append, NONE } from '../semantics/collections.ts';
+import type { Cell } from './cell.ts';
 import type { CallEvent, ConditionEvent, UnknownEvent, WriteEvent } from './events.ts';
 import type { Term } from './term.ts';
 import type { Trace } from './trace.ts';
@@ -13,6 +14,8 @@ const TERMS_FOLLOWED = 200;
 export class Destinations {
   private readonly users = new Map<Term, Term[]>();
   private readonly sinks = new Map<Term, Sink[]>();
+  private selectors: Set<Term> | undefined;
+  private tested: Set<Cell> | undefined;
 
   constructor(private readonly trace: Trace) {
     for (const write of trace.writes) append(this.sinks, write.value, write);
@@ -33,6 +36,25 @@ export class Destinations {
     }
   }
 
+  /** Whether it is a key with which storage is read, or a part of a loop's condition. */
+  selects(term: Term): boolean {
+    const { reads, loops } = this.trace;
+    this.selectors ??= new Set([
+      ...reads.flatMap((read) => read.place.keys()),
+      ...loops.flatMap(
+        ({ condition }) => condition?.parts('data').filter((part) => part.type.kind === 'integer') ?? [],
+      ),
+    ]);
+    return this.selectors.has(term);
+  }
+
+  /** Whether something read from the cell takes part in a check or a branch. */
+  tests(cell: Cell): boolean {
+    const { trace } = this;
+    this.tested ??= new Set(trace.reads.filter((read) => trace.tests(read.value)).map((read) => read.cell));
+    return this.tested.has(cell);
+  }
+
   usersOf(term: Term): readonly Term[] {
     return this.users.get(term) ?? NONE;
   }
@@ -47,7 +69,7 @@ export class Destinations {
     const sinks: Sink[] = [];
     for (const part of reached) {
       sinks.push(...this.sinksOf(part).slice(0, TERMS_FOLLOWED));
-      for (const user of this.usersOf(part)) {
+      for (const user of this.usersOf(part).slice(0, TERMS_FOLLOWED)) {
         if (reached.size >= TERMS_FOLLOWED) break;
         if (!reached.has(user) && passes(user, part)) reached.add(user);
       }

@@ -115,8 +115,9 @@ function wideArguments(term: Term, scope: Scope): Term[] {
   return found;
 }
 
-/** Whether anything may hold the parameter down: a comparison, a checked subtraction, a look-up, a callee, a signature. */
+/** Whether anything may hold the parameter down: a comparison, a checked subtraction, a look-up, a loop's gas, a callee, a hash. */
 function mayBeLimited(parameter: Term, { trace, scope }: Wrap, wrapping: ReadonlySet<Term>): boolean {
+  if (destinationsOf(trace).selects(parameter)) return true;
   let isLimited = false;
   const { sinks } = destinationsOf(trace).follow(parameter, (user, part) => {
     if (user.kind === 'length' || wrapping.has(user) || (user.kind === 'field' && user.type.kind !== 'integer'))
@@ -131,14 +132,7 @@ function mayBeLimited(parameter: Term, { trace, scope }: Wrap, wrapping: Readonl
     isLimited ||= (user.is('-') && user.right === part) || !carries(user);
     return true;
   });
-  return (
-    isLimited ||
-    // Gas runs out long before a count of iterations is large enough.
-    (parameter.type.kind === 'integer' &&
-      trace.loops.some(({ condition }) => condition?.parts('data').includes(parameter))) ||
-    sinks.some((sink) => sink.kind === 'call' || sink.kind === 'unknown') ||
-    trace.reads.some((read) => read.place.influences & Source.Argument && read.place.keys().includes(parameter))
-  );
+  return isLimited || sinks.some((sink) => sink.kind === 'call' || sink.kind === 'unknown');
 }
 
 /** A parameter with which the caller can make the operation wrap at will. `wrapping` holds the trace's inexact terms. */

@@ -1,7 +1,9 @@
+import { bitsOf } from '../../../analysis/algebra.ts';
 import type { Cell } from '../../../analysis/cell.ts';
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { Location } from '../../../analysis/events.ts';
 import { isCaller } from '../../../analysis/guards.ts';
+import { destinationsOf } from '../../../analysis/sinks.ts';
 import type { Term } from '../../../analysis/term.ts';
 import { leverOf, type Wrap, wrapsOf } from '../../../analysis/wraps.ts';
 import type { Owner } from '../../../ir/instructions.ts';
@@ -33,7 +35,7 @@ function isBlindDebit({ trace, adjustment, event }: Wrap): boolean {
   if (!adjustment || adjustment.isCredit || adjustment.amount.kind !== 'parameter' || event.term.variant < 0)
     return false;
   const { cell } = adjustment.write;
-  return cell.keyed && !trace.reads.some((read) => read.cell === cell && trace.tests(read.value));
+  return cell.keyed && !destinationsOf(trace).tests(cell);
 }
 
 /** Wrapping a sum only makes it smaller, which among the caller's own allowances hurts nobody else. */
@@ -42,22 +44,30 @@ function isOwnAllowance({ adjustment }: Wrap): boolean {
   return keys.length === 2 && keys.some(isCaller);
 }
 
-function matters(contract: ContractAnalysis, cell: Cell): boolean {
-  return contract.readsOf(cell).some(({ trace, event }) => hasEffects(trace) && trace.tests(event.value));
+/** The cells on which some call with effects decides. */
+function decisiveCells({ allTraces }: ContractAnalysis): Set<Cell> {
+  return new Set(
+    allTraces
+      .filter(hasEffects)
+      .flatMap((trace) => trace.reads.map((read) => read.cell).filter((cell) => destinationsOf(trace).tests(cell))),
+  );
 }
+
+/** The difference of two 32-bit times is right even when it wraps, and oracles rely on that. */
+const isTimeSpan = ({ event, adjustment }: Wrap) => event.name === '-' && bitsOf(event.type) === 32 && !adjustment;
 
 function gradeOf(contract: ContractAnalysis, wrap: Wrap, lever: Term | undefined): Grade | undefined {
   const { trace, event, sinks, isReturned } = wrap;
   const isUsed = sinks.length > 0 || isReturned;
   if (!lever && !isBlindDebit(wrap)) return isUsed && event.overflow === 'legacy' ? Grade.Unproved : undefined;
   if (sinks.length === 0 || !hasEffects(trace)) return event.overflow === 'legacy' ? Grade.Harmless : undefined;
-  if (!contract.access.isOpen(trace, event) || isOwnAllowance(wrap)) return Grade.Harmless;
+  if (!contract.access.isOpen(trace, event) || isOwnAllowance(wrap) || isTimeSpan(wrap)) return Grade.Harmless;
   if (!lever) return Grade.Forcible;
   if (sinks.some((sink) => (sink.kind === 'condition' && sink.form !== 'loop') || (sink.kind === 'call' && sink.value)))
     return Grade.Exploitable;
   // A caller who may add anything gains only a smaller sum, which matters if it undoes what was there.
   if (event.name === '+') return wrap.adjustment ? Grade.Forcible : Grade.Harmless;
-  return sinks.some((sink) => sink.kind === 'write' && matters(contract, sink.cell))
+  return sinks.some((sink) => sink.kind === 'write' && contract.once(decisiveCells).has(sink.cell))
     ? Grade.Exploitable
     : Grade.Forcible;
 }
@@ -151,7 +161,12 @@ contract Tickets {
       const [worst, ...others] = wraps.sort((first, second) => first.grade - second.grade);
       const cells = new Set(wraps.flatMap(({ adjustment }) => adjustment?.write.cell ?? []));
       if (worst)
-        report(observe(contract, worst, [...others, ...[...cells].flatMap((cell) => conserved.get(cell) ?? [])]));
+        report(
+          observe(contract, worst, [
+            ...others,
+            ...[...cells].flatMap((cell) => conserved.get(cell)?.slice(0, OTHERS_LISTED) ?? []),
+          ]),
+        );
     }
   },
 };
