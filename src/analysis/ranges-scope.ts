@@ -219,6 +219,7 @@ export class Scope {
     if (bounds.includes(large) || this.range(small).high <= this.range(large).low) return true;
     if (depth === 0 || this.tank.fuel-- <= 0) return false;
     if (small.kind === 'load' && large.kind === 'environment' && this.stored.isPast(small, large)) return true;
+    if (small.is('msg.gas') && large.is('msg.gas') && small.id > large.id && !this.loop) return true;
     const next = depth - 1;
     return (
       bounds.some((bound) => bound !== small && this.atMost(bound, large, next)) ||

@@ -61,6 +61,7 @@ test.each(
     'a fee that is a fraction': 'function f(uint128 v) external { uint w = v; last = w - w * 3 / 100; }',
     'time since a stored time': 'function f() external { total = now - last; last = now; }',
     'counters and ether': 'uint n; uint paid; function f() external payable { n++; paid += msg.value * 1000; }',
+    'gas used': 'function f() external { uint start = gasleft(); last = start - gasleft(); }',
     'a seed for a hash': 'function f(uint v) external { last = uint(keccak256(abi.encode(v + now))); }',
   }),
 )('clears %s', (_, body) => expectFindings(integerOverflow, token(body)));

@@ -22,6 +22,7 @@ const SOURCES = {
     function helpers(uint a, uint b, uint c) external { x = a.over(b).times(c); } // finding low
     function missing(uint a, uint b, uint c) external { x = a.div(b).mul(c); } // finding low
     function constants(uint a) external { x = FEE / 100 * a; } // finding medium
+    function periods(uint rate) external { x = (block.timestamp - x) / 1 days * rate; }
     function multiple(uint a, uint b) external { x = a / b * b; }
     function scaled(uint a, uint b, uint c) external { x = a * 1e18 / b * c; }
     function shares(uint a) external { uint fee = a * 3 / 100; x = fee * 40 / 100; } }`,
@@ -48,6 +49,7 @@ const SOURCES = {
     function self(address a) external view { require(m[a] == m[a]); } // finding medium
     function range(uint8 v) external pure { require(v < 256); } // finding low
     function down(uint n) external { for (uint i = n; i >= 0; i--) x++; } // finding low
+    function ends(uint v) external pure { require(v >= 0 && v <= 5); }
     function signed(int v) external pure { require(v >= 0); }
     function copy(uint v) external pure { uint w = v; uint floor = 0; require(w == v && v >= floor); }
     function others(address a, address b) external view { require(m[a] == m[b]); } }`,

@@ -11,6 +11,7 @@ import { describe, integerName, sinkStep } from './operations.ts';
 
 type Loss = 'high bits' | 'negative' | 'huge';
 
+const ARITHMETIC = new Set(['+', '-', '*']);
 const BIT_OPERATORS = new Set(['>>', '<<', '&', '|', '^', '~']);
 /** Token amounts, with their 18 decimals, really outgrow this many bits. */
 const WIDEST_REACHABLE = 96;
@@ -19,6 +20,7 @@ const WIDEST_REACHABLE = 96;
 function isPacked(trace: Trace, value: Term): boolean {
   return (
     (value.sources & Source.Hash) !== 0 ||
+    value.type.kind === 'fixedBytes' ||
     BIT_OPERATORS.has(value.name) ||
     destinationsOf(trace)
       .usersOf(value)
@@ -48,7 +50,11 @@ function judge(contract: ContractAnalysis, trace: Trace, event: OperationEvent, 
   const destinations = destinationsOf(trace);
   // A look at the sign of the signed side may be a guard that goes by cases.
   const signed =
-    loss === 'negative' ? [value, ...(value.is('-') ? value.operands : [])] : loss === 'huge' ? [term] : [];
+    loss === 'negative'
+      ? [value, ...(value.is('-') || value.is('negate') ? value.operands : [])]
+      : loss === 'huge'
+        ? [term]
+        : [];
   if (signed.some((side) => destinations.usersOf(side).some((user) => user.isComparison && user.name !== '!=')))
     return undefined;
   // Of a value from missing code only the declared type is known, and ranges cannot clear it.
@@ -59,6 +65,8 @@ function judge(contract: ContractAnalysis, trace: Trace, event: OperationEvent, 
   )
     return undefined;
   const { sinks, isReturned } = wrap ?? destinations.follow(term, carries);
+  // A formula that wraps is reported as such.
+  if (event.overflow === 'legacy' && ARITHMETIC.has(value.name) && wrap && !wrap.scope.isExact(value)) return undefined;
   const [sink] = sinks;
   if (!sink && !isReturned) return undefined;
   const lever = wrap && leverOf(wrap, new Set([term]));

@@ -1,7 +1,7 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { Frame, OperationEvent, UnknownEvent } from '../../../analysis/events.ts';
 import { rangesOf } from '../../../analysis/ranges.ts';
-import type { Term } from '../../../analysis/term.ts';
+import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import type { Span } from '../../../core/source-file.ts';
 import { pathTo, quote } from '../../evidence.ts';
@@ -46,9 +46,10 @@ function useOf(event: Use['event'], term: Term): Use {
 function isCoarse(division: Use, product: Use): boolean {
   const [dividend, divisor] = operandsOf(division.term);
   if (!dividend || !divisor || division.frame !== product.frame) return false;
-  // Rounding down to a multiple, and counting whole groups of elements or bytes.
+  // Rounding down to a multiple, and counting whole periods or groups of elements or bytes.
   const isCount = (part: Term) => part.kind === 'length' || part.left.kind === 'length';
   if (operandsOf(product.term).includes(divisor) || divisor.equals(32n) || isCount(dividend)) return false;
+  if (dividend.is('-') && dividend.sources & (Source.Time | Source.BlockNumber)) return false;
   const isScale = (factor: Term) => factor.is('**') || (factor.kind === 'constant' && factor.value >= AMPLE_SCALE);
   if (operatorOf(dividend) !== '*' && !dividend.is('<<')) return !(dividend.is('+') && isScale(divisor));
   // A share that is worked out and named is an amount in its own right.
@@ -138,7 +139,9 @@ contract Fees {
             const product = useOf(event, term);
             const zero = alwaysZero(contract, trace, division);
             if (zero) report(zero);
-            else if (isCoarse(division, product)) report(truncated(contract, trace, division, product));
+            // Library code that nothing uses has no amounts at stake.
+            else if (trace.exposure !== 'internal' && isCoarse(division, product))
+              report(truncated(contract, trace, division, product));
           }
         }
       }

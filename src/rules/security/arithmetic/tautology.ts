@@ -92,6 +92,10 @@ contract Credit {
       const always = limit === right ? outcome(name, ...ranges) : outcome(name, ranges[1], ranges[0]);
       if (always === undefined) continue;
       const isFalseGuard = subject.name === '-' && subject.overflow !== 'checked' && limit.value === 0n;
+      // Spelling out the lower end of a range, as in `x >= 0 && x <= cap`, hides no mistake.
+      const isRangeEnd = () =>
+        code.instructions.some((other) => other.name === '&&' && other.operands.includes(instruction));
+      if (always && subject.name !== '-' && limit.value === 0n && isRangeEnd()) continue;
       const consequence = isFalseGuard
         ? ', so it does not catch an underflow'
         : endsLoop(code, instruction)
