@@ -4,6 +4,7 @@ import { Lowering } from '../ir/lower.ts';
 import type { Semantics } from '../semantics/model.ts';
 import type { ContractDefinition, FunctionDefinition, SourceUnit, VariableDeclaration } from '../syntax/tree.ts';
 import { Algebra } from './algebra.ts';
+import { Calculations } from './calculations.ts';
 import { ContractAnalysis, ownersIn } from './contract.ts';
 import type { Term } from './term.ts';
 import { Terms } from './terms.ts';
@@ -19,6 +20,7 @@ export class Program implements TracerSetting {
   readonly terms = new Terms();
   readonly algebra = new Algebra(this.terms);
   readonly lowering: Lowering;
+  readonly calculations: Calculations;
   /** The user's contracts and libraries, without interfaces. */
   readonly contracts: ContractAnalysis[] = [];
   readonly constants = {
@@ -34,6 +36,7 @@ export class Program implements TracerSetting {
 
   constructor(readonly semantics: Semantics) {
     this.lowering = new Lowering(semantics, this.problems);
+    this.calculations = new Calculations(this.lowering);
     for (const unit of this.userUnits) {
       for (const member of unit.members) {
         if (member.kind !== 'ContractDefinition' || member.form === 'interface') continue;

@@ -47,7 +47,7 @@ export type TermKind =
   | 'function'
   /**
    * `name` is a Solidity operator, `negate`, `cast`, a builtin (`keccak256`, `abi.encodePacked`, `ecrecover`, `balance`,
-   * `code`, `selector`), `memory` for raw memory, `element` for a part of a computed array, or `mixed` for anything
+   * `code`, `selector`), `memory` for raw memory, `element` for a part of a computed array, `calculated` for the answer of one of the `Calculations`, or `mixed` for anything
    * else computed from the operands. Comparisons are only `<`, `<=`, `==` and `!=`, and `!` is pushed into them.
    */
   | 'operation'

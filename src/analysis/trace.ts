@@ -47,6 +47,8 @@ export class Trace {
   readonly exits: Point[] = [];
   /** Every activation, the root first. */
   readonly frames: Frame[] = [];
+  /** Calls to `Calculations`, which are not expanded. */
+  readonly calculations: Frame[] = [];
   /** An heir that decides these the same way shares the trace. */
   readonly dispatches: Dispatch[] = [];
   /** Copies made when a call was too costly to expand again, with the events that they repeat. */

@@ -11,6 +11,7 @@ import type { Lowering } from '../ir/lower.ts';
 import type { Semantics } from '../semantics/model.ts';
 import type { ContractDefinition, FunctionDefinition, VariableDeclaration } from '../syntax/tree.ts';
 import type { Algebra } from './algebra.ts';
+import type { Calculations } from './calculations.ts';
 import { type Constants, Evaluator, type Values } from './evaluator.ts';
 import type { Event, Frame } from './events.ts';
 import { Flow } from './flow.ts';
@@ -30,6 +31,7 @@ const DEEPEST_CALL = 400;
 export interface TracerSetting {
   semantics: Semantics;
   lowering: Lowering;
+  calculations: Calculations;
   terms: Terms;
   algebra: Algebra;
   constants: Constants;
@@ -255,6 +257,7 @@ export class Tracer {
 
   private call(instruction: Instruction, target: FunctionDefinition, values: Term[]): Term {
     const { span } = instruction;
+    if (this.setting.calculations.includes(target)) return this.calculate(instruction, target, values);
     if (!target.body)
       return this.recorder.unknown(
         'call',
@@ -265,6 +268,22 @@ export class Tracer {
     return this.expand(instruction, target, values, () =>
       this.inFrame(target, target.name, span, values, () => this.runModified(target, values, 0)),
     );
+  }
+
+  private calculate({ span, type }: Instruction, target: FunctionDefinition, values: Term[]): Term {
+    const { frame: parent, point, loop } = this.recorder;
+    this.trace.calculations.push({
+      owner: target,
+      name: target.name,
+      parent,
+      site: span,
+      arguments: values,
+      point,
+      loop,
+    });
+    const inputs = values.map((value) => this.store.snapshot(value));
+    for (const value of values) if (value.kind === 'object') this.store.expose(value);
+    return this.setting.terms.operation('calculated', inputs, type, this.setting.calculations.numberOf(target));
   }
 
   private invokePointer(instruction: Instruction, [pointer, ...values]: Term[]): Term {

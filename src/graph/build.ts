@@ -57,7 +57,7 @@ class GraphBuilder {
     this.branches = [];
     for (const { cause, dominator } of trace.points)
       this.branches.push(isBranch(cause) ? cause : dominator && this.branches[dominator.index]);
-    for (const frame of trace.frames) {
+    for (const frame of trace.calculations.length > 0 ? [...trace.frames, ...trace.calculations] : trace.frames) {
       const { parent, point } = frame;
       // Initial values belong to the deployment's node, which a contract that sets nothing does not get.
       if (frame.owner.kind !== 'FunctionDefinition' || (point && !point.succeeds)) continue;

@@ -236,3 +236,15 @@ test('dominance agrees with its definition on any graph', () => {
     { seed: 2 },
   );
 });
+
+test('a long pure library function is one operation to its callers, and is traced alone', () => {
+  const steps = Array.from({ length: 60 }, (_, at) => `n = n * ${at + 2};`).join('');
+  const { program, trace } =
+    analyse(`library L { function long(uint n) internal pure returns (uint) { ${steps} return n; }
+    function short(uint n) internal pure returns (uint) { return n + 1; } }
+    contract C { uint x; function f(uint n) external { x = L.short(L.long(n)); } }`);
+  expect(`${trace.writes[0].value}`).toBe('(calculated(n) + 1)');
+  expect(program.contracts[0].unreached.map(({ name, operations }) => [name, operations.length])).toEqual([
+    ['long', 60],
+  ]);
+});
