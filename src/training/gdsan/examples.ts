@@ -29,7 +29,7 @@ export function targetsOf({ labeller, verdicts }: Example, classes: readonly Sec
   return classes.map((name) => (verdicts[name] === undefined ? undefined : verdicts[name] ? 1 : 0));
 }
 
-export const FEWEST_FAMILIES = 15;
+export const FEWEST_FAMILIES = 20;
 
 /**
  * The classes for which people marked enough families on both sides. From positives alone a model learns what
