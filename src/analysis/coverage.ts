@@ -1,6 +1,6 @@
 import type { Event } from './events.ts';
 import { markBackward, type Point } from './point.ts';
-import type { Term } from './term.ts';
+import { Source, type Term } from './term.ts';
 import type { Trace } from './trace.ts';
 
 /**
@@ -18,7 +18,9 @@ export class Coverage {
   constructor(
     private readonly trace: Trace,
     private readonly accepts: (comparison: Term) => boolean,
+    private readonly influences: number,
   ) {
+    if (influences !== 0 && (trace.tested & influences) === 0) return;
     const { points } = trace;
     for (let at = 0; at < points.length; at++) {
       const point = points[at] as Point;
@@ -75,6 +77,9 @@ export class Coverage {
   private implies(fact: Term): boolean {
     // A fact that cannot hold marks a path that no run takes.
     if (fact.kind === 'constant') return fact.value === 0n;
+    // Without the influence, a fact can only imply the check by way of a flag that was set behind one.
+    const isUnrelated = this.influences !== 0 && (fact.influences & this.influences) === 0;
+    if (isUnrelated && (!this.passed || (fact.influences & Source.Varying) === 0)) return false;
     // Assembly joins flags with `and`, and with `lt(a, b)` for "b and not a".
     if (fact.name === '<' && fact.right.isCondition && this.implies(fact.right)) return true;
     if (fact.name === '!=' && fact.left.is('&') && fact.right.equals(0n)) {

@@ -170,7 +170,8 @@ export class Evaluator {
     if (condition.kind === 'constant') recorder.alive = condition.value !== 0n;
     else
       recorder.point =
-        recorder.split(condition, name === 'assert' ? 'assert' : 'require', span).whenTrue ?? recorder.point;
+        recorder.split(condition, name === 'assert' ? 'assert' : 'require', span, true, false).whenTrue ??
+        recorder.point;
     return condition;
   }
 

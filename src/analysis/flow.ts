@@ -24,28 +24,30 @@ export class Flow {
     private readonly step: Step,
   ) {
     this.values = new Array(code.instructions.length);
-    this.edges = new Array(code.edgeCount);
+    this.edges = new Array(code.fatalEdges.length);
   }
 
   /** Leaves the recorder where the function's returns meet, and gives what it returns. */
   run(): Term[] {
     const { recorder, values, code } = this;
     const outerLoop = recorder.loop;
-    for (const block of code.blocks) {
-      if (block !== code.blocks[0] && !this.enter(block, outerLoop)) continue;
-      for (const instruction of block.instructions) {
-        if (instruction.opcode === 'parameter') values[instruction.id] = this.parameters[instruction.position];
-        else
-          values[instruction.id] =
-            instruction.opcode === 'phi' ? this.phi(block, instruction) : this.step(instruction, values);
-        if (!recorder.alive) break;
+    // Counted loops, because this runs long before it is compiled and iterators are slow until then.
+    for (let number = 0; number < code.blocks.length; number++) {
+      const block = code.blocks[number] as BasicBlock;
+      if (number > 0 && !this.enter(block, outerLoop)) continue;
+      const { instructions, terminator } = block;
+      for (let at = 0; at < instructions.length && recorder.alive; at++) {
+        const instruction = instructions[at] as Instruction;
+        const { id, opcode } = instruction;
+        if (opcode === 'parameter') values[id] = this.parameters[instruction.position];
+        else values[id] = opcode === 'phi' ? this.phi(block, instruction) : this.step(instruction, values);
       }
-      if (recorder.alive && block.terminator) this.leave(block.terminator);
+      if (recorder.alive && terminator) this.leave(terminator);
     }
     recorder.loop = outerLoop;
     recorder.meet(this.returns);
     const { results, returns } = this;
-    const [first = []] = results;
+    const first = results[0] ?? [];
     return results.length <= 1
       ? first
       : first.map((value, at) =>
@@ -62,12 +64,12 @@ export class Flow {
 
   private enter(block: BasicBlock, outerLoop: LoopEvent | undefined): boolean {
     const { recorder } = this;
-    const points: Point[] = [];
-    for (const edge of block.incoming) {
-      const point = this.edges[edge];
-      if (point) points.push(point);
-    }
-    recorder.meet(points);
+    const { incoming } = block;
+    const first = incoming[0] ?? 0;
+    // What happens on the way to a revert is undone, so it is not worth following.
+    if (this.code.fatalEdges[first]) return false;
+    if (incoming.length === 1) recorder.moveTo(this.edges[first]);
+    else recorder.meet(incoming.map((edge) => this.edges[edge]).filter((point) => point !== undefined));
     if (!recorder.alive) return false;
     const source = block.loop;
     const around = block.isHeader ? source?.parent : source;
@@ -126,7 +128,14 @@ export class Flow {
           edges[condition.value === 0n ? terminator.whenFalse : terminator.whenTrue] = recorder.point;
           break;
         }
-        const event = recorder.split(condition, terminator.form, terminator.span);
+        const { fatalEdges } = this.code;
+        const event = recorder.split(
+          condition,
+          terminator.form,
+          terminator.span,
+          !fatalEdges[terminator.whenTrue],
+          !fatalEdges[terminator.whenFalse],
+        );
         edges[terminator.whenTrue] = event.whenTrue;
         edges[terminator.whenFalse] = event.whenFalse;
         if (terminator.form === 'loop' && recorder.loop) recorder.loop.condition = condition;

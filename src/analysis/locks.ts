@@ -72,14 +72,19 @@ export class Locks {
   blocks(entry: Trace, event: Event, isKeyed: boolean): boolean {
     if (this.isNamed && hasNamedLock(entry)) return true;
     if (this.watched.size > 0 && entry.writes.some((write) => this.watched.has(write.cell))) return true;
-    if (this.held.size === 0 || !entry.reads.some(({ cell }) => this.held.has(cell))) return false;
     const known = this.coverages[isKeyed ? 1 : 0];
     let coverage = known.get(entry);
     if (!coverage) {
-      coverage = entry.coverage((fact) => this.refutes(fact, isKeyed));
+      if (!this.isTestedBy(entry)) return false;
+      coverage = entry.coverage((fact) => this.refutes(fact, isKeyed), Source.State);
       known.set(entry, coverage);
     }
     return coverage.covers(event);
+  }
+
+  private isTestedBy(entry: Trace): boolean {
+    for (const cell of this.held.keys()) if (entry.readsFrom(cell)) return true;
+    return false;
   }
 
   private refutes(fact: Term, countsKeyed: boolean): boolean {

@@ -3,7 +3,7 @@ import type { ContractAnalysis } from './contract.ts';
 import type { Coverage } from './coverage.ts';
 import type { WriteEvent } from './events.ts';
 import { guardOf } from './guards.ts';
-import type { Term } from './term.ts';
+import { Source, type Term } from './term.ts';
 import type { Trace } from './trace.ts';
 
 const isIdentity = (fact: Term) => guardOf(fact)?.kind === 'identity';
@@ -58,7 +58,7 @@ export function oneTimeCoverage(contract: ContractAnalysis, trace: Trace): Cover
       return other !== trace && other.coverage(isIdentity).covers(event);
     });
   };
-  const once = trace.coverage(isOneTime);
+  const once = trace.coverage(isOneTime, Source.State | Source.This);
   if (once.checks.length === 0 || once.coversAll) return once;
   // Some functions are open for the first call, and afterwards only to the owner.
   const orOwner = trace.coverage((fact) => isOneTime(fact) || isIdentity(fact));

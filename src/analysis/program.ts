@@ -1,8 +1,14 @@
 import type { Problem } from '../core/result.ts';
-import type { Owner } from '../ir/instructions.ts';
+import type { IrFunction, Owner } from '../ir/instructions.ts';
 import { Lowering } from '../ir/lower.ts';
 import type { Semantics } from '../semantics/model.ts';
-import type { ContractDefinition, FunctionDefinition, SourceUnit, VariableDeclaration } from '../syntax/tree.ts';
+import type {
+  ContractDefinition,
+  FunctionDefinition,
+  Member,
+  SourceUnit,
+  VariableDeclaration,
+} from '../syntax/tree.ts';
 import { Algebra } from './algebra.ts';
 import { Calculations } from './calculations.ts';
 import { ContractAnalysis, ownersIn } from './contract.ts';
@@ -12,7 +18,7 @@ import type { Exposure, Trace } from './trace.ts';
 import { constructorOf, Tracer, type TracerSetting } from './tracer.ts';
 
 /** Traces of one function kept for heirs to share. More rarely match, and searching them would cost time. */
-const VARIANTS_KEPT = 4;
+const VARIANTS_KEPT = 8;
 
 /** The analyses of one set of sources. */
 export class Program implements TracerSetting {
@@ -27,6 +33,7 @@ export class Program implements TracerSetting {
     valueOf: (variable: VariableDeclaration) => this.constantValue(variable),
     nameOf: (term: Term) => this.constantNames.get(term),
   };
+  private readonly spared = new Set<Member>();
   private readonly constantValues = new Map<VariableDeclaration, Term>();
   private readonly constantNames = new Map<Term, string>();
   private readonly traces = new Map<FunctionDefinition, Trace[]>();
@@ -34,7 +41,11 @@ export class Program implements TracerSetting {
   private readonly heirs = new Map<ContractDefinition, ContractDefinition[]>();
   private unreached: Map<ContractAnalysis, Trace[]> | undefined;
 
-  constructor(readonly semantics: Semantics) {
+  /** `isSpared` says that a contract's functions outside `reached` are known to hold nothing to report. */
+  constructor(
+    readonly semantics: Semantics,
+    private readonly isSpared?: (contract: ContractAnalysis, reached: ReadonlySet<Owner>) => boolean,
+  ) {
     this.lowering = new Lowering(semantics, this.problems);
     this.calculations = new Calculations(this.lowering);
     for (const unit of this.userUnits) {
@@ -77,8 +88,28 @@ export class Program implements TracerSetting {
    */
   get subjects(): ContractAnalysis[] {
     return [...this.leftovers()]
-      .filter(([contract, traces]) => contract.isWhole || traces.length > 0)
+      .filter(([contract, traces]) => traces.length > 0 || (contract.isWhole && !this.isRepeatedByHeir(contract)))
       .map(([contract]) => contract);
+  }
+
+  /** The IR of the user's functions and initial values. */
+  get code(): IrFunction[] {
+    this.leftovers();
+    return this.userUnits
+      .flatMap((unit) => unit.members.flatMap((outer) => (outer.kind === 'ContractDefinition' ? outer.members : outer)))
+      .flatMap((member) => {
+        const hasCode = member.kind === 'FunctionDefinition' || (member.kind === 'VariableDeclaration' && member.value);
+        return hasCode && !this.spared.has(member) ? this.lowering.of(member).parts : [];
+      });
+  }
+
+  /** A base whose entry points all stand unchanged in one heir has nothing to show that the heir does not. */
+  private isRepeatedByHeir({ definition, entries }: ContractAnalysis): boolean {
+    return this.heirsOf(definition).some((heir) => {
+      const analysis = this.analysisOf(heir);
+      const inherited = new Set(analysis?.isWhole ? analysis.entries : []);
+      return analysis?.isWhole && entries.every((entry) => inherited.has(entry));
+    });
   }
 
   unreachedIn(contract: ContractAnalysis): Trace[] {
@@ -92,7 +123,10 @@ export class Program implements TracerSetting {
     for (const contract of all) if (contract.isWhole) ownersIn(contract.outerTraces, reached);
     this.unreached = new Map(all.map((contract) => [contract, []]));
     // Callers tend to come after what they use, and heirs always do, so going backward finds the most context.
-    for (const contract of all.toReversed()) this.unreached.set(contract, contract.traceRemaining(reached));
+    for (const contract of all.toReversed()) {
+      if (!this.isSpared?.(contract, reached)) this.unreached.set(contract, contract.traceRemaining(reached));
+      else for (const member of contract.definition.members) if (!reached.has(member as Owner)) this.spared.add(member);
+    }
     return this.unreached;
   }
 

@@ -42,14 +42,18 @@ export class Recorder {
   newPoint(predecessors: readonly Point[], facts: readonly Term[]): Point {
     const point = new Point(this.trace.points.length, predecessors, facts);
     this.trace.points.push(point);
+    for (let at = 0; at < facts.length; at++) this.trace.tested |= (facts[at] as Term).influences;
     return point;
   }
 
   /** Goes on from wherever `points` meet. */
   meet(points: readonly Point[]): void {
-    const [first] = points;
-    this.alive = first !== undefined;
-    if (first) this.point = points.length === 1 ? first : this.newPoint(points, NO_FACTS);
+    this.moveTo(points.length > 1 ? this.newPoint(points, NO_FACTS) : points[0]);
+  }
+
+  moveTo(point: Point | undefined): void {
+    this.alive = point !== undefined;
+    if (point) this.point = point;
   }
 
   /** The value that came along whichever of `points` the run took. */
@@ -61,14 +65,11 @@ export class Recorder {
     return choice;
   }
 
-  /** Splits the flow on a condition that is not fixed. A check has no false side. */
-  split(term: Term, form: ConditionEvent['form'], span: Span): ConditionEvent {
+  /** Splits the flow on a condition that is not fixed. A side that only reverts gets no point. */
+  split(term: Term, form: ConditionEvent['form'], span: Span, mayHold: boolean, mayFail: boolean): ConditionEvent {
     const { algebra, point, frame, loop } = this;
-    const whenTrue = this.newPoint([point], algebra.conjuncts(term));
-    const whenFalse =
-      form === 'require' || form === 'assert'
-        ? undefined
-        : this.newPoint([point], algebra.conjuncts(algebra.not(term)));
+    const whenTrue = mayHold ? this.newPoint([point], algebra.conjuncts(term)) : undefined;
+    const whenFalse = mayFail ? this.newPoint([point], algebra.conjuncts(algebra.not(term))) : undefined;
     const event: ConditionEvent = {
       kind: 'condition',
       index: this.events.length,
@@ -83,7 +84,7 @@ export class Recorder {
       whenFalse,
       required: undefined,
     };
-    whenTrue.cause = event;
+    if (whenTrue) whenTrue.cause = event;
     if (whenFalse) whenFalse.cause = event;
     this.events.push(event);
     return event;

@@ -4,7 +4,7 @@ import type { ContractAnalysis } from './contract.ts';
 import type { CallEvent, Event, WriteEvent } from './events.ts';
 import { isCaller } from './guards.ts';
 import { Locks, undoes } from './locks.ts';
-import type { Term } from './term.ts';
+import { Source, type Term } from './term.ts';
 import type { Trace } from './trace.ts';
 
 /** Calls looked at in one trace, and entry points tried for one call. They keep huge contracts linear. */
@@ -34,7 +34,7 @@ export class Opening {
     const { callee, trace, call } = this;
     if ((callee !== 'outsider' && callee !== 'hook') || !this.contract.access.isOpen(trace, call)) return false;
     if (call.gas?.kind === 'constant' && call.gas.value < GAS_FOR_ATTACK) return false;
-    return !this.contract.access.isOneTime(trace, call) && !trace.coverage(isDirectCaller).covers(call);
+    return !this.contract.access.isOneTime(trace, call) && !trace.coverage(isDirectCaller, Source.Origin).covers(call);
   }
 
   /** The writes still to come, without those that take back an earlier one or repeat it for the next item. */

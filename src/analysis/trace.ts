@@ -1,5 +1,6 @@
 import type { FunctionDefinition } from '../syntax/tree.ts';
 import type { Algebra } from './algebra.ts';
+import type { Cell } from './cell.ts';
 import { Coverage } from './coverage.ts';
 import type {
   CallEvent,
@@ -55,9 +56,12 @@ export class Trace {
   readonly originals = new Map<Event, Event>();
   /** What it gives back, by `return` in Solidity or in assembly. */
   readonly returned: Term[] = [];
+  /** The influences of all its facts. */
+  tested = 0;
   /** A syntax error cost part of the code, so the absence of a check proves nothing. */
   damaged = false;
   private readonly futures = new Map<Point, Uint8Array>();
+  private rootsRead: Set<Cell> | undefined;
   private decidingTerms: Set<Term> | undefined;
 
   /** `definition` is undefined for the deployment of a contract without a constructor. */
@@ -104,9 +108,15 @@ export class Trace {
     return earlier.index < later.index && earlier.point.dominates(later.point);
   }
 
-  /** Where the run is known to have passed a comparison that `accepts` takes. */
-  coverage(accepts: (comparison: Term) => boolean): Coverage {
-    return new Coverage(this, accepts);
+  /** Where the run is known to have passed a comparison that `accepts` takes. `influences`, if given, says that such a comparison has one of them, which spares most of the search. */
+  coverage(accepts: (comparison: Term) => boolean, influences = 0): Coverage {
+    return new Coverage(this, accepts, influences);
+  }
+
+  /** Whether it reads any part of the variable that `cell` is in. */
+  readsFrom(cell: Cell): boolean {
+    this.rootsRead ??= new Set(this.reads.map((read) => read.cell.root));
+    return this.rootsRead.has(cell.root);
   }
 
   /** Whether `term` takes part in any `require`, `assert` or branch. */

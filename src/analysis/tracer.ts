@@ -54,6 +54,7 @@ export class Tracer {
   private readonly evaluator: Evaluator;
   private readonly active = new Set<FunctionDefinition | IrFunction>();
   private readonly expansions = new Map<FunctionDefinition | IrFunction, Expansion>();
+  private readonly overrides = new Map<FunctionDefinition, FunctionDefinition>();
   private placeholder: (() => void) | undefined;
   private steps = 0;
 
@@ -191,8 +192,11 @@ export class Tracer {
 
   private dispatch(definition: FunctionDefinition, after?: ContractDefinition): FunctionDefinition {
     if (!this.contract || definition.container?.form === 'library') return definition;
-    const target = this.setting.semantics.dispatch(this.contract, definition, after);
+    let target = after ? undefined : this.overrides.get(definition);
+    if (target) return target;
+    target = this.setting.semantics.dispatch(this.contract, definition, after);
     this.trace.dispatches.push({ definition, after, target });
+    if (!after) this.overrides.set(definition, target);
     return target;
   }
 

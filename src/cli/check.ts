@@ -22,11 +22,11 @@ export function checkCommand(): Command {
 }
 
 async function run(targets: string[], flags: CheckFlags): Promise<void> {
-  const [{ checkWithSources }, { tuneForShortRun }] = await Promise.all([
+  const [{ checkWithSources }, { tuneForOneProject }] = await Promise.all([
     import('../engine/check.ts'),
-    import('./short-run.ts'),
+    import('./v8-flags.ts'),
   ]);
-  tuneForShortRun();
+  tuneForOneProject();
   const { result, sources } = checkWithSources(targets, { ...analysisOptions(flags), contract: flags.contract });
   const text =
     flags.format === 'json'

@@ -17,10 +17,12 @@ export function scanCommand(): Command {
 }
 
 async function run(files: string[], flags: ScanFlags): Promise<void> {
-  const [{ scan }, { counted, formatCounts }] = await Promise.all([
+  const [{ scan }, { counted, formatCounts }, { tuneForManyRecords }] = await Promise.all([
     import('../engine/scan.ts'),
     import('../report/text.ts'),
+    import('./v8-flags.ts'),
   ]);
+  tuneForManyRecords();
   // Results on the same terminal would tear the bar apart.
   const bar = process.stderr.isTTY && (flags.out || !process.stdout.isTTY) ? await startProgressBar() : undefined;
   const { records, statuses, findings } = await scan(files, {

@@ -10,6 +10,7 @@ import { toFindings } from '../rules/findings.ts';
 import { RULES } from '../rules/index.ts';
 import { runRules } from '../rules/run.ts';
 import { mainContract, problemsOf, programOf } from './program.ts';
+import { QuietLibraries } from './quiet-libraries.ts';
 import { distinct } from './results.ts';
 
 export interface AnalysisInput {
@@ -31,11 +32,14 @@ export function analyse(
   { sources, contract: name, runtime: hex }: AnalysisInput,
   options: AnalysisOptions,
 ): CheckResult {
-  const program = programOf(sources);
+  const libraries = options.info ? undefined : new QuietLibraries();
+  const program = programOf(sources, libraries);
   const files = program.userUnits.map((unit) => unit.file.path);
   const runtime = hex ? decodeBytecode(hex) : undefined;
   const rules = options.info ? RULES : RULES.filter((rule) => rule.severity !== 'info');
-  const findings = toFindings(runRules(program, rules).filter(({ severity }) => options.info || severity !== 'info'));
+  const observations = runRules(program, rules).filter(({ severity }) => options.info || severity !== 'info');
+  libraries?.learn(program, observations);
+  const findings = toFindings(observations);
 
   const problems: Problem[] = [];
   const verdicts = (job: () => Pick<ContractResult, 'risk' | 'gas'>) => {

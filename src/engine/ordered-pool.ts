@@ -26,7 +26,7 @@ export async function* mapInOrder<Item, Output>(
     // A thread that is kept stays warm.
     idleTimeout: 60_000,
     // In a large young generation a record's trees die before they are copied.
-    resourceLimits: { maxYoungGenerationSizeMb: 96, maxOldGenerationSizeMb: heapMebibytes },
+    resourceLimits: { maxYoungGenerationSizeMb: 192, maxOldGenerationSizeMb: heapMebibytes },
   });
   // The task that was running is rejected as well, and that is where the failure is handled.
   pool.on('error', () => {});

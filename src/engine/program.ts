@@ -3,10 +3,11 @@ import { Program } from '../analysis/program.ts';
 import type { Problem } from '../core/result.ts';
 import type { SourceSet } from '../project/source-set.ts';
 import { createSemantics } from '../semantics/semantics.ts';
+import type { QuietLibraries } from './quiet-libraries.ts';
 import { distinct } from './results.ts';
 
-export function programOf(sources: SourceSet): Program {
-  return new Program(createSemantics(sources));
+export function programOf(sources: SourceSet, libraries?: QuietLibraries): Program {
+  return new Program(createSemantics(sources), libraries?.isKnown);
 }
 
 const sizeOf = ({ model }: ContractAnalysis) =>

@@ -35,6 +35,14 @@ export interface LoopParts {
 
 export const NO_OPERANDS: Instruction[] = [];
 
+/** A callee that changes state may end the whole call successfully, as a proxy's does. */
+function mayEndCall({ opcode, callee }: Instruction): boolean {
+  if (!callee) return opcode === 'placeholder';
+  return (
+    !('definition' in callee) || (callee.definition.mutability !== 'pure' && callee.definition.mutability !== 'view')
+  );
+}
+
 /**
  * Builds blocks and SSA in one pass. Both languages are structured, so an undo log of assignments
  * tells which locals differ between the edges of a join, and no dominance frontier is needed.
@@ -55,7 +63,7 @@ export class Builder {
     name: string,
     private readonly semantics: Semantics,
   ) {
-    this.result = { owner, unit: owner.unit, name, blocks: [], instructions: [], edgeCount: 0 };
+    this.result = { owner, unit: owner.unit, name, blocks: [], instructions: [], fatalEdges: [] };
     this.place([]);
   }
 
@@ -97,7 +105,12 @@ export class Builder {
   }
 
   terminate(terminator: Terminator): void {
-    if (this.block) this.block.terminator = terminator;
+    const { block } = this;
+    if (!block) return;
+    block.terminator = terminator;
+    if (terminator.kind === 'revert' && !block.instructions.some(mayEndCall)) {
+      for (const edge of block.incoming) this.result.fatalEdges[edge] = true;
+    }
     this.block = undefined;
   }
 
@@ -121,7 +134,7 @@ export class Builder {
   /** Goes on where the condition is `expected`, and leaves for `join` where it is not. */
   continueIf(condition: Instruction, expected: boolean, form: BranchForm, span: Span, join: Join): void {
     if (!this.block) return;
-    const staying = this.result.edgeCount++;
+    const staying = this.newEdge();
     const leaving = this.connect(join);
     const [whenTrue, whenFalse] = expected ? [staying, leaving] : [leaving, staying];
     this.terminate({ kind: 'branch', form, condition, whenTrue, whenFalse, span });
@@ -216,8 +229,13 @@ export class Builder {
       changes.set(local, this.values.get(local) as Instruction);
     }
     join.changes.push(changes);
-    join.edges.push(this.result.edgeCount);
-    return this.result.edgeCount++;
+    const edge = this.newEdge();
+    join.edges.push(edge);
+    return edge;
+  }
+
+  private newEdge(): number {
+    return this.result.fatalEdges.push(false) - 1;
   }
 
   private place(incoming: number[]): BasicBlock {

@@ -152,7 +152,8 @@ export interface IrFunction {
   blocks: BasicBlock[];
   /** Indexed by `Instruction.id`. */
   instructions: Instruction[];
-  edgeCount: number;
+  /** For each edge, whether it leads to a block that can only revert. */
+  fatalEdges: boolean[];
 }
 
 /** A modifier or a base constructor, with a function from its owner's parameters to its arguments. */

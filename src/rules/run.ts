@@ -1,7 +1,6 @@
 import type { ContractAnalysis } from '../analysis/contract.ts';
 import type { Program } from '../analysis/program.ts';
 import { CONFIDENCES, SEVERITIES } from '../core/result.ts';
-import type { Owner } from '../ir/instructions.ts';
 import type { SourceUnit } from '../syntax/tree.ts';
 import type { Observation, Report, Rule } from './rule.ts';
 
@@ -11,15 +10,6 @@ export interface RuleObservation extends Observation {
 
 const rank = ({ rule, severity, confidence }: RuleObservation) =>
   SEVERITIES.indexOf(severity ?? rule.severity) * CONFIDENCES.length + CONFIDENCES.indexOf(confidence ?? 'likely');
-
-function* ownersOf(unit: SourceUnit): Generator<Owner> {
-  for (const outer of unit.members) {
-    for (const member of outer.kind === 'ContractDefinition' ? outer.members : [outer]) {
-      if (member.kind === 'FunctionDefinition' ? member.body : member.kind === 'VariableDeclaration' && member.value)
-        yield member as Owner;
-    }
-  }
-}
 
 function keepWorst<Key>(kept: Map<Key, RuleObservation>, key: Key, observation: RuleObservation): void {
   const earlier = kept.get(key);
@@ -46,9 +36,7 @@ export function runRules(
   subjects: ContractAnalysis[] = program.subjects,
 ): RuleObservation[] {
   const units = program.userUnits;
-  const functions = rules.some((rule) => rule.scope === 'function')
-    ? units.flatMap((unit) => [...ownersOf(unit)]).flatMap((owner) => program.lowering.of(owner).parts)
-    : [];
+  const functions = rules.some((rule) => rule.scope === 'function') ? program.code : [];
   return rules.flatMap((rule) => {
     const found: RuleObservation[] = [];
     const report: Report = (observation) => {

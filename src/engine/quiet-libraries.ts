@@ -1,0 +1,72 @@
+import { hash } from 'node:crypto';
+import type { ContractAnalysis } from '../analysis/contract.ts';
+import type { Program } from '../analysis/program.ts';
+import type { Owner } from '../ir/instructions.ts';
+import type { Observation } from '../rules/rule.ts';
+import type { ContractDefinition } from '../syntax/tree.ts';
+import { walk } from '../syntax/walk.ts';
+
+const MOST_REMEMBERED = 100_000;
+
+/** Kept for the life of the thread, since the same libraries stand in most records of a corpus. */
+const quiet = new Set<string>();
+
+/**
+ * Spares the unused functions of a library that has been analysed before, with the same text, compilers and used
+ * functions, and gave nothing to report. Only a library that names nothing outside itself counts, so no result changes.
+ */
+export class QuietLibraries {
+  private readonly candidates = new Map<ContractDefinition, string>();
+
+  readonly isKnown = ({ definition, program }: ContractAnalysis, reached: ReadonlySet<Owner>): boolean => {
+    const { semantics } = program;
+    if (definition.form !== 'library' || definition.name === '' || semantics.sources.problems.length > 0) return false;
+    const { lowest, highest } = semantics.releasesOf(definition.unit);
+    const pragmas = definition.unit.pragmas.flatMap(({ name, value }) => (name === 'solidity' ? [] : value));
+    const used = definition.members.map((member) => Number(reached.has(member as Owner))).join('');
+    const key = hash(
+      'sha256',
+      `${lowest} ${highest} ${[...new Set(pragmas)]} ${used} ${definition.unit.file.slice(definition)}`,
+      'base64',
+    );
+    if (quiet.has(key)) return true;
+    this.candidates.set(definition, key);
+    return false;
+  };
+
+  /** `observations` must be all that a run shows by default. */
+  learn(program: Program, observations: readonly Observation[]): void {
+    if (this.candidates.size === 0 || program.problems.length + program.semantics.problems.length > 0) return;
+    const outerNames = new Set<string>();
+    for (const { members, imports } of program.semantics.sources.units) {
+      for (const member of members) {
+        // Functions attached at file level can be called without being named by their library.
+        if (member.kind === 'UsingDirective') return;
+        outerNames.add(member.name);
+      }
+      for (const { alias } of imports.flatMap((directive) => [directive, ...(directive.symbols ?? [])]))
+        if (alias) outerNames.add(alias);
+    }
+    for (const [library, key] of this.candidates) {
+      const isReported = observations.some(
+        ({ at }) => at.unit === library.unit && at.span.start < library.end && at.span.end > library.start,
+      );
+      if (!isReported && quiet.size < MOST_REMEMBERED && standsAlone(library, outerNames)) quiet.add(key);
+    }
+  }
+}
+
+function standsAlone(library: ContractDefinition, outerNames: Set<string>): boolean {
+  let isAlone = true;
+  walk(library, (node) => {
+    const name =
+      node.kind === 'Identifier' || node.kind === 'YulIdentifier'
+        ? node.name
+        : node.kind === 'NamePath'
+          ? node.names[0]
+          : undefined;
+    if (name !== undefined && name !== library.name && outerNames.has(name)) isAlone = false;
+    return isAlone;
+  });
+  return isAlone;
+}
