@@ -3,8 +3,9 @@ import type { ContractAnalysis } from './contract.ts';
 import type { Coverage } from './coverage.ts';
 import type { Event, WriteEvent } from './events.ts';
 import { type Guard, guardOf, guardOfLoop, guardOfWildcard, namesAuthority } from './guards.ts';
-import { isClosedToCallers, oneTimeCoverage } from './one-time.ts';
+import { isClosedToCallers, isUnsetAuthority, oneTimeCoverage } from './one-time.ts';
 import { CALLER_CHOSEN, Source, type Term } from './term.ts';
+import { admitsTraders } from './token-gates.ts';
 import type { Trace } from './trace.ts';
 
 /** Who can make an event happen. */
@@ -167,8 +168,9 @@ export class Access {
     const closed = new Set<Term>();
     const any = trace.coverage((fact) => {
       const guard = guards.get(fact) ?? guardOf(fact) ?? guardOfLoop(trace, fact) ?? guardOfWildcard(trace, fact);
-      if (guard) guards.set(fact, guard);
-      else if (isClosedToCallers(this.contract, trace, fact)) closed.add(fact);
+      if (guard) guards.set(fact, admitsTraders(this.contract, trace, guard) ? { ...guard, kind: 'holding' } : guard);
+      else if (isClosedToCallers(this.contract, trace, fact) || isUnsetAuthority(this.contract, trace, fact))
+        closed.add(fact);
       return guard !== undefined || closed.has(fact);
     });
     const where = (accepts: (guard: Guard) => boolean) => {

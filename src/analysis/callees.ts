@@ -80,6 +80,11 @@ export function paysOut(call: CallEvent): boolean {
   return isTokenMove(call) || call.name === 'mint' || call.name === 'sendValue';
 }
 
+/** ERC-721's `safeTransferFrom`, which has no amount. */
+export function movesItem({ name, style, arguments: values }: CallEvent): boolean {
+  return name === 'safeTransferFrom' && style === 'typed' && values.length < 5;
+}
+
 /** The analysed contract whose code the call is declared to run. */
 export function codeBehind({ program }: ContractAnalysis, { declaration, form }: CallEvent): Trace | undefined {
   if (!declaration) return undefined;
@@ -90,14 +95,19 @@ export function codeBehind({ program }: ContractAnalysis, { declaration, form }:
   return form === 'create' ? callee.deployment : callee.entries.find((entry) => entry.definition === declaration);
 }
 
-/** Whether the account has to be on a list that outsiders cannot add to. */
+/** Whether the account has to be on a list that outsiders cannot add to, or to equal one that they did not pick. */
 function isListed(contract: ContractAnalysis, call: CallEvent, account: Term): boolean {
   const isEntry = (flag: Term) =>
     flag.cell !== undefined &&
     flag.type.kind === 'bool' &&
     flag.keys().includes(account) &&
     contract.writesTo(flag.cell).every((write) => !contract.access.isOpen(write.trace, write.event));
-  return call.point.knownFacts().some((fact) => fact.is('!=') && isEntry(fact.left));
+  const isPinned = ({ operands }: Term) =>
+    operands.includes(account) &&
+    operands.some(
+      (other) => other !== account && !contract.taint.isChosen(other) && !(other.influences & CALLER_CHOSEN),
+    );
+  return call.point.knownFacts().some((fact) => (fact.is('!=') ? isEntry(fact.left) : fact.is('==') && isPinned(fact)));
 }
 
 function isOutsiders(contract: ContractAnalysis, trace: Trace, call: CallEvent, account: Term): boolean {

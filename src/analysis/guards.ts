@@ -122,10 +122,10 @@ function standing(fact: Term): Guard | undefined {
       return guard(!isFlag ? 'holding' : part.influences & Source.Signer ? 'signature' : 'role', fact, part);
     }
     if (part.kind === 'result' && part.call?.arguments.some(standsForCaller) && !part.call.value) {
-      const { style, name, isQuery } = part.call;
+      const { style, form, name, isQuery } = part.call;
       const isVerdict =
         style === 'raw' || style === 'assembly'
-          ? isQuery && other.sources === 0 && part.name === 'data'
+          ? (isQuery || form === 'delegatecall') && other.sources === 0 && part.name === 'data'
           : isFlag && (part.type.kind === 'bool' || part.type.kind === 'unknown');
       if (isVerdict && !HOLDING_QUERIES.has(name) && (isQuery || !MOVES_TOKENS.test(name)))
         return guard('delegated', fact, part);
@@ -178,20 +178,34 @@ function guardTestedIn(trace: Trace, loop: LoopEvent): Guard | undefined {
   return found;
 }
 
+/** Whether the last iteration reverts, so that a run leaves the loop only by finding what it looks for. */
+function revertsAtEnd(trace: Trace, loop: LoopEvent, counter: Term): boolean {
+  const { bound, condition } = loop;
+  const isLast = (term: Term) =>
+    condition?.is('<=') ? term === bound : term.is('-') && term.left === bound && term.right.equals(1n);
+  return trace.conditions.some(
+    ({ required, loop: around }) =>
+      around === loop && required?.is('!=') && required.operands.includes(counter) && required.operands.some(isLast),
+  );
+}
+
 /** A flag or count that a loop raises for each match, or the end of a loop that checks signatures, stands for the loop's check. */
 export function guardOfLoop(trace: Trace, fact: Term): Guard | undefined {
   const side = trace.loops.length > 0 ? demanded(fact) : undefined;
   if (side?.kind !== 'loop' || !side.loop) return undefined;
   const tested = guardTestedIn(trace, side.loop);
   const countsMatches = side.next === side || side.next?.kind === 'choice';
-  return tested && (tested.kind === 'signature' || countsMatches) ? { ...tested, fact } : undefined;
+  if (!tested) return undefined;
+  const { condition } = side.loop;
+  const isEnd = condition && fact === trace.algebra.not(condition) && revertsAtEnd(trace, side.loop, side);
+  return tested.kind === 'signature' || countsMatches || isEnd ? { ...tested, fact } : undefined;
 }
 
 /** A role that can be given to everyone, by granting it to a fixed address, is still the administrator's to give. */
 export function guardOfWildcard(trace: Trace, fact: Term): Guard | undefined {
   const { left: flag, right } = fact;
   if (!fact.is('!=') || !right.equals(0n) || flag.kind !== 'load' || !flag.cell?.keyed) return undefined;
-  if (flag.type.kind !== 'bool' || flag.influences & CALLER) return undefined;
+  if ((flag.type.kind !== 'bool' && flag.type.kind !== 'address') || flag.influences & CALLER) return undefined;
   const keys = flag.keys();
   if (!keys.some(({ sources }) => sources === 0)) return undefined;
   const isSameRole = (key: Term, at: number) => (isCaller(key) ? keys[at]?.sources === 0 : key === keys[at]);

@@ -2,20 +2,26 @@ import type { Cell } from './cell.ts';
 import type { ContractAnalysis } from './contract.ts';
 import type { Coverage } from './coverage.ts';
 import type { WriteEvent } from './events.ts';
-import { guardOf } from './guards.ts';
+import { guardOf, isCaller } from './guards.ts';
 import { Source, type Term } from './term.ts';
 import type { Trace } from './trace.ts';
 
 const isIdentity = (fact: Term) => guardOf(fact)?.kind === 'identity';
 
 function lastWrite(trace: Trace, cell: Cell): WriteEvent | undefined {
-  return trace.writes.findLast((write) => write.cell === cell);
+  return trace.writes.findLast(
+    (write) => write.cell === cell || (cell.step === 'length' && write.cell === cell.parent),
+  );
 }
 
 /** The load in a comparison between a single slot of storage and a fixed value. */
 function flagIn({ left, right }: Term): Term | undefined {
   const flag = right.sources === 0 ? left : left.sources === 0 ? right : undefined;
-  return flag?.kind === 'load' && flag.left.sources === 0 ? flag : undefined;
+  if (flag?.kind !== 'load') return undefined;
+  // A flag may be kept for each implementation, whose address lies in a numbered slot.
+  const isFixed = (key: Term) =>
+    key.sources === 0 || (key.kind === 'load' && !key.cell?.root.variable && key.left.sources === 0);
+  return flag.left.sources === 0 || (flag.cell?.keyed && flag.keys().every(isFixed)) ? flag : undefined;
 }
 
 function holdsWith(trace: Trace, fact: Term, flag: Term, value: Term): boolean | undefined {
@@ -43,8 +49,13 @@ export function isClosedToCallers(contract: ContractAnalysis, trace: Trace, fact
 
 /** Where an outsider is behind a check that the trace then falsifies for good, as in an initializer. */
 export function oneTimeCoverage(contract: ContractAnalysis, trace: Trace): Coverage {
-  const isOneTime = (fact: Term) => {
+  const isOneTime = (fact: Term): boolean => {
     if (isClosedToCallers(contract, trace, fact)) return true;
+    // A beacon that is set answers with an address, so asking it stands for asking whether it is set.
+    const { call, type } = fact.left;
+    const asksBeacon = fact.is('==') && fact.right.equals(0n) && type.kind === 'address' && call?.isQuery;
+    if (asksBeacon && call.target.left.kind === 'slot')
+      return isOneTime(trace.algebra.compare('==', call.target, fact.right));
     const flag = flagIn(fact);
     const cell = flag?.cell;
     const closing = cell && lastWrite(trace, cell);
@@ -58,10 +69,29 @@ export function oneTimeCoverage(contract: ContractAnalysis, trace: Trace): Cover
       return other !== trace && other.coverage(isIdentity).covers(event);
     });
   };
-  const once = trace.coverage(isOneTime, Source.State | Source.This);
+  const once = trace.coverage(isOneTime, Source.State | Source.This | Source.Result);
   if (once.checks.length === 0 || once.coversAll) return once;
   // Some functions are open for the first call, and afterwards only to the owner.
-  const orOwner = trace.coverage((fact) => isOneTime(fact) || isIdentity(fact));
-  const byOwner = trace.coverage(isIdentity);
+  const isOwner = (fact: Term) => isIdentity(fact) || guardOf(fact)?.kind === 'delegated';
+  const orOwner = trace.coverage((fact) => isOneTime(fact) || isOwner(fact));
+  const byOwner = trace.coverage(isOwner);
   return orOwner.coversAll && !byOwner.coversAll ? orOwner : once;
+}
+
+/** Whether a comparison waives a check on the caller while its authority is unset, which setting up rules out. */
+export function isUnsetAuthority(contract: ContractAnalysis, trace: Trace, fact: Term): boolean {
+  const { left: authority, right } = fact;
+  const cell = fact.is('==') && right.equals(0n) ? flagIn(fact)?.cell : undefined;
+  if (!cell || (authority.type.kind !== 'address' && authority.type.kind !== 'contract')) return false;
+  if (!trace.conditions.some(({ term }) => term.influences & Source.Sender && term.contains(authority))) return false;
+  const writes = contract.writesTo(cell);
+  if (writes.some((write) => write.trace === trace || write.event.value.equals(0n))) return false;
+  return writes.some(({ trace: setup, event }) => {
+    const { value, point } = event;
+    const isSet =
+      isCaller(value) ||
+      point.knownFacts().includes(setup.algebra.truth(value)) ||
+      setup.calls.some((call) => call.target === value && setup.alwaysPrecedes(call, event));
+    return isSet && (setup.exposure === 'deployment' || oneTimeCoverage(contract, setup).covers(event));
+  });
 }

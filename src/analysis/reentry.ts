@@ -4,6 +4,7 @@ import type { ContractAnalysis } from './contract.ts';
 import type { CallEvent, Event, WriteEvent } from './events.ts';
 import { isCaller } from './guards.ts';
 import { Locks, undoes } from './locks.ts';
+import { isSetBySibling } from './shared-storage.ts';
 import { Source, type Term } from './term.ts';
 import type { Trace } from './trace.ts';
 
@@ -34,6 +35,8 @@ export class Opening {
     const { callee, trace, call } = this;
     if ((callee !== 'outsider' && callee !== 'hook') || !this.contract.access.isOpen(trace, call)) return false;
     if (call.gas?.kind === 'constant' && call.gas.value < GAS_FOR_ATTACK) return false;
+    // A module works only behind its proxy, whose locks are not in this trace.
+    if (call.target.cell && isSetBySibling(this.contract, call.target.cell)) return false;
     return !this.contract.access.isOneTime(trace, call) && !trace.coverage(isDirectCaller, Source.Origin).covers(call);
   }
 

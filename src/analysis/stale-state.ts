@@ -142,7 +142,9 @@ export function staleStateOf(contract: ContractAnalysis, opening: Opening): Stal
 
     if (isOrderlyDeposit(opening, write, earlier)) continue;
     const isChecked = isCheckedAgain(opening, write, uses);
-    const isSpending = value.is('-') && isRelative(opening, write) && !value.right.contains(value.left);
+    // An amount that was capped at the balance before the call does not follow the balance down.
+    const isFixedAmount = value.right.kind === 'choice' || !value.right.contains(value.left);
+    const isSpending = value.is('-') && isRelative(opening, write) && isFixedAmount;
     if (isChecked && !value.is('-')) continue;
     const reentry = findReentry(contract, opening, write, earlier.length > 0);
     if (!reentry || (earlier.length === 0 && reentry.weight < Weight.Tested)) continue;

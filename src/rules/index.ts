@@ -5,12 +5,11 @@ import { ARITHMETIC_RULES } from './security/arithmetic/index.ts';
 import { CALLS_RULES } from './security/calls/index.ts';
 import { LANGUAGE_RULES } from './security/language/index.ts';
 import { PROTOCOL_RULES } from './security/protocol/index.ts';
+import { sparingTestDoubles } from './security/test-doubles.ts';
 
 export const RULES: readonly Rule[] = [
-  ...CALLS_RULES,
-  ...ACCESS_RULES,
-  ...ARITHMETIC_RULES,
-  ...PROTOCOL_RULES,
-  ...LANGUAGE_RULES,
+  ...[...CALLS_RULES, ...ACCESS_RULES, ...ARITHMETIC_RULES, ...PROTOCOL_RULES, ...LANGUAGE_RULES].map(
+    sparingTestDoubles,
+  ),
   ...GAS_RULES,
 ];

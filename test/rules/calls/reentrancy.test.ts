@@ -30,7 +30,7 @@ describe('ways to hand over control', () => {
       'assembly',
       'uint v = owed[msg.sender]; assembly { if iszero(call(gas(), caller(), v, 0, 0, 0, 0)) { revert(0, 0) } }',
     ],
-    ['high', 'a safe NFT transfer', 'token.safeTransferFrom(address(this), msg.sender, owed[msg.sender]);'],
+    ['medium', 'a safe NFT transfer', 'token.safeTransferFrom(address(this), msg.sender, owed[msg.sender]);'],
     [
       'high',
       'a call after a plain transfer',

@@ -1,6 +1,7 @@
 import { type CallEvent, canChangeState } from '../../../analysis/events.ts';
 import { isCaller } from '../../../analysis/guards.ts';
 import { Source } from '../../../analysis/term.ts';
+import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { isUnguarded, isVetted } from './exposure.ts';
@@ -14,6 +15,20 @@ function hasChosenFunction({ data, name }: CallEvent): boolean {
   if (!data || name) return false;
   const head = data.kind === 'operation' && data.name !== 'element' ? data.left : data;
   return (head.sources & Source.Argument) !== 0;
+}
+
+/** The first four bytes must be one of some fixed selectors. */
+function hasListedSelector(trace: Trace, call: CallEvent): boolean {
+  const { data } = call;
+  return trace
+    .coverage(
+      (fact) =>
+        fact.is('==') &&
+        data !== undefined &&
+        fact.operands.some((side) => side.is('selector') || side.sources === 0) &&
+        fact.operands.some((side) => side.type.kind === 'fixedBytes' && side.contains(data)),
+    )
+    .covers(call);
 }
 
 export const arbitraryCall: Rule = {
@@ -57,6 +72,7 @@ contract Router {
         if (call.form !== 'call' || !canChangeState(call) || !hasChosenFunction(call)) continue;
         const { target } = call;
         if (target.is('this') || isCaller(target) || !isUnguarded(contract, trace, call)) continue;
+        if (hasListedSelector(trace, call)) continue;
         const isChosen = (target.sources & Source.Argument) !== 0;
         // Forwarding to a handler that is listed for the function, or setting up a new contract, is the point of the call.
         if (

@@ -1,6 +1,6 @@
 import type { Cell } from '../../../analysis/cell.ts';
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
-import type { Event, Location } from '../../../analysis/events.ts';
+import type { Event, Frame, Location } from '../../../analysis/events.ts';
 import { isCaller } from '../../../analysis/guards.ts';
 import { Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
@@ -47,6 +47,13 @@ function idleCheckIn(code: IrFunction): Instruction | undefined {
   return idle;
 }
 
+/** A helper that reverts on what it finds about the caller has done its job, whatever it returns. */
+function enforcesItself(trace: Trace, { span }: Instruction): boolean {
+  const isInside = (frame: Frame | undefined): boolean =>
+    frame !== undefined && ((frame.site.start === span.start && frame.site.end === span.end) || isInside(frame.parent));
+  return trace.conditions.some(({ required, frame }) => required && required.influences & CALLER && isInside(frame));
+}
+
 function idleCheck({ program, access }: ContractAnalysis, trace: Trace): BrokenGuard | undefined {
   if (access.reachOf(trace) !== 'anyone') return undefined;
   for (const { owner, parent } of trace.frames) {
@@ -54,7 +61,8 @@ function idleCheck({ program, access }: ContractAnalysis, trace: Trace): BrokenG
     if (parent?.parent?.parent) continue;
     const { body } = program.lowering.of(owner);
     const check = body && idleCheckIn(body);
-    if (check) return { trace, at: { unit: body.unit, span: check.span }, fault: 'is worked out and then ignored' };
+    if (check && !enforcesItself(trace, check))
+      return { trace, at: { unit: body.unit, span: check.span }, fault: 'is worked out and then ignored' };
   }
   return undefined;
 }
@@ -106,6 +114,10 @@ function overdrawingCheck(contract: ContractAnalysis, trace: Trace): BrokenGuard
         trace,
         at: locate(contract, check),
         fault: 'is the wrong way round: it passes when the amount exceeds what there is',
+        // A checked subtraction still reverts, so the mistake only turns honest callers away.
+        ...(trace.operations.some(({ term, overflow }) => term === write.value && overflow === 'checked') && {
+          severity: 'medium',
+        }),
       };
   }
   return undefined;

@@ -73,12 +73,19 @@ export function keepsFunds({ entries, access, deployment }: ContractAnalysis): {
   const kept = { ether: deployment?.payable ?? false, tokens: false };
   for (const trace of entries) {
     const moves = paymentsOf(trace);
-    const isRecorded = trace.writes.some(({ value }) => value.sources !== 0);
+    // A router parks an argument in a single slot for the length of a call, which is no record of funds.
+    const isRecorded = trace.writes.some(({ cell, value: { sources } }) =>
+      !cell.keyed && sources & Source.Argument ? sources & (Source.Value | Source.State) : sources !== 0,
+    );
     if (trace.payable && isRecorded) kept.ether = true;
+    // A pool that is known by its computed address collects what a trade owes it, and is no insider.
+    const isByInsider = (call: CallEvent) =>
+      access.reach(trace, call) === 'privileged' &&
+      !access.guardsOf(trace).some(({ kind, authority }) => kind === 'identity' && authority.sources & Source.Hash);
     for (const { kind, from, to, call } of moves) {
       const isKept = from
         ? isRecorded && to.is('this')
-        : isRecorded || (access.reach(trace, call) === 'privileged' && (call.target.sources & Source.Argument) === 0);
+        : isRecorded || (isByInsider(call) && (call.target.sources & Source.Argument) === 0);
       if (isKept && kind === 'ether') kept.ether = true;
       else if (isKept && kind === 'transfer') kept.tokens = true;
     }

@@ -79,7 +79,15 @@ contract Token {
         if (hasConsent(contract, trace, account)) continue;
         // A liquidation takes without consent: the caller pays, or the amount follows from the account's state.
         const amount = changeOf(write)?.amount ?? write.value;
+        // A bridge burns against a quota that it was granted.
+        const usesQuota =
+          contract.access.reach(trace, write) === 'holder' &&
+          trace.writes.some(
+            ({ cell, place }) =>
+              cell.root !== write.cell.root && place.keys().length === 1 && place.keys().every(isCaller),
+          );
         const isDoubtful =
+          usesQuota ||
           isPaidFor(trace) ||
           (amount.sources & Source.Argument) === 0 ||
           trace.unknowns.length > 0 ||

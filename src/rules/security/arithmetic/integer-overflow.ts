@@ -62,6 +62,8 @@ function gradeOf(contract: ContractAnalysis, wrap: Wrap, lever: Term | undefined
   if (!lever && !isBlindDebit(wrap)) return isUsed && event.overflow === 'legacy' ? Grade.Unproved : undefined;
   if (sinks.length === 0 || !hasEffects(trace)) return event.overflow === 'legacy' ? Grade.Harmless : undefined;
   if (!contract.access.isOpen(trace, event) || isOwnAllowance(wrap) || isTimeSpan(wrap)) return Grade.Harmless;
+  // Whoever sets a contract up chooses its settings anyway.
+  if (contract.access.isOneTime(trace, event)) return Grade.Harmless;
   if (!lever) return Grade.Forcible;
   if (sinks.some((sink) => (sink.kind === 'condition' && sink.form !== 'loop') || (sink.kind === 'call' && sink.value)))
     return Grade.Exploitable;

@@ -1,13 +1,16 @@
-import { isReceiverHook, paysOut } from '../../../analysis/callees.ts';
+import { isReceiverHook, movesItem, paysOut } from '../../../analysis/callees.ts';
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import { isCaller } from '../../../analysis/guards.ts';
 import { MOST_ENTRIES, type Opening, openingsOf } from '../../../analysis/reentry.ts';
 import { type StaleState, staleStateOf } from '../../../analysis/stale-state.ts';
-import { usesOf, Weight, weightiest } from '../../../analysis/uses.ts';
+import { loadsIn, usesOf, Weight, weightiest } from '../../../analysis/uses.ts';
 import { SEVERITIES, type Severity } from '../../../core/result.ts';
 import { stepAt } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
 import { describeHandover } from './handover.ts';
+
+const WRITE_GAS = 5000;
+const CALL_GAS = 10_000;
 
 const weightOf = ({ earlier }: StaleState) => weightiest(earlier)?.weight ?? Weight.None;
 
@@ -23,15 +26,18 @@ function decides({ call }: Opening, { write, earlier }: StaleState): boolean {
   });
 }
 
-/** Whether coming back gets the attacker anything: the same action again, a payment, or a move of the same amount. */
-function isWorthwhile({ trace }: Opening, { write, reentry }: StaleState): boolean {
-  if (reentry.weight < Weight.Tested) return false;
-  const { calls, writes } = reentry.trace;
-  return (
-    reentry.trace === trace ||
-    calls.some(paysOut) ||
-    writes.some(({ cell, value }) => cell === write.cell && (value.is('+') || value.is('-')))
+function movesAmount({ write, reentry }: StaleState): boolean {
+  return reentry.trace.writes.some(
+    ({ cell, value }) =>
+      cell === write.cell && (value.is('+') || value.is('-')) && loadsIn(value).some((load) => load.cell === cell),
   );
+}
+
+/** Whether coming back gets the attacker anything: the same action again, a payment, or a move of the same amount. */
+function isWorthwhile({ trace }: Opening, stale: StaleState): boolean {
+  const { reentry } = stale;
+  if (reentry.weight < Weight.Tested) return false;
+  return reentry.trace === trace || reentry.trace.calls.some(paysOut) || movesAmount(stale);
 }
 
 /** Patterns that gain little unless funds go out with them. */
@@ -49,13 +55,46 @@ function isMinor({ call }: Opening, { write, earlier }: StaleState): boolean {
   );
 }
 
+/** The callee comes from the very record that is out of date, so whoever made that record spoils only their own. */
+function isOwnRecord({ call }: Opening, { write }: StaleState): boolean {
+  const { target } = call;
+  if (paysOut(call) || call.style !== 'typed' || isReceiverHook(call)) return false;
+  return (
+    target.kind === 'load' && target.left.kind === 'field' && target.left.left === write.place.left && write.cell.keyed
+  );
+}
+
+/** Whether coming back would send the very item that has just left, and not the next one or another of the caller's choice. */
+function sendsSameItem({ trace, call, pending }: Opening): boolean {
+  const id = call.arguments[2];
+  if (!id || !movesItem(call) || !paysOut(call)) return false;
+  const records = loadsIn(id);
+  if (records.length === 0) return pending.some(({ place }) => place.keys().includes(id));
+  return !trace.writes.some(({ index, place }) => index < call.index && records.some(({ left }) => left === place));
+}
+
+/** Whether a fixed gas limit falls short of what the function that is re-entered roughly needs. */
+function lacksGas({ call: { gas } }: Opening, { reentry: { trace } }: StaleState): boolean {
+  const cells = new Set(trace.writes.map(({ cell }) => cell));
+  return gas?.kind === 'constant' && gas.value < cells.size * WRITE_GAS + trace.calls.length * CALL_GAS;
+}
+
 function severityOf(contract: ContractAnalysis, opening: Opening, stale: StaleState): Severity {
   const { call } = opening;
   const { write, earlier, reentry, isSelfChecking } = stale;
   if (isSelfChecking || !decides(opening, stale) || !opening.isExposed) return 'low';
   if (!isWorthwhile(opening, stale) || !contract.access.isOpen(reentry.trace, reentry.event)) return 'low';
+  if (isOwnRecord(opening, stale) || lacksGas(opening, stale)) return 'low';
+  // An item can leave only once, so there is a gain only if coming back pays out something else.
+  if (sendsSameItem(opening)) {
+    const paysMore = reentry.trace.calls.some((other) => paysOut(other) && !movesItem(other));
+    // While the record still names the item, it also stands for one that comes back in.
+    return paysMore || call.arguments[2]?.left === write.place ? 'medium' : 'low';
+  }
   const isPayment = paysOut(call) || earlier.some(({ weight }) => weight === Weight.Paid);
   if (!isPayment) return isMinor(opening, stale) ? 'low' : 'medium';
+  // Another function that only tests the old value takes nothing by it.
+  if (reentry.trace !== opening.trace && reentry.weight < Weight.Paid && !movesAmount(stale)) return 'medium';
   return write.cell.keyed || earlier.some(({ event }) => event === call) ? 'high' : 'medium';
 }
 

@@ -46,6 +46,21 @@ function checkCalls(code: IrFunction, report: Report, program: Program): void {
   }
 }
 
+/** The first effect that follows `_`, which one on the other side of a branch does not. */
+function effectAfterBody({ blocks }: IrFunction): Instruction | undefined {
+  const edges = new Set<number>();
+  for (const { incoming, instructions, terminator } of blocks) {
+    let isAfter = incoming.some((edge) => edges.has(edge));
+    for (const instruction of instructions) {
+      if (instruction.opcode === 'placeholder') isAfter = true;
+      else if (isAfter && EFFECTS.has(instruction.opcode)) return instruction;
+    }
+    if (isAfter && terminator?.kind === 'jump') edges.add(terminator.edge);
+    else if (isAfter && terminator?.kind === 'branch') edges.add(terminator.whenTrue).add(terminator.whenFalse);
+  }
+  return undefined;
+}
+
 function checkHalt(code: IrFunction, report: Report, program: Program): void {
   const halt = haltOf(code);
   if (halt?.kind !== 'halt') return;
@@ -53,9 +68,7 @@ function checkHalt(code: IrFunction, report: Report, program: Program): void {
   const at = { unit: code.unit, span: halt.span };
   for (const { target } of invocations) {
     const modifier = target?.kind === 'FunctionDefinition' ? program.lowering.of(target).body : undefined;
-    const placeholder = modifier?.instructions.find(({ opcode }) => opcode === 'placeholder');
-    const skipped =
-      placeholder && modifier?.instructions.slice(placeholder.id).find(({ opcode }) => EFFECTS.has(opcode));
+    const skipped = modifier && effectAfterBody(modifier);
     if (!modifier || !skipped) continue;
     const lost = { unit: modifier.unit, span: skipped.span };
     report({

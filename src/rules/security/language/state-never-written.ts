@@ -1,6 +1,7 @@
 import type { Cell } from '../../../analysis/cell.ts';
 import type { ContractAnalysis, Occurrence } from '../../../analysis/contract.ts';
 import type { Event, ReadEvent } from '../../../analysis/events.ts';
+import { isSetBySibling } from '../../../analysis/shared-storage.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import { type Instruction, isStorageReference } from '../../../ir/instructions.ts';
 import { codeIn, isPart, wholeOf } from '../../../ir/uses.ts';
@@ -91,6 +92,13 @@ function isElement(place: Term): boolean {
     .some(({ kind, left: { type } }) => kind === 'index' && type.kind === 'array' && type.length === undefined);
 }
 
+/** Nobody forgets several addresses at once: a later implementation finds them where an earlier one left them. */
+function mayBeUpgrade(contract: ContractAnalysis, unwritten: Set<Cell>): boolean {
+  const isCalled = (cell: Cell) =>
+    contract.readsOf(cell).some(({ trace, event }) => trace.calls.some(({ target }) => target === event.value));
+  return !contract.deployment?.parameters.length && [...unwritten].filter(isCalled).length > 1;
+}
+
 export const stateNeverWritten: Rule = {
   id: 'state-never-written',
   class: 'uninitialized-storage',
@@ -127,12 +135,14 @@ contract Shop {
     for (const trace of contract.outerTraces) for (const { cell } of trace.reads) unwritten.add(cell.root);
     for (const trace of contract.allTraces) for (const { cell } of trace.writes) unwritten.delete(cell.root);
     if (unwritten.size === 0 || hasHiddenWriter(contract)) return;
+    const isUpgrade = mayBeUpgrade(contract, unwritten);
     for (const cell of unwritten) {
       const { variable } = cell;
       if (!variable || variable.value || contract.once(assignedAnywhere).has(variable)) continue;
       // Without its type, a call on it may be a library function that writes it.
       if (program.semantics.typeOfVariable(variable).kind === 'unknown') continue;
       const isFilledOutside = mayBeFilledByProxy(contract, cell);
+      const isDoubtful = isUpgrade || isSetBySibling(contract, cell);
       const reads = contract.readsOf(cell).filter(({ trace }) => trace.exposure !== 'internal');
       for (const read of reads.slice(0, 20)) {
         const broken = isFilledOutside || isElement(read.event.place) ? undefined : breakage(read);
@@ -141,7 +151,7 @@ contract Shop {
         report({
           at: nameLocation(variable),
           message: `\`${variable.name}\` is never assigned, so ${effect}.`,
-          severity: broken ? 'medium' : read.trace.tests(read.event.value) ? 'low' : 'info',
+          severity: broken && !isDoubtful ? 'medium' : broken || read.trace.tests(read.event.value) ? 'low' : 'info',
           steps: [...pathTo(contract, read.trace, event), stepAt(contract, event, `\`${variable.name}\` is used here`)],
         });
       }

@@ -1,5 +1,6 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { CallEvent, LoopEvent } from '../../../analysis/events.ts';
+import { isCaller } from '../../../analysis/guards.ts';
 import { CALLER_CHOSEN, Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { type Transfer, transfersIn } from '../../../analysis/transfers.ts';
@@ -25,11 +26,13 @@ function inLoop(
   const isChosen = (contract.taint.of(to) & CALLER_CHOSEN) !== 0;
   const isPicked = (to.influences & Source.Argument) !== 0;
   if (token ? !isChosen || isPicked : call.name !== '' || (isPicked && !isChosen)) return undefined;
+  // A chain of referrers that starts at the caller blocks only those who joined under it.
+  const isOwnChain = to.kind === 'loop' && (to.influences & Source.Sender) !== 0;
   const how = token ? 'One recipient that the token refuses' : 'One recipient that refuses ether';
   return {
     at: locateUse(contract, call),
     message: `${how} makes this payment revert, and with it the payments to everyone else in the loop.`,
-    severity: isChosen && !token && !isPicked ? 'medium' : 'low',
+    severity: isChosen && !token && !isPicked && !isOwnChain ? 'medium' : 'low',
     confidence: isChosen ? 'likely' : 'possible',
     cause: loop.source,
     steps: [...pathTo(contract, trace, call), stepAt(contract, loop, 'the loop pays each recipient in turn')],
@@ -43,6 +46,8 @@ function toPredecessor(
   { to, amount }: Transfer,
 ): Observation | undefined {
   if (to.kind !== 'load' || !contract.access.isOpen(trace, call)) return undefined;
+  // Nobody competes for a place in the caller's own record.
+  if (to.keys().some(isCaller)) return undefined;
   const takeover = trace.writes.find(({ place, value }) => place === to.left && value.sources & CALLER_CHOSEN);
   if (!takeover) return undefined;
   // A seller who refuses payment only spoils a sale that they chose to offer. A bid that replaces a bid is forced on them.

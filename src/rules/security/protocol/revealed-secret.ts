@@ -1,7 +1,7 @@
 import { isCaller } from '../../../analysis/guards.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
-import { payoutsIn } from '../../../analysis/transfers.ts';
+import { payoutsIn, transfersIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { comparisonsIn, HASHES } from './shared.ts';
@@ -85,10 +85,17 @@ contract Puzzle {
               !known.right.equals(0n),
           );
           if (isBound.covers(payout.event) || contract.access.reach(trace, payout.event) === 'privileged') continue;
+          // Where signatures authorise the payment, or a listed asset is given for it, the hash only stands for public terms.
+          const isEarned =
+            trace.conditions.some(({ term }) => term.influences & Source.Signer) ||
+            (guess.sources & Source.Varying &&
+              transfersIn(contract, trace).some(({ from, amount }) =>
+                from ? isCaller(from) : amount.is('msg.value'),
+              ));
           report({
             at: locateUse(contract, condition),
             message: `${trace.name} pays whoever presents the secret. Anyone can copy it from a pending transaction and claim first.`,
-            severity: contract.access.isOpen(trace, payout.event) ? 'high' : 'low',
+            severity: contract.access.isOpen(trace, payout.event) && !isEarned ? 'high' : 'low',
             steps: [
               ...pathTo(contract, trace, condition),
               stepAt(contract, payout.event, 'the caller chooses who is paid'),

@@ -41,7 +41,13 @@ function checksProceeds(trace: Trace, { call }: Swap): boolean {
 function tradesPrincipal(contract: ContractAnalysis, trace: Trace, { call }: Swap): boolean {
   const amount = call.value ?? call.arguments[0];
   if (trace.payable || (amount && amount.sources & Source.Argument)) return true;
-  const isDeposit = transfersIn(contract, trace).some(({ from, event }) => from && event.index < call.index);
+  // A deposit may set off a harvest, which sells what the contract holds of another token.
+  const held = amount?.parts('data').find(isOwnBalance)?.left;
+  const isOther = (token: Term | undefined) =>
+    held?.kind === 'load' && token?.kind === 'load' && token.cell !== held.cell;
+  const isDeposit = transfersIn(contract, trace).some(
+    ({ from, event, token }) => from && event.index < call.index && !isOther(token),
+  );
   return isDeposit || (amount?.sources === Source.State && !barsContracts(trace, call));
 }
 
