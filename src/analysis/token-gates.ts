@@ -7,15 +7,17 @@ const POOL_LOOKUPS = new Set(['createPair', 'getPair', 'pairFor', 'createPool', 
 
 const isLookup = (term: Term) => term.alternatives().some(({ call }) => call && POOL_LOOKUPS.has(call.name));
 
-/** A pool, or the router that was asked for it. Both move tokens for whoever trades. */
+/** A pool, a list of pools, or the router that was asked for one. They move tokens for whoever trades. */
 function isMarket(contract: ContractAnalysis, account: Term): boolean {
   if (isLookup(account)) return true;
   if (!account.cell) return false;
   return contract
     .writesTo(account.cell)
     .some(
-      ({ trace, event: { value } }) =>
-        isLookup(value) || trace.calls.some(({ name, target }) => name === 'factory' && target === value),
+      ({ trace, event: { value, place } }) =>
+        isLookup(value) ||
+        place.keys().some(isLookup) ||
+        trace.calls.some(({ name, target }) => name === 'factory' && target === value),
     );
 }
 
@@ -28,6 +30,6 @@ export function admitsTraders(contract: ContractAnalysis, trace: Trace, { kind, 
   const credits = trace.writes.filter(({ place, value }) => place.sources & Source.Argument && value.is('+'));
   if (credits.length === 0) return false;
   if (kind === 'identity') return isMarket(contract, authority);
-  if (kind === 'role') return credits.some(({ cell }) => cell === authority.cell);
+  if (kind === 'role') return credits.some(({ cell }) => cell === authority.cell) || isMarket(contract, authority);
   return kind === 'delegated' && (authority.influences & Source.Argument) !== 0;
 }

@@ -75,6 +75,8 @@ describe('guards', () => {
     ['filter.allows(msg.sender, to)', 'holder'],
     ['balances[msg.sender] > 0', 'holder'],
     ['msg.sender == pair', 'holder'],
+    ['pairs[msg.sender]', 'holder'],
+    ['admins[msg.sender]', 'privileged'],
     ['msg.sender == owner', 'privileged'],
     ['filter.isAdmin(msg.sender)', 'privileged'],
   ])('in a transfer, %s means %s', (condition, reach) => {
@@ -82,7 +84,8 @@ describe('guards', () => {
       reaches(`interface Other { function allows(address, address) external returns (bool);
         function isAdmin(address) external view returns (bool); function createPair(address, address) external returns (address); }
       contract C { mapping(address => uint) balances; Other filter; address pair; address owner = msg.sender;
-        constructor(Other other) { filter = other; pair = other.createPair(address(this), address(1)); }
+        constructor(Other other) { filter = other; pair = other.createPair(address(this), address(1)); pairs[pair] = true; admins[owner] = true; }
+        mapping(address => bool) pairs; mapping(address => bool) admins;
         function transfer(address to, uint amount) external { require(${condition}); balances[to] += amount; } }`),
     ).toEqual({ transfer: reach });
   });
