@@ -1,7 +1,9 @@
 import { execSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 import { build } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
+import { compileBundle } from '../src/cli/compiled.ts';
 import buildKernels from './kernels.ts';
 
 const entryPoints: Record<string, string> = {
@@ -30,4 +32,21 @@ await build({
   // Bundled CommonJS packages still call `require` for Node's own modules.
   banner: { js: 'const require = (name) => process.getBuiltinModule(name);' },
 });
+await build({
+  entryPoints: ['src/cli/check-bundle.ts'],
+  outfile: 'dist/check.cjs',
+  bundle: true,
+  platform: 'node',
+  target: 'node20.19',
+  minifySyntax: true,
+  minifyWhitespace: true,
+  define: { 'import.meta.url': 'bundleUrl' },
+});
+
+// V8 would leave every function for later, and accepts bytecode only under the flags that it is saved with.
+setFlagsFromString('--no-lazy');
+const compiled = compileBundle('dist/check.cjs');
+setFlagsFromString('--lazy');
+writeFileSync('dist/check.cjs.bytecode', compiled.createCachedData());
+
 execSync('tsc --project tsconfig.build.json', { stdio: 'inherit' });
