@@ -54,7 +54,8 @@ export class Access {
   constructor(private readonly contract: ContractAnalysis) {
     const dependents = new Map<Cell, Set<Trace>>();
     const keyedByAccount = new Set<Cell>();
-    const entries = contract.entries;
+    // A guard that protects no effect makes nothing a privilege.
+    const entries = contract.entries.filter((trace) => trace.acts);
     for (const trace of entries) {
       for (const guard of this.guardsOf(trace)) {
         for (const cell of guard.cells) {

@@ -64,8 +64,6 @@ export class Evaluator {
     const { type, span, name } = instruction;
     const first = this.operand(instruction, 0, values);
     switch (instruction.opcode) {
-      case 'constant':
-        return terms.constant(instruction.value);
       case 'operation':
         return this.operation(instruction, first, values);
       case 'load':

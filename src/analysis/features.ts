@@ -95,8 +95,7 @@ export function structureFeatures(contract: ContractAnalysis): Float32Array {
 }
 
 function countTrace(contract: ContractAnalysis, trace: Trace, count: Count): void {
-  const acts = trace.writes.length + trace.calls.length + trace.selfdestructs.length > 0;
-  const reach = trace.exposure === 'entry' && acts ? contract.access.reachOf(trace) : undefined;
+  const reach = trace.exposure === 'entry' && trace.acts ? contract.access.reachOf(trace) : undefined;
   const isOpen = reach === 'anyone' || reach === 'holder';
   count('entries', trace.exposure === 'entry');
   count('payableEntries', trace.exposure === 'entry' && trace.payable);

@@ -40,6 +40,7 @@ export class Flow {
         const instruction = instructions[at] as Instruction;
         const { id, opcode } = instruction;
         if (opcode === 'parameter') values[id] = this.parameters[instruction.position];
+        else if (opcode === 'constant') values[id] = recorder.terms.constant(instruction.value);
         else values[id] = opcode === 'phi' ? this.phi(block, instruction) : this.step(instruction, values);
       }
       if (recorder.alive && terminator) this.leave(terminator);
@@ -156,7 +157,7 @@ export class Flow {
 
   private repeat(loop: LoopEvent): void {
     const { point, algebra } = this.recorder;
-    point.successors.push(loop.point);
+    point.leadTo(loop.point);
     loop.point.latch = point;
     const carried = loop.source.phis.map((phi) => {
       const term = this.valueOf(phi);

@@ -1,12 +1,13 @@
 import type { ConditionEvent, UnknownEvent } from './events.ts';
 import type { Term } from './term.ts';
 
+const NO_POINTS: Point[] = [];
 export const NO_FACTS: readonly Term[] = [];
 
 /** A stretch of a trace with no branch in it: a node of the control-flow graph once calls are expanded. */
 export class Point {
   /** With the back edges of loops. */
-  readonly successors: Point[] = [];
+  successors: Point[] = NO_POINTS;
   /** The nearest point that every run to this one passes. */
   readonly dominator: Point | undefined;
   /** The check or branch that established `facts`. */
@@ -26,8 +27,9 @@ export class Point {
     readonly facts: readonly Term[],
   ) {
     let dominator: Point | undefined;
-    for (const predecessor of predecessors) {
-      predecessor.successors.push(this);
+    for (let at = 0; at < predecessors.length; at++) {
+      const predecessor = predecessors[at] as Point;
+      predecessor.leadTo(this);
       dominator = dominator ? dominator.commonDominator(predecessor) : predecessor;
     }
     this.dominator = dominator;
@@ -35,6 +37,11 @@ export class Point {
     const isEvenlySpaced =
       dominator && dominator.depth - dominator.skip.depth === dominator.skip.depth - dominator.skip.skip.depth;
     this.skip = dominator && isEvenlySpaced ? dominator.skip.skip : (dominator ?? this);
+  }
+
+  /** A point has at most a few successors, and `push` would reserve room for 17. */
+  leadTo(next: Point): void {
+    this.successors = this.successors.length === 0 ? [next] : this.successors.concat(next);
   }
 
   dominates(other: Point): boolean {
@@ -72,7 +79,8 @@ export function markBackward(exits: readonly Point[], mark: (point: Point) => bo
   const pending = [...exits];
   for (let point = pending.pop(); point; point = pending.pop()) {
     if (!mark(point)) continue;
-    for (const predecessor of point.predecessors) pending.push(predecessor);
+    const { predecessors } = point;
+    for (let at = 0; at < predecessors.length; at++) pending.push(predecessors[at] as Point);
     if (point.latch) pending.push(point.latch);
   }
 }

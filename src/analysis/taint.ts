@@ -13,7 +13,13 @@ export class Taint {
   private readonly inside = new Map<Cell, number>();
   private readonly known = new Map<Term, number>();
 
-  constructor(contract: ContractAnalysis) {
+  private isFollowed = false;
+
+  constructor(private readonly contract: ContractAnalysis) {}
+
+  private followStorage(): void {
+    this.isFollowed = true;
+    const { contract } = this;
     const { access } = contract;
     const flows = new Map<Cell, Flow[]>();
     const pending = new Set<Flow>();
@@ -52,6 +58,7 @@ export class Taint {
 
   /** The `Source` bits that earlier transactions can have left in a cell. */
   ofCell(cell: Cell): number {
+    if (!this.isFollowed) this.followStorage();
     let sources = this.inside.get(cell) ?? 0;
     for (let whole: Cell | undefined = cell; whole; whole = whole.parent) sources |= this.written.get(whole) ?? 0;
     return sources;

@@ -1,3 +1,4 @@
+import { BOOL_TYPE } from '../ir/instructions.ts';
 import type { Type } from '../semantics/types.ts';
 import type { Declaration } from '../syntax/tree.ts';
 import type { Cell } from './cell.ts';
@@ -5,34 +6,34 @@ import type { CallEvent, LoopEvent } from './events.ts';
 import type { Point } from './point.ts';
 
 /** Where a value can come from, as bits. A term with none is fixed at compile time. */
-export const Source = {
+export enum Source {
   /** An entry point's parameter, or `msg.data`. */
-  Argument: 1 << 0,
-  Sender: 1 << 1,
-  Origin: 1 << 2,
-  Value: 1 << 3,
-  Time: 1 << 4,
-  BlockNumber: 1 << 5,
+  Argument = 1 << 0,
+  Sender = 1 << 1,
+  Origin = 1 << 2,
+  Value = 1 << 3,
+  Time = 1 << 4,
+  BlockNumber = 1 << 5,
   /** `blockhash`, `prevrandao`, `coinbase` and other block data. */
-  Entropy: 1 << 6,
-  State: 1 << 7,
+  Entropy = 1 << 6,
+  State = 1 << 7,
   /** The answer of an external call. */
-  Result: 1 << 8,
+  Result = 1 << 8,
   /** An ether balance. */
-  Balance: 1 << 9,
+  Balance = 1 << 9,
   /** The address that `ecrecover` gave. */
-  Signer: 1 << 10,
+  Signer = 1 << 10,
   /** Passed through a hash of something that is not fixed. */
-  Hash: 1 << 11,
+  Hash = 1 << 11,
   /** Hidden by a missing import or an unimplemented function. */
-  Unknown: 1 << 12,
-  This: 1 << 13,
-  Chain: 1 << 14,
+  Unknown = 1 << 12,
+  This = 1 << 13,
+  Chain = 1 << 14,
   /** A parameter of a constructor, or of a function that no entry point calls. */
-  Input: 1 << 15,
+  Input = 1 << 15,
   /** Differs between runs for another reason: a loop, gas left, raw memory, a choice between paths. */
-  Varying: 1 << 16,
-} as const;
+  Varying = 1 << 16,
+}
 
 /** What the caller of an entry point decides. */
 export const CALLER_CHOSEN = Source.Argument | Source.Sender | Source.Origin | Source.Value;
@@ -72,12 +73,17 @@ export type TermKind =
   | 'tuple'
   | 'unknown';
 
-const COMPARISONS = new Set(['<', '<=', '==', '!=']);
+const CONDITIONS = new Set(['<', '<=', '==', '!=', '&&', '||']);
 
 let visit = 0;
 
 /** A symbolic value. Equal computations give the same object, so `===` compares them. */
 export class Term {
+  /** The first and second operands, or where there is none, the term itself. */
+  readonly left: Term;
+  readonly right: Term;
+  /** A comparison, or `&&` or `||` over such. */
+  readonly isCondition: boolean;
   value = 0n;
   declaration: Declaration | undefined = undefined;
   /** For a place in storage, and for a load from one. */
@@ -104,29 +110,18 @@ export class Term {
     readonly name: string,
     readonly operands: readonly Term[],
     readonly type: Type,
-  ) {}
-
-  get isPlace(): boolean {
-    return this.cell !== undefined && this.kind !== 'load';
+  ) {
+    this.left = operands.length > 0 ? (operands[0] as Term) : this;
+    this.right = operands.length > 1 ? (operands[1] as Term) : this;
+    this.isCondition = type === BOOL_TYPE && kind === 'operation' && CONDITIONS.has(name);
   }
 
   get isComparison(): boolean {
-    return this.kind === 'operation' && COMPARISONS.has(this.name);
+    return this.isCondition && this.name !== '&&' && this.name !== '||';
   }
 
-  /** A comparison, or `&&` or `||` over such. */
-  get isCondition(): boolean {
-    return this.kind === 'operation' && (COMPARISONS.has(this.name) || this.name === '&&' || this.name === '||');
-  }
-
-  /** The first operand, or for a term without one, itself. */
-  get left(): Term {
-    return this.operands[0] ?? this;
-  }
-
-  /** The second operand, or for a term without one, itself. */
-  get right(): Term {
-    return this.operands[1] ?? this;
+  get isPlace(): boolean {
+    return this.cell !== undefined && this.kind !== 'load';
   }
 
   /** Whether it is the operation or the environment value `name`. */
@@ -143,19 +138,26 @@ export class Term {
    * the keys of loads and the arguments of calls.
    */
   parts(reach: 'data' | 'all' = 'all'): Term[] {
-    const stamp = ++visit;
     const found: Term[] = [this];
+    if (this.depth === 0) return found;
+    const stamp = ++visit;
     this.visited = stamp;
-    const add = (part: Term) => {
-      if (part.visited === stamp) return;
-      part.visited = stamp;
-      found.push(part);
-    };
-    for (const term of found) {
-      if (reach === 'data' && (term.kind === 'load' || term.kind === 'result')) continue;
-      if (reach === 'data' && (term.kind === 'index' || term.is('element'))) add(term.left);
-      else for (const operand of term.operands) add(operand);
-      if (term.next) add(term.next);
+    for (let at = 0; at < found.length; at++) {
+      const { kind, name, operands, next } = found[at] as Term;
+      let count = operands.length;
+      if (reach === 'data')
+        count =
+          kind === 'load' || kind === 'result'
+            ? 0
+            : kind === 'index' || (name === 'element' && kind === 'operation')
+              ? 1
+              : count;
+      for (let position = 0; position <= count; position++) {
+        const part = position < count ? operands[position] : next;
+        if (!part || part.visited === stamp) continue;
+        part.visited = stamp;
+        found.push(part);
+      }
     }
     return found;
   }

@@ -8,6 +8,7 @@ const NONE: readonly Term[] = [];
 /** Deeper terms are flattened, so that recursion over a term is safe however long the code is. */
 const DEEPEST = 150;
 const LEAVES_KEPT = 32;
+const FIRST_TABLE_SIZE = 2 ** 11;
 
 const ENVIRONMENT_SOURCES = new Map<string, number>([
   ['msg.sender', Source.Sender],
@@ -40,7 +41,8 @@ const HASHES = new Set(['keccak256', 'sha256', 'ripemd160']);
 export class Terms {
   /** The id of the newest term. */
   count = 0;
-  private readonly interned = new Map<number, Term>();
+  /** Chained by `Term.collision`, and grown so that chains stay short. */
+  private interned: (Term | undefined)[] = new Array(FIRST_TABLE_SIZE).fill(undefined);
   private readonly constants = new Map<bigint, Term>();
   private readonly environments = new Map<string, Term>();
   private readonly texts = new Map<string, Term>();
@@ -170,11 +172,9 @@ export class Terms {
   }
 
   private intern(kind: TermKind, name: string, operands: readonly Term[], type: Type, variant: number): Term {
-    let hash = Math.imul(variant + kind.length, 31) + name.length;
-    if (name !== '') hash = Math.imul(hash, 31) + name.charCodeAt(0) * 131 + name.charCodeAt(name.length - 1);
-    for (const operand of operands) hash = Math.imul(hash ^ operand.id, 0x9e3779b1) + (hash >>> 15);
-    hash &= 0x3fffffff;
-    const first = this.interned.get(hash);
+    if (this.count > this.interned.length * 2) this.grow();
+    const bucket = hashOf(kind, name, operands, variant) & (this.interned.length - 1);
+    const first = this.interned[bucket];
     for (let term = first; term; term = term.collision) {
       if (term.kind === kind && term.name === name && term.variant === variant && areSame(term.operands, operands))
         return term;
@@ -182,8 +182,22 @@ export class Terms {
     const term = this.make(kind, name, operands, type, 0);
     term.variant = variant;
     term.collision = first;
-    this.interned.set(hash, term);
+    this.interned[bucket] = term;
     return term;
+  }
+
+  private grow(): void {
+    const table: (Term | undefined)[] = new Array(this.interned.length * 8).fill(undefined);
+    for (let term of this.interned) {
+      while (term) {
+        const following: Term | undefined = term.collision;
+        const bucket = hashOf(term.kind, term.name, term.operands, term.variant) & (table.length - 1);
+        term.collision = table[bucket];
+        table[bucket] = term;
+        term = following;
+      }
+    }
+    this.interned = table;
   }
 
   private make(kind: TermKind, name: string, given: readonly Term[], type: Type, own: number): Term {
@@ -191,7 +205,8 @@ export class Terms {
     let influences = own;
     let depth = 0;
     let born = 0;
-    for (const operand of given) {
+    for (let at = 0; at < given.length; at++) {
+      const operand = given[at] as Term;
       sources |= operand.sources;
       influences |= operand.influences;
       if (operand.depth >= depth) depth = operand.depth + 1;
@@ -216,6 +231,14 @@ export class Terms {
     term.influences |= deep.influences;
     return term;
   }
+}
+
+function hashOf(kind: TermKind, name: string, operands: readonly Term[], variant: number): number {
+  let hash = (variant + kind.length) & 0xffff;
+  if (name !== '') hash += ((name.charCodeAt(0) * 31 + name.charCodeAt(name.length - 1)) * 31 + name.length) * 257;
+  for (let at = 0; at < operands.length; at++)
+    hash = (Math.imul(hash ^ (operands[at] as Term).id, 0x1e3779b1) + (hash >>> 15)) | 0;
+  return hash ^ (hash >> 16);
 }
 
 function areSame(first: readonly Term[], second: readonly Term[]): boolean {

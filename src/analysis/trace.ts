@@ -80,6 +80,11 @@ export class Trace {
     return this.root.arguments;
   }
 
+  /** Whether it can change state or call out. */
+  get acts(): boolean {
+    return this.writes.length + this.calls.length + this.selfdestructs.length + this.unknowns.length > 0;
+  }
+
   get payable(): boolean {
     return this.definition?.mutability === 'payable';
   }
@@ -124,7 +129,7 @@ export class Trace {
     if (!this.decidingTerms) {
       const found = new Set(this.conditions.map((condition) => condition.term));
       for (const part of found) {
-        for (const operand of part.operands) found.add(operand);
+        for (let at = 0; at < part.operands.length; at++) found.add(part.operands[at] as Term);
         if (part.next) found.add(part.next);
       }
       this.decidingTerms = found;
@@ -139,7 +144,8 @@ export class Trace {
       point.succeeds = true;
       return isNew;
     });
-    for (const event of events) {
+    for (let at = 0; at < events.length; at++) {
+      const event = events[at] as Event;
       if (!event.point.succeeds) continue;
       this.events.push(event);
       switch (event.kind) {

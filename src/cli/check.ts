@@ -22,14 +22,14 @@ export function checkCommand(): Command {
 }
 
 async function run(targets: string[], flags: CheckFlags): Promise<void> {
-  const [{ loadCheckBundle }, { tuneForOneProject }] = await Promise.all([import('./compiled.ts'), import('./v8-flags.ts')]);
+  const [{ loadCheckBundle }, { tuneForOneProject }] = await Promise.all([
+    import('./compiled.ts'),
+    import('./v8-flags.ts'),
+  ]);
   const { checkWithSources, formatText } = loadCheckBundle();
   tuneForOneProject();
   const { result, sources } = checkWithSources(targets, { ...analysisOptions(flags), contract: flags.contract });
-  const text =
-    flags.format === 'json'
-      ? printableJson(result)
-      : formatText(result, sources, wantsColour(flags.out));
+  const text = flags.format === 'json' ? printableJson(result) : formatText(result, sources, wantsColour(flags.out));
   process.exitCode = exitStatus(result.status === 'ok', countBySeverity(result), flags.failOn);
   writeOutput(text, flags.out, targets);
 }

@@ -6,7 +6,10 @@ import type * as CheckBundle from './check-bundle.ts';
 /** A V8 other than the one that made `cachedData` ignores it and compiles the text. */
 export function compileBundle(path: string, cachedData?: Buffer): Script {
   // The build writes only ASCII, which V8 holds in half the memory and reads faster.
-  return new Script(`(function (module, require, bundleUrl) {${readFileSync(path, 'latin1')}\n})`, { filename: path, cachedData });
+  return new Script(`(function (module, require, bundleUrl) {${readFileSync(path, 'latin1')}\n})`, {
+    filename: path,
+    cachedData,
+  });
 }
 
 /** Compiling the rules and analyses would be a sixth of a large check and half of a small one. */

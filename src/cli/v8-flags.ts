@@ -8,7 +8,13 @@ function setFlags(...flags: string[]): void {
 
 /** A check ends before most optimised code has paid for its compilation, which by default takes half of the CPU time. */
 export function tuneForOneProject(): void {
-  setFlags('--interrupt-budget=1000000', '--no-baseline-batch-compilation', '--no-turbo-inlining', '--no-parallel-scavenge');
+  setFlags(
+    '--interrupt-budget=1000000',
+    '--semi-space-growth-factor=16',
+    '--no-incremental-marking',
+    '--no-turbo-inlining',
+    '--no-parallel-scavenge',
+  );
 }
 
 /**

@@ -49,7 +49,7 @@ interface RuleData {
 export type Rule = RuleData &
   (
     | { scope: 'contract'; check(contract: ContractAnalysis, report: Report): void }
-    /** Once for each of the user's functions, without its callers. */
-    | { scope: 'function'; check(code: IrFunction, report: Report, program: Program): void }
+    /** Once for each of the user's functions, without its callers; with `needs`, only if it has an instruction of such a name. */
+    | { scope: 'function'; needs?: string[]; check(code: IrFunction, report: Report, program: Program): void }
     | { scope: 'unit'; check(unit: SourceUnit, report: Report, program: Program): void }
   );

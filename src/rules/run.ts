@@ -1,6 +1,7 @@
 import type { ContractAnalysis } from '../analysis/contract.ts';
 import type { Program } from '../analysis/program.ts';
 import { CONFIDENCES, SEVERITIES } from '../core/result.ts';
+import type { Instruction, IrFunction } from '../ir/instructions.ts';
 import type { SourceUnit } from '../syntax/tree.ts';
 import type { Observation, Report, Rule } from './rule.ts';
 
@@ -29,6 +30,21 @@ function merge(observations: RuleObservation[]): RuleObservation[] {
   return [...byPlace.values()];
 }
 
+/** One pass over all instructions serves every rule that looks for a few kinds. */
+function indexByName(functions: IrFunction[], rules: readonly Rule[]): Map<string, IrFunction[]> {
+  const names = rules.flatMap((rule) => (rule.scope === 'function' && rule.needs) || []);
+  const index = new Map<string, IrFunction[]>(names.map((name) => [name, []]));
+  for (const code of functions) {
+    const { instructions } = code;
+    for (let at = 0; at < instructions.length; at++) {
+      const { name } = instructions[at] as Instruction;
+      const users = name === '' ? undefined : index.get(name);
+      if (users && users.at(-1) !== code) users.push(code);
+    }
+  }
+  return index;
+}
+
 /** A rule that fails costs only its findings in that one contract, function or file. */
 export function runRules(
   program: Program,
@@ -37,6 +53,7 @@ export function runRules(
 ): RuleObservation[] {
   const units = program.userUnits;
   const functions = rules.some((rule) => rule.scope === 'function') ? program.code : [];
+  const byName = indexByName(functions, rules);
   return rules.flatMap((rule) => {
     const found: RuleObservation[] = [];
     const report: Report = (observation) => {
@@ -55,7 +72,7 @@ export function runRules(
         }
       }
     } else if (rule.scope === 'function') {
-      for (const code of functions) {
+      for (const code of rule.needs ? new Set(rule.needs.flatMap((name) => byName.get(name) ?? [])) : functions) {
         try {
           rule.check(code, report, program);
         } catch (error) {

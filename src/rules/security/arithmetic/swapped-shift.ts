@@ -36,6 +36,7 @@ contract Words {
     }
 }`,
   scope: 'function',
+  needs: ['<<', '>>'],
   check(code, report) {
     for (const shift of code.instructions) {
       if (shift.overflow !== 'assembly' || !isShift(shift)) continue;

@@ -73,6 +73,7 @@ contract Credit {
     }
 }`,
   scope: 'function',
+  needs: ['<', '<=', '>', '>=', '==', '!='],
   check(code, report) {
     for (const instruction of code.instructions) {
       const { name, operandType: type, operands, span } = instruction;

@@ -57,6 +57,7 @@ contract Polls {
     }
 }`,
   scope: 'function',
+  needs: ['delete', 'pop'],
   check({ instructions, unit }, report, { semantics }) {
     let entriesWritten: Set<string | undefined> | undefined;
     for (const { opcode, name, type, span } of instructions) {

@@ -73,6 +73,7 @@ export const malformedSignature: Rule = {
   bad: example('transfer(address, uint)', ' // finding medium'),
   good: example('transfer(address,uint256)', ''),
   scope: 'function',
+  needs: ['abi.encodeWithSignature', 'keccak256'],
   check(code, report, program) {
     for (const instruction of code.instructions) {
       const { opcode, name, operands, type, span } = instruction;
