@@ -246,7 +246,7 @@ export class Evaluator {
         const isComputed =
           instruction.overflow !== 'assembly' &&
           (term.kind === 'constant' ? losesValue(instruction, left, right, term) : term !== left && term !== right);
-        return isComputed ? this.record(instruction, [left, right], term) : term;
+        return isComputed ? this.recorder.operation(instruction, [left, right], term) : term;
       }
       case 'negate':
       case '~':
@@ -257,7 +257,7 @@ export class Evaluator {
             ? algebra.cast(operand, instruction.operandType ?? UNKNOWN_TYPE, type)
             : algebra.unary(name, operand, type);
         return term !== operand && term.kind !== 'constant' && name !== '~'
-          ? this.record(instruction, [operand], term)
+          ? this.recorder.operation(instruction, [operand], term)
           : term;
       }
       case 'align':
@@ -299,27 +299,6 @@ export class Evaluator {
     if (operands.length === 0 && !name.startsWith('abi.')) return terms.mixed([], type);
     const term = terms.operation(name, operands, type, name === 'balance' ? recorder.actions : 0);
     const isPlumbing = name === 'slice' || name === '.slot' || name === 'selector' || name === 'code';
-    return isPlumbing ? term : this.record(instruction, operands, term);
-  }
-
-  private record(instruction: Instruction, operands: Term[], term: Term): Term {
-    const { point, frame, loop, events } = this.recorder;
-    const { name, type, overflow, span } = instruction;
-    events.push({
-      kind: 'operation',
-      index: events.length,
-      point,
-      frame,
-      loop,
-      unit: frame.owner.unit,
-      span,
-      name,
-      operands,
-      term,
-      type,
-      overflow,
-      instruction,
-    });
-    return term;
+    return isPlumbing ? term : this.recorder.operation(instruction, operands, term);
   }
 }

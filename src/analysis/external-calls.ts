@@ -152,25 +152,10 @@ function recoverSigner(
   instruction: Instruction,
   [input, output, size]: Term[],
 ): Term {
-  const { terms, point, frame, loop, events } = recorder;
+  const { terms } = recorder;
   const operands = input?.is('memory') ? input.operands : input ? [input] : [];
   const term = terms.operation('ecrecover', operands, ADDRESS_TYPE);
-  const { span } = instruction;
-  events.push({
-    kind: 'operation',
-    index: events.length,
-    point,
-    frame,
-    loop,
-    unit: frame.owner.unit,
-    span,
-    name: 'ecrecover',
-    operands,
-    term,
-    type: ADDRESS_TYPE,
-    overflow: 'assembly',
-    instruction,
-  });
+  recorder.operation(instruction, operands, term, 'ecrecover');
   if (output) memory.write(output, term, size);
   return terms.mixed([term]);
 }

@@ -1,4 +1,5 @@
 import type { Span } from '../core/source-file.ts';
+import type { Instruction } from '../ir/instructions.ts';
 import { SIGNED_WORD_TYPE, WORD_TYPE } from '../ir/instructions.ts';
 import type { Type } from '../semantics/types.ts';
 import type { Algebra } from './algebra.ts';
@@ -88,6 +89,27 @@ export class Recorder {
     if (whenFalse) whenFalse.cause = event;
     this.events.push(event);
     return event;
+  }
+
+  operation(instruction: Instruction, operands: readonly Term[], term: Term, name = instruction.name): Term {
+    const { point, frame, loop, events } = this;
+    const { type, overflow, span } = instruction;
+    events.push({
+      kind: 'operation',
+      index: events.length,
+      point,
+      frame,
+      loop,
+      unit: frame.owner.unit,
+      span,
+      name,
+      operands,
+      term,
+      type,
+      overflow,
+      instruction,
+    });
+    return term;
   }
 
   /** Goes on with `fact` known, for a callee that reverts unless it agrees. */

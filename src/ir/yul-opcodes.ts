@@ -85,6 +85,7 @@ function lowerEffect(context: Context, name: string, operands: Instruction[], sp
     parts: Partial<Record<'target' | 'value' | 'gas' | 'salt', Instruction>>,
   ) => {
     const instruction = builder.emit('call', values, WORD_TYPE, span);
+    instruction.overflow = 'assembly';
     instruction.call = {
       form,
       style: 'assembly',
