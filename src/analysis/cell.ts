@@ -5,10 +5,12 @@ export class Cell {
   readonly root: Cell;
   /** Whether it lies in a mapping or an array, and so stands for many slots. */
   readonly keyed: boolean;
+  /** On a root: its declaration, and so perhaps some of its writers, are in a missing import. */
+  isMissing = false;
   private children: Map<string, Cell> | undefined;
 
   /**
-   * `variable` is undefined for storage that is addressed by slot number.
+   * `variable` is undefined for storage that is addressed by slot number or declared in a missing base.
    * `step` is a field's name, `[]` or `length`; for a root, its name.
    */
   constructor(

@@ -70,6 +70,8 @@ export class Evaluator {
         return store.read(first, type, span);
       case 'variable':
         return terms.variable(instruction.declaration as VariableDeclaration, type);
+      case 'missing-variable':
+        return terms.missingVariable(name);
       case 'field':
       case 'index':
       case 'length':

@@ -21,8 +21,7 @@ const isLoadOf = (term: Term, cell: Cell) => term.kind === 'load' && term.cell =
 
 function grows({ form, cell, value }: WriteEvent): boolean {
   if (cell.step === 'length' && form === 'push') return true;
-  const isSum = value.is('+') || (value.kind === 'unknown' && value.name === 'add');
-  if (isSum) return isLoadOf(value.left, cell) && value.right.equals(1n);
+  if (value.is('+')) return isLoadOf(value.left, cell) && value.right.equals(1n);
   // A batch counts up in a local and stores the result once.
   return (
     value.kind === 'loop' && isLoadOf(value.left, cell) && value.next?.is('+') === true && value.next.right.equals(1n)

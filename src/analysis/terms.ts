@@ -130,6 +130,13 @@ export class Terms {
     return term;
   }
 
+  missingVariable(name: string): Term {
+    const term = this.intern('variable', name, NONE, UNKNOWN_TYPE, 0);
+    term.cell ??= new Cell(name, undefined, false);
+    term.cell.isMissing = true;
+    return term;
+  }
+
   /** Storage at a slot number. Slots with the same `identity` share a cell. */
   slot(number: Term, identity: Term, name: string, transient: boolean, type: Type): Term {
     const term = this.intern('slot', '', [number], type, Number(transient));

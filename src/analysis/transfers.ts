@@ -1,11 +1,11 @@
 import type { ContractAnalysis } from './contract.ts';
-import type { CallEvent, UnknownEvent } from './events.ts';
+import type { CallEvent } from './events.ts';
 import type { Term } from './term.ts';
 import type { Trace } from './trace.ts';
 
 /** A movement of ether or of a fungible token, however it is written. */
 export interface Transfer {
-  event: CallEvent | UnknownEvent;
+  event: CallEvent;
   /** Undefined for ether. */
   token: Term | undefined;
   /** Undefined when the contract itself pays. */
@@ -22,7 +22,7 @@ const TOKEN_FUNCTIONS = new Map([
   ['safeTransferFrom', 3],
 ]);
 
-function tokenTransfer(event: Transfer['event'], [token, ...values]: readonly Term[]): Transfer | undefined {
+function tokenTransfer(event: CallEvent, [token, ...values]: readonly Term[]): Transfer | undefined {
   if (TOKEN_FUNCTIONS.get(event.name) !== values.length) return undefined;
   const [amount, to, from] = values.reverse();
   return token && amount && to && { event, token, from: from?.is('this') ? undefined : from, to, amount };
@@ -42,19 +42,11 @@ const NONE: readonly Transfer[] = [];
 const newCache = () => new Map<Trace, Transfer[]>();
 
 export function transfersIn(contract: ContractAnalysis, trace: Trace): readonly Transfer[] {
-  if (trace.calls.length === 0 && trace.unknowns.length === 0) return NONE;
+  if (trace.calls.length === 0) return NONE;
   const cache = contract.once(newCache);
   let transfers = cache.get(trace);
   if (!transfers) {
-    transfers = [
-      ...trace.calls.flatMap((call) => transferBy(call) ?? []),
-      // In `Library.safeTransfer(token, ...)` the missing library is the first argument.
-      ...trace.unknowns.flatMap((call) =>
-        call.name.startsWith('safe') && call.arguments[0]?.kind === 'unknown'
-          ? (tokenTransfer(call, call.arguments.slice(1)) ?? [])
-          : [],
-      ),
-    ];
+    transfers = trace.calls.flatMap((call) => transferBy(call) ?? []);
     cache.set(trace, transfers);
   }
   return transfers;

@@ -10,9 +10,11 @@ import {
   type ExternalCall,
   type Instruction,
   isStorageReference,
+  SIGNED_WORD_TYPE,
   UNKNOWN_TYPE,
   WORD_TYPE,
 } from './instructions.ts';
+import { isMissingLibrary } from './missing-names.ts';
 
 const RAW_CALLS = new Map<string, CallForm>(
   (['call', 'staticcall', 'delegatecall', 'callcode', 'send', 'transfer'] as const).map((form) => [
@@ -24,6 +26,21 @@ const RAW_CALLS = new Map<string, CallForm>(
 /** With no declaration to go by, a call whose result is used is taken for a query unless it is named like an action. */
 const ACTION_NAME =
   /^(safe)?(transfer|approve|swap|mint|burn|deposit|withdraw|send|redeem|borrow|repay|claim|exec|exchange|exact|addLiq|removeLiq|create)/i;
+
+const SAFE_MATH = new Map([
+  ['add', '+'],
+  ['sub', '-'],
+  ['mul', '*'],
+  ['div', '/'],
+  ['mod', '%'],
+]);
+
+/** Token helpers that every published library offers under these names, and how many arguments they take with the token. */
+const TOKEN_HELPERS = new Map([
+  ['safeTransfer', 3],
+  ['safeTransferFrom', 4],
+  ['safeApprove', 3],
+]);
 
 /** `discarded` says that the call is a statement of its own. */
 export function lowerCall(context: Context, call: Call, discarded = false): Instruction {
@@ -232,11 +249,34 @@ function mayBeContract(context: Context, receiver: Expression, isAction: boolean
     named.kind === 'Identifier' || named.kind === 'MemberAccess' ? context.bindings.referenceOf(named) : undefined;
   // A state variable of a missing base. Libraries and types have names like `SafeERC20`.
   if (!reference && named.kind === 'Identifier') return isAction && /^([_a-z]|[A-Z_\d]+$)/.test(named.name);
-  let typeName = reference?.kind === 'VariableDeclaration' && !reference.location ? reference.typeName : undefined;
+  let typeName =
+    reference?.kind === 'VariableDeclaration' && (!reference.location || (isAction && named !== receiver))
+      ? reference.typeName
+      : undefined;
   while (typeName?.kind === 'ArrayTypeName' || typeName?.kind === 'MappingTypeName') {
     typeName = typeName.kind === 'ArrayTypeName' ? typeName.element : typeName.value;
   }
   return typeName?.kind === 'NamePath' && typeName.names.length === 1;
+}
+
+/** Sets and fixed-point structs have an `add` too, but they are declared with a type of their own. */
+function mayBeInteger({ bindings }: Context, value: Expression): boolean {
+  const { kind } = bindings.typeOf(value);
+  if (kind !== 'unknown') return kind === 'integer' || kind === 'rational';
+  let named = value;
+  while (named.kind === 'IndexAccess') named = named.base;
+  return (named.kind !== 'Identifier' && named.kind !== 'MemberAccess') || !bindings.referenceOf(named);
+}
+
+/** `a.sub(b)` and `SafeMath.sub(a, b)`, with or without a message, are checked arithmetic. */
+function lowerSafeMath(context: Context, call: Call, name: string, given: Expression[]): Instruction | undefined {
+  const operator = SAFE_MATH.get(name);
+  const [left, right, message] = given;
+  if (!operator || !left || !right || !mayBeInteger(context, left) || !mayBeInteger(context, right)) return undefined;
+  if (message && message.kind !== 'Literal' && mayBeInteger(context, message)) return undefined;
+  const own = context.bindings.typeOf(left);
+  const type = own.kind === 'integer' && own.signed ? SIGNED_WORD_TYPE : WORD_TYPE;
+  return context.builder.emit('operation', lowerValues(context, [left, right]), type, call, operator);
 }
 
 function lowerUnknownCall(context: Context, call: Call, binding: CallBinding, discarded: boolean): Instruction {
@@ -248,6 +288,24 @@ function lowerUnknownCall(context: Context, call: Call, binding: CallBinding, di
   // Every published `Context` gives the caller by this name, and without it no guard in the heirs would be seen.
   if (name === '_msgSender' && !first)
     return builder.emit('environment', NO_OPERANDS, ADDRESS_TYPE, call, 'msg.sender');
+  if (receiver) {
+    const isLibrary = isMissingLibrary(context, receiver);
+    const given = isLibrary ? binding.arguments : [receiver, ...binding.arguments];
+    const arithmetic = discarded ? undefined : lowerSafeMath(context, call, name, given);
+    if (arithmetic) return arithmetic;
+    if (isLibrary && TOKEN_HELPERS.get(name) === given.length) {
+      const instruction = external(
+        context,
+        call,
+        { ...binding, arguments: given.slice(1) },
+        'call',
+        'unresolved',
+        first,
+      );
+      instruction.name = name;
+      return instruction;
+    }
+  }
   const receiverType = receiver && context.bindings.typeOf(receiver);
   const isSuper = receiverType?.kind === 'contract' && receiverType.isSuper;
   if (!isSuper && receiver && mayBeContract(context, receiver, ACTION_NAME.test(name) || name === 'balanceOf')) {

@@ -16,6 +16,7 @@ import { NO_OPERANDS } from './builder.ts';
 import { lowerCall } from './calls.ts';
 import { type Context, declared, localOf, operation, readLocal } from './context.ts';
 import { BOOL_TYPE, type Instruction, isStorageReference, UNKNOWN_TYPE, WORD_TYPE } from './instructions.ts';
+import { isMissingVariable, missingAccessor } from './missing-names.ts';
 
 const COMPARISONS = new Set(['<', '<=', '>', '>=', '==', '!=']);
 
@@ -150,7 +151,7 @@ function lowerName(context: Context, name: Identifier | MemberAccess, type: Type
     case 'Builtin':
       return lowerBuiltin(context, name, reference.name, type);
     case undefined:
-      return base
+      return base || isMissingVariable(context, name)
         ? read(context, lowerPlace(context, name), name)
         : builder.emit('unknown', NO_OPERANDS, type, name, name.name);
     default:
@@ -193,9 +194,14 @@ function stateVariableOf(context: Context, expression: Expression): VariableDecl
 
 /** What a member or index is taken of. A value of unknown type may be a struct in storage, so it is not loaded. */
 export function lowerBase(context: Context, base: Expression): Instruction {
+  const accessor = missingAccessor(context, base);
+  if (accessor) return context.builder.emit('missing-variable', NO_OPERANDS, UNKNOWN_TYPE, base, accessor);
   const isUnknownPlace =
     context.bindings.typeOf(base).kind === 'unknown' &&
-    (base.kind === 'IndexAccess' || base.kind === 'MemberAccess' || stateVariableOf(context, base));
+    (base.kind === 'IndexAccess' ||
+      base.kind === 'MemberAccess' ||
+      stateVariableOf(context, base) ||
+      isMissingVariable(context, base));
   return isUnknownPlace ? lowerPlace(context, base) : lower(context, base);
 }
 
@@ -204,6 +210,8 @@ function lowerPlace(context: Context, expression: Expression): Instruction {
   const variable = stateVariableOf(context, expression);
   if (variable) return declared(context, 'variable', variable, expression);
   const type = context.bindings.typeOf(expression);
+  if (isMissingVariable(context, expression))
+    return builder.emit('missing-variable', NO_OPERANDS, type, expression, expression.name);
   if (expression.kind === 'IndexAccess') {
     const base = lowerBase(context, expression.base);
     const key = expression.index ? lowerValue(context, expression.index) : builder.constant(0n, expression);

@@ -40,6 +40,8 @@ export type Opcode =
   | 'field'
   | 'index'
   | 'length'
+  /** The place of the state variable `name`, which a missing base or library declares. */
+  | 'missing-variable'
   /** [place] */
   | 'load'
   /** [place, value]. `name` is `assign`, `delete`, `push` or `pop`. */

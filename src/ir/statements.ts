@@ -2,7 +2,7 @@ import type { Call, If, Loop, Return, Statement, Try, VariableDeclaration, Varia
 import { NO_OPERANDS } from './builder.ts';
 import { lowerCall } from './calls.ts';
 import { assignedLocals, type Context, declared, leaveFunction, operation } from './context.ts';
-import { convey, lower, lowerAs, lowerValue, lowerValues, unpack } from './expressions.ts';
+import { convey, lower, lowerAs, lowerBase, lowerValue, lowerValues, unpack } from './expressions.ts';
 import { BOOL_TYPE, type Instruction, UNKNOWN_TYPE } from './instructions.ts';
 import { lowerAssembly } from './yul.ts';
 
@@ -75,7 +75,11 @@ function lowerVariables(context: Context, { variables, value }: VariableStatemen
   if (!value) {
     if (first) context.builder.write(first, declared(context, 'default', first, first));
   } else if (first && variables.length === 1) {
-    context.builder.write(first, lowerAs(context, value, context.semantics.typeOfVariable(first)));
+    const type = context.semantics.typeOfVariable(first);
+    context.builder.write(
+      first,
+      first.location === 'storage' ? lowerBase(context, value) : lowerAs(context, value, type),
+    );
   } else receive(context, variables, lower(context, value));
 }
 

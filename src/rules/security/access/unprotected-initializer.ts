@@ -1,5 +1,5 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
-import type { Event } from '../../../analysis/events.ts';
+import type { Event, WriteEvent } from '../../../analysis/events.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, nameLocation, stepAt } from '../../evidence.ts';
@@ -23,7 +23,7 @@ function destruction({ entries }: ContractAnalysis): Event | undefined {
 }
 
 /** Whether deployment sets the flag that the initializer tests. */
-function isClosedAtDeployment({ deployment }: ContractAnalysis, trace: Trace): boolean {
+export function isClosedAtDeployment({ deployment }: ContractAnalysis, trace: Trace): boolean {
   const set = new Set(deployment?.writes.filter(({ value }) => !value.equals(0n)).map(({ cell }) => cell));
   return (
     (deployment?.unknowns.length ?? 0) > 0 ||
@@ -32,6 +32,21 @@ function isClosedAtDeployment({ deployment }: ContractAnalysis, trace: Trace): b
         set.has(cell) &&
         trace.conditions.some(({ term }) => term.parts().some((part) => part.kind === 'load' && part.cell === cell)),
     )
+  );
+}
+
+/** The office or address that the first caller of an initializer gets to set. */
+export function seizedBy(contract: ContractAnalysis, trace: Trace): WriteEvent | undefined {
+  const { access } = contract;
+  const writes = trace.writes.filter(
+    (write) =>
+      (write.value.sources | write.place.sources) & NAMED &&
+      access.reach(trace, write) === 'anyone' &&
+      access.isOneTime(trace, write),
+  );
+  return (
+    writes.find(({ cell }) => contract.once(offices).has(cell)) ??
+    writes.find(({ value, cell }) => !cell.keyed && (value.type.kind === 'address' || value.type.kind === 'contract'))
   );
 }
 
@@ -75,20 +90,9 @@ contract WalletLogic {
 }`,
   scope: 'contract',
   check(contract, report) {
-    const { access } = contract;
     if (!contract.model.deployable) return;
     for (const trace of contract.once(openEntries)) {
-      const writes = trace.writes.filter(
-        (write) =>
-          (write.value.sources | write.place.sources) & NAMED &&
-          access.reach(trace, write) === 'anyone' &&
-          access.isOneTime(trace, write),
-      );
-      const write =
-        writes.find(({ cell }) => contract.once(offices).has(cell)) ??
-        writes.find(
-          ({ value, cell }) => !cell.keyed && (value.type.kind === 'address' || value.type.kind === 'contract'),
-        );
+      const write = seizedBy(contract, trace);
       if (!write || isClosedAtDeployment(contract, trace)) continue;
       const fatal = contract.once(offices).has(write.cell) ? contract.once(destruction) : undefined;
       report({

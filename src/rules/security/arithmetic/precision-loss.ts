@@ -1,5 +1,5 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
-import type { Frame, OperationEvent, UnknownEvent } from '../../../analysis/events.ts';
+import type { Frame, OperationEvent } from '../../../analysis/events.ts';
 import { rangesOf } from '../../../analysis/ranges.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
@@ -9,7 +9,7 @@ import type { Observation, Rule } from '../../rule.ts';
 
 /** A division or multiplication, where the code asks for it: for a helper that only wraps it, that is the call. */
 interface Use {
-  event: OperationEvent | UnknownEvent;
+  event: OperationEvent;
   term: Term;
   frame: Frame;
   span: Span;
@@ -17,14 +17,8 @@ interface Use {
 
 /** A quotient scaled up by this much beforehand loses nothing that matters. */
 const AMPLE_SCALE = 10n ** 6n;
-/** The interface of SafeMath, for when its source is missing. */
-const LIBRARY_OPERATORS = new Map([
-  ['div', '/'],
-  ['mul', '*'],
-]);
 
-const operatorOf = ({ kind, name }: Term) => (kind === 'unknown' ? LIBRARY_OPERATORS.get(name) : name);
-const operandsOf = ({ operands }: Term) => operands.slice(-2).map(plain);
+const operandsOf = ({ operands }: Term) => operands.map(plain);
 const locationOf = ({ frame, span }: Use) => ({ unit: frame.owner.unit, span });
 
 /** The one value that a checked helper gives when it does not bail out with zero. */
@@ -36,7 +30,7 @@ function plain(term: Term): Term {
 
 function useOf(event: Use['event'], term: Term): Use {
   let { frame, span } = event;
-  const [left, right] = event.kind === 'operation' ? event.operands : event.arguments;
+  const [left, right] = event.operands;
   const isWrapper = ({ arguments: given }: Frame) => given.length <= 3 && given[0] === left && given[1] === right;
   for (; frame.parent && isWrapper(frame); frame = frame.parent) span = frame.site;
   return { event, term, frame, span };
@@ -51,7 +45,7 @@ function isCoarse(division: Use, product: Use): boolean {
   if (operandsOf(product.term).includes(divisor) || divisor.equals(32n) || isCount(dividend)) return false;
   if (dividend.is('-') && dividend.sources & (Source.Time | Source.BlockNumber)) return false;
   const isScale = (factor: Term) => factor.is('**') || (factor.kind === 'constant' && factor.value >= AMPLE_SCALE);
-  if (operatorOf(dividend) !== '*' && !dividend.is('<<')) return !(dividend.is('+') && isScale(divisor));
+  if (!dividend.is('*') && !dividend.is('<<')) return !(dividend.is('+') && isScale(divisor));
   // A share that is worked out and named is an amount in its own right.
   const isNested = product.span.start <= division.span.start && division.span.end <= product.span.end;
   return isNested && ![...operandsOf(dividend), divisor].some(isScale);
@@ -120,19 +114,17 @@ contract Fees {
   check(contract, report) {
     for (const trace of contract.traces) {
       let divisions: Map<Term, Use> | undefined;
-      for (const event of trace.unknowns.length > 0 ? trace.events : trace.operations) {
-        if (event.kind !== 'operation' && event.kind !== 'unknown') continue;
+      for (const event of trace.operations) {
         // Unchecked code that divides first does so to stay in range.
-        if (event.kind === 'operation' && event.overflow === 'unchecked') continue;
-        const term = event.kind === 'operation' ? event.term : event.result;
-        const operator = operatorOf(term);
+        if (event.overflow === 'unchecked') continue;
+        const { term } = event;
         if (term.kind === 'constant' && event.name === '/') {
           const message = `${quote(event)} is always zero, since its dividend is the smaller constant.`;
           report({ at: event, message, steps: pathTo(contract, trace, event) });
-        } else if (operator === '/') {
+        } else if (term.is('/')) {
           divisions ??= new Map();
           divisions.set(term, useOf(event, term));
-        } else if (operator === '*' && divisions) {
+        } else if (term.is('*') && divisions) {
           for (const factor of operandsOf(term)) {
             const division = divisions.get(factor);
             if (!division) continue;

@@ -12,6 +12,12 @@ const ERROR_CODES = /^(mint|redeem|redeemUnderlying|borrow|repayBorrow|exitMarke
 /** Exchanges and vaults that answer with what they really gave. */
 const AMOUNTS = /^(swap(Exact(Tokens|ETH)For(Tokens|ETH)|(Tokens|ETH)ForExact(Tokens|ETH))|exact(In|Out)put(Single)?)$/;
 const TYPED_AMOUNTS = /^(withdraw|redeem|exchange|swap|submit)/;
+/** Those of them that name and arity identify without a declaration: Aave's and ERC-4626's exits, and Curve's trade. */
+const AMOUNT_ARITIES = new Map([
+  ['withdraw', 3],
+  ['redeem', 3],
+  ['exchange', 4],
+]);
 
 /** What is lost with the answer, if that matters. */
 function lossOf(contract: ContractAnalysis, trace: Trace, call: CallEvent): string | undefined {
@@ -26,7 +32,10 @@ function lossOf(contract: ContractAnalysis, trace: Trace, call: CallEvent): stri
   const mayBeCode = style === 'typed' ? kind === 'integer' || kind === 'array' : name === 'redeemUnderlying';
   if (mayBeCode && call.arguments.length === 1 && ERROR_CODES.test(name))
     return 'an error code, as Compound returns on failure, goes unnoticed';
-  const isAmount = AMOUNTS.test(name) || (kind === 'integer' && TYPED_AMOUNTS.test(name));
+  const isAmount =
+    AMOUNTS.test(name) ||
+    (kind === 'integer' && TYPED_AMOUNTS.test(name)) ||
+    (style === 'unresolved' && AMOUNT_ARITIES.get(name) === call.arguments.length);
   const goesOn =
     trace.exposure === 'internal' ||
     [trace.writes.at(-1), trace.calls.findLast(paysOut)].some((last) => last && last.index > call.index);

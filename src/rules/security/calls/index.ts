@@ -2,6 +2,7 @@ import type { Rule } from '../../rule.ts';
 import { callNeverMade } from './call-never-made.ts';
 import { callToEmptyAccount } from './call-to-empty-account.ts';
 import { ignoredResult } from './ignored-result.ts';
+import { lateEffects } from './late-effects.ts';
 import { lockedEther } from './locked-ether.ts';
 import { readOnlyReentrancy } from './read-only-reentrancy.ts';
 import { reentrancy } from './reentrancy.ts';
@@ -16,6 +17,7 @@ export const CALLS_RULES: Rule[] = [
   reentrancyBalance,
   readOnlyReentrancy,
   reentrancyDelegated,
+  lateEffects,
   uncheckedCall,
   uncheckedTokenResult,
   ignoredResult,

@@ -4,17 +4,12 @@ import { isCaller } from '../../../analysis/guards.ts';
 import type { Term } from '../../../analysis/term.ts';
 import { locate, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { isOperator } from './shared.ts';
 
 /** Whether holders have a way to lower or raise an allowance relative to what is left of it. */
 function hasRelativeChange(contract: ContractAnalysis, { cell }: WriteEvent): boolean {
   return contract.writesTo(cell).some(({ event: { place, value } }) => {
     const [holder] = place.keys();
-    return (
-      holder &&
-      isCaller(holder) &&
-      value.alternatives().some((option) => isOperator(option, '+') || isOperator(option, '-'))
-    );
+    return holder && isCaller(holder) && value.alternatives().some((option) => option.is('+') || option.is('-'));
   });
 }
 

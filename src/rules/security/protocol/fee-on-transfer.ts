@@ -2,7 +2,7 @@ import { Source } from '../../../analysis/term.ts';
 import { isOwnBalance, transfersIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { isOperator, mayBeOpen } from './shared.ts';
+import { mayBeOpen } from './shared.ts';
 
 export const feeOnTransfer: Rule = {
   id: 'fee-on-transfer',
@@ -46,7 +46,7 @@ contract Bank {
         if (!token || !to.is('this') || !(token.influences & Source.Argument) || amount.sources === 0) continue;
         if (!mayBeOpen(contract, trace, event)) continue;
         // Only a sum tells an amount from the id of an NFT, which is moved by a function of the same name.
-        const credit = trace.writes.find(({ value }) => isOperator(value, '+') && value.operands.includes(amount));
+        const credit = trace.writes.find(({ value }) => value.is('+') && value.operands.includes(amount));
         const measures = trace.calls.some(({ index, results }) => index > event.index && results.some(isOwnBalance));
         if (!credit || measures) continue;
         report({

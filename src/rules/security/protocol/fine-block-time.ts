@@ -4,7 +4,7 @@ import { dependsOn, payoutsIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { storedBlockData } from './block-data.ts';
-import { changesState, comparisonsIn, fixedValue, isOperator } from './shared.ts';
+import { changesState, comparisonsIn, fixedValue } from './shared.ts';
 
 /** A few blocks: a span that a producer, or someone who fills blocks, can decide. */
 const LONGEST_FINE_WINDOW = 120n;
@@ -15,8 +15,8 @@ const isNow = (term: Term): boolean => term.is('block.timestamp') || (term.is('c
 function windowOf(contract: ContractAnalysis, { left, right }: Term): bigint | undefined {
   const [time, other] = left.sources & Source.Time ? [left, right] : [right, left];
   const isRecorded = (start: Term) => start.kind === 'load' && (contract.taint.of(start) & Source.Time) !== 0;
-  if (isOperator(time, '-') && isNow(time.left) && isRecorded(time.right)) return fixedValue(contract, other);
-  if (!isNow(time) || !isOperator(other, '+')) return undefined;
+  if (time.is('-') && isNow(time.left) && isRecorded(time.right)) return fixedValue(contract, other);
+  if (!isNow(time) || !other.is('+')) return undefined;
   const [start, span] = isRecorded(other.left) ? [other.left, other.right] : [other.right, other.left];
   return isRecorded(start) ? fixedValue(contract, span) : undefined;
 }

@@ -5,6 +5,7 @@ import { expiredBlockhash } from './expired-blockhash.ts';
 import { feeOnTransfer } from './fee-on-transfer.ts';
 import { fineBlockTime } from './fine-block-time.ts';
 import { frontRunnablePermit } from './front-runnable-permit.ts';
+import { initializerRace } from './initializer-race.ts';
 import { openRandomnessRequest } from './open-randomness-request.ts';
 import { orderDependentReward } from './order-dependent-reward.ts';
 import { packedCollision } from './packed-collision.ts';
@@ -14,6 +15,7 @@ import { signatureMalleability } from './signature-malleability.ts';
 import { signatureReplay } from './signature-replay.ts';
 import { spotPrice } from './spot-price.ts';
 import { strictBalanceEquality } from './strict-balance-equality.ts';
+import { timeCliff } from './time-cliff.ts';
 import { tokenWithoutResult } from './token-without-result.ts';
 import { tradeWithoutLimit } from './trade-without-limit.ts';
 import { unboundedClear } from './unbounded-clear.ts';
@@ -33,6 +35,7 @@ export const PROTOCOL_RULES: Rule[] = [
   feeOnTransfer,
   fineBlockTime,
   frontRunnablePermit,
+  initializerRace,
   openRandomnessRequest,
   orderDependentReward,
   packedCollision,
@@ -42,6 +45,7 @@ export const PROTOCOL_RULES: Rule[] = [
   signatureReplay,
   spotPrice,
   strictBalanceEquality,
+  timeCliff,
   tokenWithoutResult,
   tradeWithoutLimit,
   unboundedClear,

@@ -1,30 +1,24 @@
-import type { OperationEvent, UnknownEvent } from '../../../analysis/events.ts';
+import type { OperationEvent } from '../../../analysis/events.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { isOwnBalance, transfersIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { changesState, comparisonsIn, isOperator, mayBeOpen } from './shared.ts';
-
-interface Quotient {
-  event: OperationEvent | UnknownEvent;
-  term: Term;
-}
+import { changesState, comparisonsIn, mayBeOpen } from './shared.ts';
 
 /** Two calls to one missing function, such as `totalSupply()`, are different terms for the same value. */
 const isSame = (first: Term, second: Term) =>
   first === second || (first.kind === 'unknown' && second.kind === 'unknown' && first.name === second.name);
 
 /** `deposit * supply / assets`, where the assets are a balance with no virtual amount added. */
-function quotientsIn(trace: Trace): Quotient[] {
-  return [
-    ...trace.operations.filter(({ name }) => name === '/').map((event) => ({ event, term: event.term })),
-    ...trace.unknowns.filter(({ name }) => name === 'div').map((event) => ({ event, term: event.result })),
-  ].filter(
-    ({ term: { left, right } }) =>
+function quotientsIn(trace: Trace): OperationEvent[] {
+  return trace.operations.filter(
+    ({ name, term: { left, right } }) =>
+      name === '/' &&
       right.sources & (Source.Result | Source.Balance) &&
-      isOperator(left, '*') &&
-      !(isOperator(right, '+') && right.right.kind === 'constant') &&
+      left.is('*') &&
+      left.operands.every(({ kind }) => kind !== 'constant') &&
+      !(right.is('+') && right.right.kind === 'constant') &&
       right.parts('data').some(isOwnBalance),
   );
 }
@@ -68,7 +62,8 @@ contract Vault {
   check(contract, report) {
     for (const trace of contract.traces) {
       if (!trace.payable && !transfersIn(contract, trace).some(({ from }) => from)) continue;
-      for (const { event, term } of quotientsIn(trace)) {
+      for (const event of quotientsIn(trace)) {
+        const { term } = event;
         if (!changesState(trace) || !mayBeOpen(contract, trace, event)) continue;
         const tested = trace.conditions.flatMap((condition) =>
           condition.required ? [] : comparisonsIn(condition.term),
@@ -89,8 +84,7 @@ contract Vault {
         const mint = minted.find((value) => value.contains(term));
         if (!mint) continue;
         const locksShares = minted.some(
-          (value) =>
-            value !== mint && (isOperator(value, '+') ? value.right : value).kind === 'constant' && !value.equals(0n),
+          (value) => value !== mint && (value.is('+') ? value.right : value).kind === 'constant' && !value.equals(0n),
         );
         const checks = trace.conditions
           .flatMap(({ required }) => (required?.name[0] === '<' || required?.is('!=') ? required : []))

@@ -6,19 +6,6 @@ import type { Trace } from '../../../analysis/trace.ts';
 
 export const HASHES = new Set(['keccak256', 'sha256', 'ripemd160']);
 
-const MISSING_LIBRARY_OPERATORS = new Map([
-  ['add', '+'],
-  ['sub', '-'],
-  ['mul', '*'],
-  ['div', '/'],
-  ['mod', '%'],
-]);
-
-/** Whether it is the arithmetic `operator`, also as a call to a SafeMath that is not there. */
-export function isOperator(term: Term, operator: string): boolean {
-  return term.kind === 'unknown' ? MISSING_LIBRARY_OPERATORS.get(term.name) === operator : term.is(operator);
-}
-
 export function changesState(trace: Trace): boolean {
   const mutability = trace.definition?.mutability;
   if (mutability === 'view' || mutability === 'pure') return false;

@@ -5,12 +5,12 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { payoutsIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
-import { changesState, comparisonsIn, isOperator, partsOfAll } from './shared.ts';
+import { changesState, comparisonsIn, partsOfAll } from './shared.ts';
 
 const DOMAIN = Source.Chain | Source.This;
 /** What missing libraries offer for turning a hash into a message. Any other missing function may use up a nonce. */
 const PURE_HELPERS =
-  /^(to(EthSigned|TypedData)\w*|_hashTypedData\w*|_domainSeparator\w*|(try)?[rR]ecover|ECDSA|MessageHashUtils|_msgSender|add|sub|mul|div|nonReentrant|whenNotPaused|hasRole)$/;
+  /^(to(EthSigned|TypedData)\w*|_hashTypedData\w*|_domainSeparator\w*|(try)?[rR]ecover|ECDSA|MessageHashUtils|_msgSender|nonReentrant|whenNotPaused|hasRole)$/;
 
 /** Whether the call changes something that the digest or a check reads, so that the same signature fails next time. */
 function isUsedUp(contract: ContractAnalysis, { trace, digest }: Recovery): boolean {
@@ -21,8 +21,7 @@ function isUsedUp(contract: ContractAnalysis, { trace, digest }: Recovery): bool
     kind === 'load' && cell ? (written.get(cell) ?? (cell.parent && written.get(cell.parent))) : undefined;
   if (signed.some(writeBehind)) return true;
   // A signed total of which only the unpaid rest is paid.
-  if (payoutsIn(contract, trace).some(({ amount }) => isOperator(amount, '-') && writeBehind(amount.right)))
-    return true;
+  if (payoutsIn(contract, trace).some(({ amount }) => amount.is('-') && writeBehind(amount.right))) return true;
   const isSigned = new Set(signed);
   const fromSignature = (term: Term) => term.parts().some((part) => part.kind === 'parameter' && isSigned.has(part));
   const isClosedBy = (fact: Term, side: Term, load: Term): boolean => {
@@ -32,7 +31,7 @@ function isUsedUp(contract: ContractAnalysis, { trace, digest }: Recovery): bool
     if (fact.name[0] === '<') {
       // A balance that suffices is no protection, nor is an overflow check, but a count or a time held below a limit is.
       if (side !== fact.left || other.contains(load)) return false;
-      return fromSignature(other) || (load.keys().length > 0 && !isOperator(write.value, '-'));
+      return fromSignature(other) || (load.keys().length > 0 && !write.value.is('-'));
     }
     // A reentrancy lock is set and then reset; a flag that stays set closes the function.
     const staysSet =
@@ -90,7 +89,7 @@ function judgeReuse(contract: ContractAnalysis, { trace, digest }: Recovery): Ve
     trace.calls.some((call) => !call.isQuery && !payouts.some((payout) => payout.event === call));
   if (mayBeRecordedElsewhere || isRelayed(contract, trace)) return { message, severity: 'low', confidence: 'possible' };
   // Setting the same value again does harm only after it has been changed.
-  const accumulates = payouts.length > 0 || trace.writes.some(({ value }) => isOperator(value, '+'));
+  const accumulates = payouts.length > 0 || trace.writes.some(({ value }) => value.is('+'));
   return { message, severity: pays ? 'high' : accumulates ? 'medium' : 'low' };
 }
 

@@ -5,7 +5,7 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { transfersIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { changesState, isOperator } from './shared.ts';
+import { changesState } from './shared.ts';
 
 /** Calls to a pool itself, by code that trades at the price it reads. A V2 pool's take only the recipient. */
 const POOL_ACTIONS = new Set(['mint', 'burn']);
@@ -27,7 +27,7 @@ function isPricedBy(value: Term, quote: CallEvent): boolean {
   const isQuote = (term: Term) => term.parts('data').some((part) => part.call === quote);
   // Reserves and pool state become a price only by arithmetic.
   if (quote.name !== 'getReserves' && quote.name !== 'slot0') return isQuote(value);
-  return value.parts('data').some((part) => (isOperator(part, '/') || isOperator(part, '*')) && isQuote(part));
+  return value.parts('data').some((part) => (part.is('/') || part.is('*')) && isQuote(part));
 }
 
 export const spotPrice: Rule = {

@@ -2,12 +2,12 @@ import { Source, type Term } from '../../../analysis/term.ts';
 import { isOwnBalance } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { changesState, comparisonsIn, isOperator } from './shared.ts';
+import { changesState, comparisonsIn } from './shared.ts';
 
 /** A balance, perhaps with something added or taken off. */
 function isBalance(term: Term): boolean {
   if (!(term.sources & (Source.Balance | Source.Result))) return false;
-  return isOwnBalance(term) || ((isOperator(term, '+') || isOperator(term, '-')) && term.operands.some(isBalance));
+  return isOwnBalance(term) || ((term.is('+') || term.is('-')) && term.operands.some(isBalance));
 }
 
 /** Two readings measure a change, which an earlier gift does not affect. */

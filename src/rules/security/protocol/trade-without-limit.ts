@@ -7,7 +7,7 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { isOwnBalance, transfersIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { isOperator, mayBeOpen } from './shared.ts';
+import { mayBeOpen } from './shared.ts';
 
 const OFFERED = Source.Argument | Source.Value;
 const MOVING = Source.Result | Source.Balance;
@@ -16,7 +16,7 @@ const MOVING = Source.Result | Source.Balance;
 function isAtMovingRate(amount: Term): boolean {
   if (!(amount.sources & OFFERED) || !(amount.sources & MOVING)) return false;
   const isReserve = (part: Term) => isOwnBalance(part) || (part.call !== undefined && isSpotQuote(part.call));
-  return amount.parts('data').some((part) => isOperator(part, '/') && part.right.parts('data').some(isReserve));
+  return amount.parts('data').some((part) => part.is('/') && part.right.parts('data').some(isReserve));
 }
 
 /** Where the caller is given one asset for another, by the contract or by a pool that it calls directly. */

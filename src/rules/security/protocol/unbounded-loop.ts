@@ -1,22 +1,14 @@
 import type { Cell } from '../../../analysis/cell.ts';
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
-import { isInLoop, type LoopEvent } from '../../../analysis/events.ts';
+import { type Event, isInLoop, type LoopEvent } from '../../../analysis/events.ts';
 import { type Growth, growthOf } from '../../../analysis/list-growth.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
-import { changesState, comparisonsIn, isOperator } from './shared.ts';
+import { changesState, comparisonsIn } from './shared.ts';
 
-/** What the loop runs up to or down from. */
-function limitsOf(loop: LoopEvent): Term[] {
-  if (loop.bound) return [loop.bound];
-  // Without its library `i = i.add(1)` is no known step, so the comparison has to tell.
-  const { condition } = loop;
-  if (!condition) return [];
-  const isCounted = condition.left.kind === 'loop' && condition.left.next?.kind === 'unknown';
-  return isCounted && condition.name[0] === '<' ? [condition.right] : [];
-}
+const OPEN_ENDED = Source.State | Source.Result | Source.Unknown | Source.Time | Source.BlockNumber;
 
 /** The stored array that a loop such as `while (list[i] != wanted) i++` walks along. */
 function searchedIn(loop: LoopEvent): Cell[] {
@@ -29,20 +21,37 @@ function searchedIn(loop: LoopEvent): Cell[] {
 
 /** The size of a list that another contract or missing code keeps. */
 function isKeptElsewhere(limit: Term): boolean {
-  if (limit.sources & Source.Argument || !(limit.sources & (Source.Result | Source.Unknown))) return false;
+  const list = limit.left.kind === 'field' ? limit.left.left : limit.left;
+  // Missing code is taken to look a list up by its arguments, unless it is handed one.
+  const isLookedUp = list.kind === 'unknown' && !list.operands.some(({ type }) => 'location' in type);
+  if ((limit.sources & Source.Argument && !isLookedUp) || !(limit.sources & (Source.Result | Source.Unknown)))
+    return false;
   return limit.kind === 'length' && limit.left.type.kind !== 'bytes' && limit.left.type.kind !== 'string';
+}
+
+/** What a loop with effects counts, if that is up to the clock or to code elsewhere and not to the caller. */
+function openEndedSteps(trace: Trace, loop: LoopEvent): string | undefined {
+  const { bound, condition } = loop;
+  if (!bound || !condition) return undefined;
+  const isInside = (event: Event) => isInLoop(event, loop);
+  if (!trace.writes.some(isInside) && !trace.calls.some(isInside)) return undefined;
+  if (bound.sources & Source.Argument) return undefined;
+  if (bound.sources & (Source.Time | Source.BlockNumber)) return 'period that has passed since it last ran';
+  return bound.sources & (Source.Result | Source.Unknown) && bound.kind !== 'length' && bound.operands.length > 0
+    ? 'unit of a count that is kept elsewhere'
+    : undefined;
 }
 
 /** The stored sizes that `limit` rises with. A choice with a smaller alternative is a batch size, and has none. */
 function sizesIn(limit: Term): Term[] {
   if (limit.kind === 'load') return [limit];
-  if (limit.kind === 'length' || limit.is('cast') || isOperator(limit, '-')) return sizesIn(limit.left);
+  if (limit.kind === 'length' || limit.is('cast') || limit.is('-')) return sizesIn(limit.left);
   if (limit.kind === 'unknown' && limit.name === 'length') return limit.operands.flatMap(sizesIn);
   if (limit.kind === 'aggregate') return sizesIn(limit.left === limit ? limit.right : limit.left);
-  return isOperator(limit, '+') ? limit.operands.flatMap(sizesIn) : [];
+  return limit.is('+') ? limit.operands.flatMap(sizesIn) : [];
 }
 
-/** Whether it also stops when gas runs low or after a number of steps that does not depend on storage. */
+/** Whether it also stops when gas runs low or after a number of steps that is fixed or up to the caller. */
 function hasOtherLimit(trace: Trace, loop: LoopEvent): boolean {
   return trace.conditions.some(
     (condition) =>
@@ -53,7 +62,7 @@ function hasOtherLimit(trace: Trace, loop: LoopEvent): boolean {
         const [counter, limit] = left.born > loop.lastTerm ? [left, right] : [right, left];
         if (counter.sources & Source.Varying && counter.parts('data').some((part) => part.is('msg.gas'))) return true;
         const isCounter = (counter.is('+') ? counter.left : counter).loop === loop;
-        return isCounter && name !== '==' && !(limit.influences & Source.State) && !limit.equals(0n);
+        return isCounter && name !== '==' && !(limit.influences & OPEN_ENDED) && !limit.equals(0n);
       }),
   );
 }
@@ -76,7 +85,7 @@ function observe(contract: ContractAnalysis, trace: Trace, loop: LoopEvent, size
 }
 
 function examine(contract: ContractAnalysis, trace: Trace, loop: LoopEvent): Observation | undefined {
-  const limits = limitsOf(loop);
+  const limits = loop.bound ? [loop.bound] : [];
   const sizes = limits
     .flatMap(sizesIn)
     .flatMap(({ cell, type }) => (type.kind === 'array' ? cell?.child('length') : cell) ?? []);
@@ -87,12 +96,17 @@ function examine(contract: ContractAnalysis, trace: Trace, loop: LoopEvent): Obs
     const canGetLong = growth.by !== 'insiders' && (size.step === 'length' || !size.keyed);
     if (canGetLong || changesState(trace)) return observe(contract, trace, loop, size, growth);
   }
-  const growsInMissingBase = (size: Cell) =>
-    contract.model.hasMissingBase && size.step === 'length' && contract.writesTo(size).length === 0;
-  if (!changesState(trace) || !(limits.some(isKeptElsewhere) || sizes.some(growsInMissingBase))) return undefined;
+  if (!changesState(trace)) return undefined;
+  const growsInMissingCode = (size: Cell) =>
+    (contract.model.hasMissingBase || size.root.isMissing) &&
+    size.step === 'length' &&
+    contract.writesTo(size).length === 0;
+  const isList = limits.some(isKeptElsewhere) || sizes.some(growsInMissingCode);
+  const steps = isList ? 'entry of a list that is kept elsewhere' : openEndedSteps(trace, loop);
+  if (!steps) return undefined;
   return {
     at: locateUse(contract, loop),
-    message: `This loop runs once for each entry of a list that is kept elsewhere. If nothing limits that list, ${trace.name} can come to need more gas than a block has.`,
+    message: `This loop runs once for each ${steps}. If nothing limits their number, ${trace.name} can come to need more gas than a block has.`,
     severity: 'low',
     confidence: 'possible',
     steps: pathTo(contract, trace, loop),

@@ -3,7 +3,6 @@ import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { isOperator } from './shared.ts';
 
 const isValue = (term: Term | undefined) => term?.is('msg.value') === true;
 
@@ -12,7 +11,7 @@ function reusesIn(trace: Trace): [Event, string][] {
   return [
     ...trace.calls.filter(({ loop, value }) => loop && isValue(value)).map((call): [Event, string] => [call, 'sent']),
     ...trace.writes
-      .filter(({ loop, value }) => loop && isOperator(value, '+') && value.operands.some(isValue))
+      .filter(({ loop, value }) => loop && value.is('+') && value.operands.some(isValue))
       .map((write): [Event, string] => [write, 'credited']),
     ...trace.conditions
       .filter(({ loop, required }) => {
@@ -68,7 +67,7 @@ contract Gifts {
           !loop &&
           required &&
           required.sources & Source.Value &&
-          required.parts('data').some((part) => part.kind === 'loop' || isOperator(part, '*')),
+          required.parts('data').some((part) => part.kind === 'loop' || part.is('*')),
       );
       for (const [event, use] of reusesIn(trace)) {
         const { loop } = event;

@@ -9,7 +9,7 @@ import type { Severity } from '../../../core/result.ts';
 import { locate, locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { BLOCK_DATA, environmentReads, storedBlockData } from './block-data.ts';
-import { barsContracts, changesState, HASHES, isOperator, outputsOf, partsOfAll } from './shared.ts';
+import { barsContracts, changesState, HASHES, outputsOf, partsOfAll } from './shared.ts';
 
 interface Draw {
   event: OperationEvent | UnknownEvent;
@@ -40,7 +40,7 @@ function isClockDraw(trace: Trace, term: Term): boolean {
 function isDraw(contract: ContractAnalysis, trace: Trace, term: Term): boolean {
   if (!(term.influences & (BLOCK_DATA | Source.State))) return false;
   const narrows = term.is('cast') && term.variant > 0 && term.variant < 160 && term.sources & BLOCK_DATA;
-  if (!narrows && !isOperator(term, '%')) return false;
+  if (!narrows && !term.is('%')) return false;
   // A loop that divides a number and takes remainders spells out its digits.
   if (term.left.next?.is('/')) return false;
   if (blockDataIn(contract, term.left) & Source.Entropy) return true;
@@ -55,7 +55,7 @@ function seedsIn(trace: Trace, candidates: OperationEvent[]): Draw[] {
   if (candidates.length === 0) return [];
   const parts = [...partsOfAll([...outputsOf(trace), ...trace.conditions.map(({ term }) => term)])];
   const numbers = new Set(
-    parts.filter((part) => NUMERIC_USES.some((use) => isOperator(part, use))).flatMap((part) => part.operands),
+    parts.filter((part) => NUMERIC_USES.some((use) => part.is(use))).flatMap((part) => part.operands),
   );
   const kept = new Set([...trace.writes.map(({ value }) => value), ...trace.returned]);
   const keys = new Set(trace.writes.flatMap(({ place }) => place.keys()));
@@ -118,7 +118,7 @@ function severityOf(
   }
   // What people pay for is worth something, even where the prize is an item and not a payment.
   const isPaidFor = trace.payable || transfersIn(contract, trace).length > 0;
-  return canRetry && isPaidFor && isOperator(term, '%') ? 'medium' : 'low';
+  return canRetry && isPaidFor && term.is('%') ? 'medium' : 'low';
 }
 
 /** A helper that is handed the seed, such as SafeMath's `mod`, is not where the flaw lies. */
