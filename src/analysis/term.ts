@@ -198,6 +198,7 @@ export class Term {
       case 'index':
         return `${this.left}[${this.right}]`;
       case 'result':
+        if (this.operands.length === 0) return `new ${this.call?.name}`;
         return `${this.left}.${this.call?.name || this.call?.form}#${this.name}`;
     }
     if (this.depth > 12) return '…';
