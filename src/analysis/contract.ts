@@ -1,3 +1,4 @@
+import { type Keeper, once } from '../core/once.ts';
 import type { Owner } from '../ir/instructions.ts';
 import type { ContractModel } from '../semantics/model.ts';
 import type { ContractDefinition, FunctionDefinition } from '../syntax/tree.ts';
@@ -14,9 +15,9 @@ export type { Occurrence };
 const VISIBILITY_ORDER = { external: 0, public: 0, internal: 1, private: 2 };
 
 /** One contract or library, as it is linearised. Every part is worked out on first use. */
-export class ContractAnalysis {
+export class ContractAnalysis implements Keeper {
   readonly definition: ContractDefinition;
-  private readonly kept = new Map<unknown, unknown>();
+  kept: Keeper['kept'] = undefined;
 
   constructor(
     readonly program: Program,
@@ -25,13 +26,8 @@ export class ContractAnalysis {
     this.definition = model.definition;
   }
 
-  /** Works out `analysis` once for this contract. The function is its own key, so pass a named one. */
   once<Result>(analysis: (contract: ContractAnalysis) => Result): Result {
-    const known = this.kept.get(analysis);
-    if (known !== undefined || this.kept.has(analysis)) return known as Result;
-    const result = analysis(this);
-    this.kept.set(analysis, result);
-    return result;
+    return once<ContractAnalysis, Result>(this, analysis);
   }
 
   /** No contract of the user's inherits from it, so what it lacks is really lacking. */

@@ -1,3 +1,4 @@
+import { once } from '../core/once.ts';
 import type { Cell } from './cell.ts';
 import { isInLoop, type LoopEvent } from './events.ts';
 import { CALLER_CHOSEN, Source, type Term } from './term.ts';
@@ -157,9 +158,10 @@ export function namesAuthority({ kind }: Guard): boolean {
   return kind !== 'holding' && kind !== 'proof';
 }
 
-const guardsInLoops = new WeakMap<LoopEvent, Guard | undefined>();
+const newLoopGuards = () => new Map<LoopEvent, Guard | undefined>();
 
 function guardTestedIn(trace: Trace, loop: LoopEvent): Guard | undefined {
+  const guardsInLoops = once(trace, newLoopGuards);
   if (guardsInLoops.has(loop)) return guardsInLoops.get(loop);
   let found: Guard | undefined;
   for (let at = trace.events.indexOf(loop) + 1; !found && at < trace.events.length; at++) {

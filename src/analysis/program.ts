@@ -1,3 +1,4 @@
+import type { Keeper } from '../core/once.ts';
 import type { Problem } from '../core/result.ts';
 import type { IrFunction, Owner } from '../ir/instructions.ts';
 import { Lowering } from '../ir/lower.ts';
@@ -21,7 +22,8 @@ import { constructorOf, Tracer, type TracerSetting } from './tracer.ts';
 const VARIANTS_KEPT = 8;
 
 /** The analyses of one set of sources. */
-export class Program implements TracerSetting {
+export class Program implements TracerSetting, Keeper {
+  kept: Keeper['kept'] = undefined;
   readonly problems: Problem[] = [];
   readonly terms = new Terms();
   readonly algebra = new Algebra(this.terms);

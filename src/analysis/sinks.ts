@@ -1,3 +1,4 @@
+import { once } from '../core/once.ts';
 import { append, NONE } from '../semantics/collections.ts';
 import type { Cell } from './cell.ts';
 import type { CallEvent, ConditionEvent, UnknownEvent, WriteEvent } from './events.ts';
@@ -78,13 +79,8 @@ export class Destinations {
   }
 }
 
-const known = new WeakMap<Trace, Destinations>();
+const findDestinations = (trace: Trace) => new Destinations(trace);
 
 export function destinationsOf(trace: Trace): Destinations {
-  let uses = known.get(trace);
-  if (!uses) {
-    uses = new Destinations(trace);
-    known.set(trace, uses);
-  }
-  return uses;
+  return once(trace, findDestinations);
 }

@@ -1,3 +1,4 @@
+import type { Keeper } from '../core/once.ts';
 import type { FunctionDefinition } from '../syntax/tree.ts';
 import type { Algebra } from './algebra.ts';
 import type { Cell } from './cell.ts';
@@ -32,7 +33,8 @@ export interface Dispatch {
  * All that one call from outside can do, with modifiers and internal calls expanded in place.
  * It is one graph, not a list of paths. Events on paths that always revert are left out.
  */
-export class Trace {
+export class Trace implements Keeper {
+  kept: Keeper['kept'] = undefined;
   readonly events: Event[] = [];
   readonly reads: ReadEvent[] = [];
   readonly writes: WriteEvent[] = [];

@@ -1,3 +1,4 @@
+import { once } from '../core/once.ts';
 import { paysOut } from './callees.ts';
 import type { Cell } from './cell.ts';
 import type { Event } from './events.ts';
@@ -14,8 +15,6 @@ export interface Use {
   load: Term;
   weight: number;
 }
-
-const USES = new WeakMap<Trace, Map<Cell, Use[]>>();
 
 /** The reads of storage that a value is worked out from. */
 export function loadsIn(term: Term): Term[] {
@@ -58,12 +57,7 @@ function usesIn(trace: Trace): Map<Cell, Use[]> {
 
 /** In the order of the trace. */
 export function usesOf(trace: Trace, cell: Cell): Use[] {
-  let uses = USES.get(trace);
-  if (!uses) {
-    uses = usesIn(trace);
-    USES.set(trace, uses);
-  }
-  return (uses.get(cell.root) ?? []).filter(({ load }) => load.cell?.overlaps(cell));
+  return (once(trace, usesIn).get(cell.root) ?? []).filter(({ load }) => load.cell?.overlaps(cell));
 }
 
 export function weightiest(uses: Use[]): Use | undefined {

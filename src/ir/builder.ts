@@ -63,7 +63,7 @@ export class Builder {
     name: string,
     private readonly semantics: Semantics,
   ) {
-    this.result = { owner, unit: owner.unit, name, blocks: [], instructions: [], fatalEdges: [] };
+    this.result = { owner, unit: owner.unit, name, blocks: [], instructions: [], fatalEdges: [], kept: undefined };
     this.place([]);
   }
 

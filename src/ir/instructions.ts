@@ -1,3 +1,4 @@
+import type { Keeper } from '../core/once.ts';
 import type { Span } from '../core/source-file.ts';
 import type { Reference } from '../semantics/model.ts';
 import type { Type } from '../semantics/types.ts';
@@ -146,7 +147,7 @@ export interface BasicBlock {
 export type Owner = FunctionDefinition | VariableDeclaration | ContractDefinition;
 
 /** A control-flow graph in SSA form. Every block comes after its predecessors, back edges aside. */
-export interface IrFunction {
+export interface IrFunction extends Keeper {
   owner: Owner;
   unit: SourceUnit;
   /** Differs from the owner's for a Yul function. */

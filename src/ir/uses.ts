@@ -1,3 +1,4 @@
+import { once } from '../core/once.ts';
 import type { Span } from '../core/source-file.ts';
 import type { ContractDefinition, Declaration } from '../syntax/tree.ts';
 import type { Instruction, IrFunction, IrLoop } from './instructions.ts';
@@ -55,12 +56,10 @@ export class Uses {
   }
 }
 
-const known = new WeakMap<IrFunction, Uses>();
+const findUses = (code: IrFunction) => new Uses(code);
 
 export function usesIn(code: IrFunction): Uses {
-  const uses = known.get(code) ?? new Uses(code);
-  known.set(code, uses);
-  return uses;
+  return once(code, findUses);
 }
 
 export function isPart({ opcode }: Instruction): boolean {

@@ -4,6 +4,7 @@ import type { Event, Frame, Location } from '../../../analysis/events.ts';
 import { isCaller } from '../../../analysis/guards.ts';
 import { Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
+import { once } from '../../../core/once.ts';
 import type { Severity } from '../../../core/result.ts';
 import type { Instruction, IrFunction } from '../../../ir/instructions.ts';
 import { locate, nameLocation, quote } from '../../evidence.ts';
@@ -20,11 +21,8 @@ interface BrokenGuard {
   severity?: Severity;
 }
 
-const idleChecks = new WeakMap<IrFunction, Instruction | undefined>();
-
 /** A comparison with the caller, or a query about it, whose answer goes nowhere. */
 function idleCheckIn(code: IrFunction): Instruction | undefined {
-  if (idleChecks.has(code)) return idleChecks.get(code);
   const isSender = ({ opcode, name, callee, operands }: Instruction) =>
     opcode === 'environment' ? name === 'msg.sender' : callee !== undefined && operands.length === 0;
   const checks = code.instructions.filter(({ opcode, name, type, callee, declaration, operands }) => {
@@ -43,7 +41,6 @@ function idleCheckIn(code: IrFunction): Instruction | undefined {
     }
     idle = checks.find((check) => !used.has(check));
   }
-  idleChecks.set(code, idle);
   return idle;
 }
 
@@ -60,7 +57,7 @@ function idleCheck({ program, access }: ContractAnalysis, trace: Trace): BrokenG
     // Checks stand in the function, in its modifiers, or in a helper of either.
     if (parent?.parent?.parent) continue;
     const { body } = program.lowering.of(owner);
-    const check = body && idleCheckIn(body);
+    const check = body && once(body, idleCheckIn);
     if (check && !enforcesItself(trace, check))
       return { trace, at: { unit: body.unit, span: check.span }, fault: 'is worked out and then ignored' };
   }

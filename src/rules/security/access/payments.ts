@@ -4,6 +4,7 @@ import { isCaller } from '../../../analysis/guards.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { isOwnBalance, transferBy } from '../../../analysis/transfers.ts';
+import { once } from '../../../core/once.ts';
 
 /** A movement of ether or tokens, or leave to move them. */
 export interface Payment {
@@ -15,7 +16,7 @@ export interface Payment {
   amount: Term;
 }
 
-const payments = new WeakMap<Trace, Payment[]>();
+const findPayments = (trace: Trace) => trace.calls.flatMap((call) => paymentOf(call) ?? []);
 
 function paymentOf(call: CallEvent): Payment | undefined {
   if (call.form === 'create' || call.form === 'delegatecall') return undefined;
@@ -55,12 +56,7 @@ function paymentOf(call: CallEvent): Payment | undefined {
 }
 
 export function paymentsOf(trace: Trace): Payment[] {
-  let found = payments.get(trace);
-  if (!found) {
-    found = trace.calls.flatMap((call) => paymentOf(call) ?? []);
-    payments.set(trace, found);
-  }
-  return found;
+  return once(trace, findPayments);
 }
 
 /** Whether the amount is measured by what the contract holds, in ether or in a token. */

@@ -2,10 +2,9 @@ import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { CallEvent, Frame, Location } from '../../../analysis/events.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
+import { once } from '../../../core/once.ts';
 import type { Span } from '../../../core/source-file.ts';
 import type { Instruction } from '../../../ir/instructions.ts';
-
-const KEPT = new WeakMap<Trace, Set<Term>>();
 
 function keptIn(trace: Trace): Set<Term> {
   const kept = new Set<Term>();
@@ -28,12 +27,7 @@ function keptIn(trace: Trace): Set<Term> {
 /** Whether an answer is tested, returned, stored, logged or passed on. */
 export function isUsed(trace: Trace, answer: Term): boolean {
   if (trace.tests(answer)) return true;
-  let kept = KEPT.get(trace);
-  if (!kept) {
-    kept = keptIn(trace);
-    KEPT.set(trace, kept);
-  }
-  return kept.has(answer);
+  return once(trace, keptIn).has(answer);
 }
 
 /** Whether a frame's function returns what the call at `span` gave it. */

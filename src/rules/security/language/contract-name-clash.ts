@@ -1,22 +1,17 @@
 import type { Program } from '../../../analysis/program.ts';
+import { once } from '../../../core/once.ts';
 import type { ContractDefinition } from '../../../syntax/tree.ts';
 import { nameLocation } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 
 const LAYOUT = /\/\/.*|\/\*[\s\S]*?\*\/|\s+/g;
-const firstsByProgram = new WeakMap<Program, Map<string, ContractDefinition>>();
 
 const codeOf = (contract: ContractDefinition) => contract.unit.file.slice(contract).replace(LAYOUT, '');
 
 /** Bases, interfaces and libraries are found through imports. Only what is deployed is looked up by name. */
 function firstsOf(program: Program): Map<string, ContractDefinition> {
-  let firsts = firstsByProgram.get(program);
-  if (!firsts) {
-    const deployed = program.contracts.filter(({ isLeaf, model }) => isLeaf && model.deployable);
-    firsts = new Map(deployed.toReversed().map(({ definition }) => [definition.name, definition]));
-    firstsByProgram.set(program, firsts);
-  }
-  return firsts;
+  const deployed = program.contracts.filter(({ isLeaf, model }) => isLeaf && model.deployable);
+  return new Map(deployed.toReversed().map(({ definition }) => [definition.name, definition]));
 }
 
 export const contractNameClash: Rule = {
@@ -44,7 +39,7 @@ contract NoFees { uint256 public rate = 0; }`,
   scope: 'contract',
   check({ definition, model, program, isLeaf }, report) {
     if (!isLeaf || !model.deployable) return;
-    const first = firstsOf(program).get(definition.name);
+    const first = once(program, firstsOf).get(definition.name);
     if (!first || first === definition || codeOf(first) === codeOf(definition)) return;
     report({
       at: nameLocation(definition),
