@@ -42,6 +42,13 @@ function onlyTakesAway({ value, place }: WriteEvent): boolean {
   );
 }
 
+/** The keys that say whose entry is written. Where a set renumbers one of its own members, the others only pick the set. */
+function accountsOf({ place, cell }: WriteEvent): Term[] {
+  const keys = place.keys();
+  const member = keys.at(-1);
+  return member?.kind === 'load' && member.cell?.root === cell.root ? [member] : keys;
+}
+
 /**
  * Who can reach what. A guard is a privilege when only the privileged can write the state that it trusts.
  * That is circular, so all state starts out trusted and loses trust until nothing changes.
@@ -73,7 +80,7 @@ export class Access {
         for (const cell of byRoot.get(write.cell.root) ?? []) {
           if (this.open.has(cell) || !cell.overlaps(write.cell) || onlyTakesAway(write)) continue;
           if (!this.isOpen(trace, write) || this.isOneTime(trace, write)) continue;
-          const account = keyedByAccount.has(cell) ? write.place.keys() : [];
+          const account = keyedByAccount.has(cell) ? accountsOf(write) : [];
           if (![write.value, ...account].some((term) => this.isSteered(term))) continue;
           this.open.add(cell);
           for (const dependent of dependents.get(cell) ?? []) {

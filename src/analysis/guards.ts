@@ -85,15 +85,11 @@ function equality(fact: Term, subject: Term, authority: Term): Guard | undefined
     return guard(authority.sources & CALLER_CHOSEN ? 'holding' : 'signature', fact, authority);
   }
   const isStored = authority.sources === Source.State || (authority.sources === 0 && !authority.equals(0n));
-  if (subject.sources & Source.Hash && subject.sources & CALLER_CHOSEN && isStored)
-    return guard(
-      subject.is('keccak256') && (subject.sources & ~Source.This) === (Source.Sender | Source.Hash)
-        ? 'identity'
-        : 'proof',
-      fact,
-      authority,
-    );
-  return undefined;
+  const isHashedCaller = subject.is('keccak256') && (subject.sources & ~Source.This) === (Source.Sender | Source.Hash);
+  if (isHashedCaller && (isStored || authority.sources === (Source.State | Source.Hash)))
+    return guard('identity', fact, authority);
+  const isProof = subject.sources & Source.Hash && subject.sources & CALLER_CHOSEN && isStored;
+  return isProof ? guard('proof', fact, authority) : undefined;
 }
 
 /** The side of a comparison that must be large enough, or set, for it to hold. */

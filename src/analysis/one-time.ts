@@ -21,7 +21,9 @@ function flagIn({ left, right }: Term): Term | undefined {
   // A flag may be kept for each implementation, whose address lies in a numbered slot.
   const isFixed = (key: Term) =>
     key.sources === 0 || (key.kind === 'load' && !key.cell?.root.variable && key.left.sources === 0);
-  return flag.left.sources === 0 || (flag.cell?.keyed && flag.keys().every(isFixed)) ? flag : undefined;
+  if (flag.left.sources === 0 || (flag.cell?.keyed && flag.keys().every(isFixed))) return flag;
+  const holder = flag.left.kind === 'field' ? flag.left.left : flag.left;
+  return holder.kind === 'slot' && holder.left.cell?.immutable ? flag : undefined;
 }
 
 function holdsWith(trace: Trace, fact: Term, flag: Term, value: Term): boolean | undefined {
@@ -48,7 +50,7 @@ export function isClosedToCallers(contract: ContractAnalysis, trace: Trace, fact
 }
 
 /** Where an outsider is behind a check that the trace then falsifies for good, as in an initializer. */
-export function oneTimeCoverage(contract: ContractAnalysis, trace: Trace): Coverage {
+export function oneTimeCoverage(contract: ContractAnalysis, trace: Trace, isReset = false): Coverage {
   const isOneTime = (fact: Term): boolean => {
     if (isClosedToCallers(contract, trace, fact)) return true;
     // A beacon that is set answers with an address, so asking it stands for asking whether it is set.
@@ -65,8 +67,11 @@ export function oneTimeCoverage(contract: ContractAnalysis, trace: Trace): Cover
         other.exposure === 'entry' && event.value.kind === 'constant' && holdsWith(trace, fact, flag, event.value);
       // Giving up an ownership does not make its initializer an ordinary function.
       if (!reopens || closing.value.kind !== 'constant') return true;
-      // Nor does a reset that only the owner can make.
-      return other !== trace && other.coverage(isIdentity).covers(event);
+      // Nor does a reset that only the owner can make, or that is itself part of setting up.
+      if (other === trace) return false;
+      return (
+        other.coverage(isIdentity).covers(event) || (!isReset && oneTimeCoverage(contract, other, true).covers(event))
+      );
     });
   };
   const once = trace.coverage(isOneTime, Source.State | Source.This | Source.Result);

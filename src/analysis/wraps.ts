@@ -56,7 +56,9 @@ export function wrapOf(ranges: Ranges, trace: Trace, event: OperationEvent): Wra
     });
   });
   // The checks of signed numbers and of products go by cases, and take more than one comparison.
-  if (isTested && (term.variant < 0 || (term.name !== '+' && term.name !== '-'))) return undefined;
+  const isSigned =
+    term.variant < 0 || term.operands.some((side) => side.is('cast') && rangeOfType(side.left.type).low < 0n);
+  if (isTested && (isSigned || (term.name !== '+' && term.name !== '-'))) return undefined;
   const exposed = sinks.filter(
     (sink, at) =>
       !(sink.kind === 'condition' && sink.form === 'assert') &&

@@ -21,6 +21,49 @@ function reaches(source) {
 }
 
 describe('guards', () => {
+  test('leaving an enumerable role lets nobody in, but joining it does', () => {
+    const roles = (more) => `contract C {
+      struct Set { address[] values; mapping(address => uint) places; }
+      mapping(bytes32 => Set) roles; uint x;
+      function set(uint n) external { require(roles[0].places[msg.sender] != 0); x = n; }
+      function leave(bytes32 role) external {
+        Set storage s = roles[role]; uint place = s.places[msg.sender]; address last = s.values[s.values.length - 1];
+        s.values[place - 1] = last; s.places[last] = place; s.values.pop(); delete s.places[msg.sender]; }
+      ${more} }`;
+    expect(reaches(roles('')).set).toBe('privileged');
+    expect(reaches(roles('function join(bytes32 role) external { roles[role].values.push(msg.sender); }')).set).toBe(
+      'holder',
+    );
+  });
+
+  test('a hash of the caller is held against a hash of the owner', () => {
+    const against = (name, account) => `function ${name}(address a) external {
+      require(keccak256(abi.encode(msg.sender)) == keccak256(abi.encode(${account}))); x = 1; }`;
+    expect(
+      reaches(
+        `contract C { address owner = msg.sender; uint x; ${against('stored', 'owner')} ${against('named', 'a')} }`,
+      ),
+    ).toEqual({ stored: 'privileged', named: 'anyone' });
+  });
+
+  test('a flag closes a function for good unless a repeatable call clears it', () => {
+    const flagged = (guard) => `contract C { bool done; bool begun; address owner;
+      function begin() external { ${guard} done = false; }
+      function start() external { require(!done); done = true; owner = msg.sender; } }`;
+    expect(reaches(flagged('require(!begun); begun = true;')).start).toBe('once');
+    expect(reaches(flagged('')).start).toBe('anyone');
+  });
+
+  test('a flag may lie in a slot that deployment fixes', () => {
+    expect(
+      reaches(`contract C { struct Box { address value; } bytes32 immutable where; address owner;
+      constructor(bytes32 slot) { where = slot; }
+      function box() private view returns (Box storage b) { bytes32 s = where; assembly { b.slot := s } }
+      function start() external { require(box().value == address(0)); box().value = msg.sender; owner = msg.sender; } }`)
+        .start,
+    ).toBe('once');
+  });
+
   test('a search for a role guards only if it reverts at the end', () => {
     const search = (name, header, last) => `function ${name}(uint n) external {
       for (uint i; ${header}; i++) { if (roles[i][msg.sender]) break; else if (i == ${last}) revert(); }
