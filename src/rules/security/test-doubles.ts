@@ -1,22 +1,29 @@
 import type { ContractAnalysis } from '../../analysis/contract.ts';
+import type { ContractDefinition } from '../../syntax/tree.ts';
 import { nameLocation } from '../evidence.ts';
 import type { Observation, Report, Rule } from '../rule.ts';
 
-const DOUBLE = /(Mock|Fake|Dummy|Faucet|Harness)(?![a-z])|^Test(net)?(Token|ERC\d|Coin|USD)/;
+const DOUBLE = /(Mock|Fake|Dummy|Faucet|Harness|ForTest(s|ing)?)(?![a-z])|^Test(net)?(Token|ERC\d|Coin|USD)/;
 
 /** Flattened sources carry a project's mocks along, outside the folders that would tell them apart. */
-function isTestDouble({ definition: { name }, model }: ContractAnalysis): boolean {
-  // hardhat-exposed makes an heir that opens every internal function, and names it after the base.
-  return DOUBLE.test(name) || (/^[$X]/.test(name) && model.linearization[1]?.name === name.slice(1));
+function isTestDouble({ name }: ContractDefinition, bases: readonly ContractDefinition[]): boolean {
+  // An heir that opens up a contract for tests is named after it, by hand or by hardhat-exposed.
+  const subject = name.replace(/^([$X]|Test(able)?)|Test(er|able)?$/, '');
+  return DOUBLE.test(name) || (subject !== name && bases.some((base) => base.name === subject));
 }
 
 /** A test double's own functions are open on purpose. What it inherits is judged as usual. */
 function discount(contract: ContractAnalysis, observation: Observation): Observation {
-  const { definition } = contract;
   const { at, steps = [], severity } = observation;
+  if (severity === 'low' || severity === 'info') return observation;
+  const { linearization } = contract.model;
   const { unit, span } = steps[0]?.at ?? at;
-  const isOwn = unit === definition.unit && span.start >= definition.start && span.end <= definition.end;
-  if (!isOwn || severity === 'low' || severity === 'info' || !isTestDouble(contract)) return observation;
+  const definition = linearization.find(
+    (base) => unit === base.unit && span.start >= base.start && span.end <= base.end,
+  );
+  // A real contract that inherits from a double has its open functions for real.
+  if (!definition || ![definition, contract.definition].every((one) => isTestDouble(one, linearization)))
+    return observation;
   const reason = { at: nameLocation(definition), message: `${definition.name} is named as a stand-in for tests` };
   return { ...observation, severity: 'low', steps: [...steps, reason] };
 }

@@ -101,6 +101,7 @@ contract Router {
           severity: isSerious ? 'high' : 'low',
           confidence: isSerious ? 'likely' : 'possible',
           steps: pathTo(contract, trace, call),
+          cause: isSerious ? trace.root.owner : undefined,
         });
       }
     }

@@ -1,7 +1,8 @@
+import { isCaller } from '../../../analysis/guards.ts';
 import { Source } from '../../../analysis/term.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { CALLER, isUnguarded, NAMED } from './exposure.ts';
+import { CALLER, isAddress, isStateless, isUnguarded, NAMED } from './exposure.ts';
 import { hasConsent } from './ledgers.ts';
 import { holdsApprovals, paymentsOf } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';
@@ -61,10 +62,33 @@ contract Pool {
         const isGained =
           benefits ||
           trace.writes.some(({ place }) => place.sources & NAMED) ||
-          trace.calls.some((other) => other.index > call.index && !other.isQuery);
-        const isDoubtful = contract.access.reach(trace, call) !== 'anyone' || trace.unknowns.length > 0;
-        // Code without state may be meant to run by `delegatecall`, and then nobody approves it.
-        const isApproved = contract.once(holdsApprovals) || contract.entries.some(({ writes }) => writes.length > 0);
+          trace.calls.some(
+            (other) =>
+              other.index > call.index &&
+              !other.isQuery &&
+              (other.value || !contract.once(isStateless) || other.arguments.some(isAddress)),
+          );
+        // A token's front tells the token who is calling, and leaves the check to it.
+        const namesCaller = trace.calls.some(
+          (other) =>
+            other.index < call.index &&
+            other.target === call.target &&
+            !other.isQuery &&
+            other.arguments.length === 1 &&
+            other.arguments.every(isCaller),
+        );
+        const isDoubtful =
+          contract.access.reach(trace, call) !== 'anyone' ||
+          trace.unknowns.length > 0 ||
+          namesCaller ||
+          // Holders have no reason to approve a token to itself.
+          (call.target.is('this') && !contract.once(holdsApprovals)) ||
+          // A sale pays the account whose item it takes.
+          paymentsOf(trace).some(
+            (other) => other.call !== call && other.to === from && other.from && isCaller(other.from),
+          ) ||
+          (contract.once(isStateless) && (!isGained || (!benefits && !permit && !contract.once(holdsApprovals))));
+        const isApproved = contract.once(holdsApprovals) || !contract.once(isStateless);
         report({
           at: locateUse(contract, call),
           message: `Anyone can call ${trace.name} to ${kind === 'burn' ? 'burn' : 'take'} tokens from any account that has approved this contract.`,

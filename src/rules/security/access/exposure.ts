@@ -31,6 +31,27 @@ export function isForAnyone({ access }: ContractAnalysis, trace: Trace, event: E
   return access.reach(trace, event) === 'anyone' && !access.isOneTime(trace, event);
 }
 
+/** Whether the trace runs only by `delegatecall`: it demands that `address(this)` differ from the address stored at deployment. */
+export function isThroughProxy(trace: Trace, event: Event): boolean {
+  const differs = (fact: Term) =>
+    fact.is('!=') &&
+    fact.operands.some((side) => side.is('this')) &&
+    fact.operands.some((side) => side.cell?.immutable);
+  return trace.coverage(differs).covers(event);
+}
+
+/** Whether no entry point writes storage. Such code may be meant to run by `delegatecall`, on another account's funds. */
+export function isStateless({ entries }: ContractAnalysis): boolean {
+  return entries.every(({ writes }) => writes.length === 0);
+}
+
+/** Whether the contract has any notion of an administrator. */
+export function hasAdministrator({ entries, access }: ContractAnalysis): boolean {
+  return entries.some(
+    (trace) => trace.writes.length + trace.calls.length > 0 && access.reachOf(trace) === 'privileged',
+  );
+}
+
 /** Whether the caller hands over ether or tokens. */
 export function isPaidFor(trace: Trace): boolean {
   const usesValue = (term: Term | undefined) => term !== undefined && (term.influences & Source.Value) !== 0;
@@ -104,7 +125,10 @@ export function isVetted(trace: Trace, input: Term): boolean {
         if (!other || other.equals(0n) || other.is('this')) return false;
         // Ruling out one address leaves all others.
         return (
-          !required || !trace.algebra.conjuncts(required).some((fact) => fact.is('!=') && fact.operands.includes(other))
+          !required ||
+          !trace.algebra
+            .conjuncts(required)
+            .some((fact) => fact.is('!=') && fact.operands.includes(other) && fact.operands.some(isInput))
         );
       }),
   );

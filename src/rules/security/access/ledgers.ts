@@ -66,7 +66,11 @@ export function hasConsent(contract: ContractAnalysis, trace: Trace, account: Te
         changeOf(write)?.sign === '-' && write.value.operands.some((old) => old.kind === 'load' && relates(old)),
     ) ||
     trace.calls.some(
-      (call) => call.target === account && !call.isQuery && call.name !== '' && !call.name.startsWith('on'),
+      (call) =>
+        call.target === account &&
+        call.name !== '' &&
+        !call.name.startsWith('on') &&
+        (!call.isQuery || call.arguments.some((value) => value !== account && value.contains(account.left))),
     ) ||
     trace.unknowns.some((unknown) => unknown.arguments.includes(account) && unknown.arguments.some(isCaller))
   );

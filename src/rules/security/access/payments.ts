@@ -86,11 +86,12 @@ export function keepsFunds({ entries, access, deployment }: ContractAnalysis): {
       else if (isKept && kind === 'transfer') kept.tokens = true;
     }
   }
-  // With no other business, a contract that accepts ether is a wallet.
+  // With no other business, a contract that accepts ether and does not pass it on is a wallet.
   const callsOut = entries.some(({ calls }) =>
     calls.some((call) => (call.name !== '' || call.data !== undefined) && !call.isQuery),
   );
-  if (!callsOut && entries.some((trace) => trace.payable)) kept.ether = true;
+  const accepts = (trace: Trace) => trace.payable && !paymentsOf(trace).some(({ kind }) => kind === 'ether');
+  if (!callsOut && entries.some(accepts)) kept.ether = true;
   return kept;
 }
 

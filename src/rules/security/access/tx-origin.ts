@@ -72,10 +72,16 @@ contract Wallet {
         const coverage = trace.coverage(
           (fact) => checks.includes(fact) || (!!guardOf(fact) && !!condition.required?.contains(fact)),
         );
-        const outflow = [...trace.selfdestructs, ...paymentsOf(trace).map(({ call }) => call)].find((event) =>
+        // A payment to a fixed account, or to the origin itself, gains the contract in the middle nothing.
+        const diverted = paymentsOf(trace).filter(({ to }) => to.sources & (Source.Argument | Source.Sender));
+        const outflow = [...trace.selfdestructs, ...diverted.map(({ call }) => call)].find((event) =>
           coverage.covers(event),
         );
-        const stake = outflow ?? [...trace.writes, ...trace.calls].find((event) => coverage.covers(event));
+        const stake =
+          outflow ??
+          [...paymentsOf(trace).map(({ call }) => call), ...trace.writes, ...trace.calls].find((event) =>
+            coverage.covers(event),
+          );
         const isGate =
           stake !== undefined &&
           !bySender.covers(stake) &&

@@ -9,6 +9,7 @@ import { CALLER, changeOf, isAddress, isPaidFor, isUnguarded, NAMED } from './ex
 import { allowances, hasConsent, tokenBalances } from './ledgers.ts';
 import { paymentsOf } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';
+import { isFreeToken } from './unprotected-mint.ts';
 
 const isNamedAccount = (key: Term | undefined): key is Term =>
   key !== undefined && isAddress(key) && (key.sources & (Source.Argument | CALLER | Source.State)) === Source.Argument;
@@ -86,8 +87,20 @@ contract Token {
             ({ cell, place }) =>
               cell.root !== write.cell.root && place.keys().length === 1 && place.keys().every(isCaller),
           );
+        // An allowance for a spender whom the caller cannot choose gains the caller nothing.
+        const isForOthers =
+          contract.once(allowances).has(write.cell) && write.place.keys().some((key) => (key.sources & NAMED) === 0);
+        // A role is asked for unless the administrator has opened the function to all.
+        const isSwitched = trace.conditions.some(
+          ({ required }) =>
+            required?.is('||') &&
+            required.operands.some((side) => side.influences === Source.State) &&
+            required.influences & CALLER,
+        );
         const isDoubtful =
           usesQuota ||
+          isForOthers ||
+          contract.once(isFreeToken) ||
           isPaidFor(trace) ||
           (amount.sources & Source.Argument) === 0 ||
           trace.unknowns.length > 0 ||
@@ -97,7 +110,7 @@ contract Token {
         report({
           at: locateUse(contract, write),
           message: `Anyone can call ${trace.name} to change \`${write.cell.name}\` at the cost of an account that they name, without its consent.`,
-          severity: isDoubtful ? 'low' : 'high',
+          severity: isDoubtful ? 'low' : isSwitched ? 'medium' : 'high',
           confidence: isDoubtful ? 'possible' : 'likely',
           steps: pathTo(contract, trace, write),
           cause: trace.root.owner,

@@ -119,6 +119,18 @@ export function stakes(contract: ContractAnalysis, traces: Trace[], office: Cell
   return [...new Map(steps.map((one) => [one.at.span.start, one])).values()].slice(0, 6);
 }
 
+/** The entry point that sets, for good, a flag that this one demands to be unset. */
+function closerOf(contract: ContractAnalysis, trace: Trace): Trace | undefined {
+  for (const { required } of trace.conditions) {
+    const cell = required?.is('==') && required.right.equals(0n) ? required.left.cell : undefined;
+    if (!cell || cell.keyed) continue;
+    const writes = contract.writesTo(cell).filter((write) => write.trace.exposure === 'entry');
+    if (writes.length > 0 && writes.every((write) => write.trace !== trace && write.event.value.equals(1n)))
+      return writes[0]?.trace;
+  }
+  return undefined;
+}
+
 export const unprotectedAuthority: Rule = {
   id: 'unprotected-authority',
   class: 'access-control',
@@ -165,10 +177,11 @@ contract Fund {
           term.influences & ~Source.State &&
           !(required?.is('!=') && required.operands.includes(event.value)),
       );
+      const closer = closerOf(contract, trace);
       report({
         at: locateUse(contract, event),
-        message: `Anyone can call ${trace.name} to set \`${cell.name}\`, which decides who may call ${listOf(unlocked.map(({ name }) => name))}.`,
-        severity: isConditional ? 'low' : 'high',
+        message: `${closer ? `Until ${closer.name} has run, anyone` : 'Anyone'} can call ${trace.name} to set \`${cell.name}\`, which decides who may call ${listOf(unlocked.map(({ name }) => name))}.`,
+        severity: isConditional ? 'low' : closer ? 'medium' : 'high',
         confidence: isConditional ? 'possible' : 'likely',
         steps: [...pathTo(contract, trace, event).slice(0, 1), ...stakes(contract, unlocked, cell)],
         cause: trace.root.owner,

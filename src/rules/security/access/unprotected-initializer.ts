@@ -1,23 +1,19 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { Event, WriteEvent } from '../../../analysis/events.ts';
-import { Source, type Term } from '../../../analysis/term.ts';
+import { Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, nameLocation, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { isDelegation } from './controlled-delegatecall.ts';
-import { NAMED, openEntries } from './exposure.ts';
+import { isThroughProxy, NAMED, openEntries } from './exposure.ts';
 import { offices } from './unprotected-authority.ts';
-
-/** `address(this)` differs from the address that was stored at deployment, so this is a proxy's call. */
-const isThroughProxy = (fact: Term) =>
-  fact.is('!=') && fact.operands.some((side) => side.is('this')) && fact.operands.some((side) => side.cell?.immutable);
 
 /** What lets the owner of an implementation destroy it. */
 function destruction({ entries }: ContractAnalysis): Event | undefined {
   for (const trace of entries) {
     const event =
       trace.selfdestructs[0] ?? trace.calls.find((call) => isDelegation(call) && call.target.sources & Source.Argument);
-    if (event && !trace.coverage(isThroughProxy).covers(event)) return event;
+    if (event && !isThroughProxy(trace, event)) return event;
   }
   return undefined;
 }

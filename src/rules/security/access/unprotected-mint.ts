@@ -4,7 +4,7 @@ import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { changeOf, isForAnyone, isPaidFor, NAMED } from './exposure.ts';
+import { changeOf, hasAdministrator, isForAnyone, isPaidFor, NAMED } from './exposure.ts';
 import { tokenBalances } from './ledgers.ts';
 import { paymentsOf } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';
@@ -71,6 +71,22 @@ function hasLimit(contract: ContractAnalysis, trace: Trace): boolean {
   );
 }
 
+/** Whether it is a token that nobody runs and of which anyone can have any amount, so that its balances are worth nothing. */
+export function isFreeToken(contract: ContractAnalysis): boolean {
+  const mintsFreely = (trace: Trace) => {
+    const mint = mintIn(contract, trace);
+    return (
+      mint?.event.kind === 'write' &&
+      mint.amount.kind === 'parameter' &&
+      trace.calls.length === 0 &&
+      isForAnyone(contract, trace, mint.event) &&
+      !isPaidFor(trace) &&
+      !hasLimit(contract, trace)
+    );
+  };
+  return !contract.once(hasAdministrator) && contract.once(unexplainedEntries).some(mintsFreely);
+}
+
 export const unprotectedMint: Rule = {
   id: 'unprotected-mint',
   class: 'access-control',
@@ -111,7 +127,9 @@ contract Token {
       // Another contract may take the payment or check the caller.
       if (trace.unknowns.length > 0 || trace.calls.some((call) => call !== event && !call.isQuery)) continue;
       const isChosen = (amount.sources & Source.Argument) !== 0;
-      const isRationed = (event.kind === 'call' && !isChosen) || hasLimit(contract, trace);
+      // With more arguments than a recipient and an amount, another contract's `mint` may make anything.
+      const isRationed =
+        (event.kind === 'call' && (!isChosen || event.arguments.length > 2)) || hasLimit(contract, trace);
       report({
         at: locateUse(contract, event),
         message: `Anyone can call ${trace.name} to mint ${isChosen ? 'an amount of their choice' : 'tokens again and again'}, without paying.`,

@@ -2,12 +2,13 @@ import type { Cell } from '../../../analysis/cell.ts';
 import type { ContractAnalysis, Occurrence } from '../../../analysis/contract.ts';
 import type { CallEvent, WriteEvent } from '../../../analysis/events.ts';
 import { isCaller } from '../../../analysis/guards.ts';
+import { isReadOnly } from '../../../analysis/reentry.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule, Step } from '../../rule.ts';
 import { isDelegation } from './controlled-delegatecall.ts';
-import { changeOf, involvesCaller, isForAnyone, isPaidFor, lastingWrites } from './exposure.ts';
+import { changeOf, hasAdministrator, involvesCaller, isForAnyone, isPaidFor, lastingWrites } from './exposure.ts';
 import { allowances, tokenBalances } from './ledgers.ts';
 import { paymentsOf } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';
@@ -27,17 +28,16 @@ function steeringCells(contract: ContractAnalysis): Map<Cell, Use> {
   const payments = contract.entries.flatMap((trace) => paymentsOf(trace).map((payment) => ({ trace, ...payment })));
   for (const { trace, call, to } of payments) note(to, { trace, event: call, role: 'where funds go' });
   for (const { trace, call, amount } of payments) note(amount, { trace, event: call, role: 'how much is paid' });
+  // A contract that is asked only for a text, such as an item's picture, decides nothing.
+  const describes = (trace: Trace) =>
+    isReadOnly(trace) &&
+    trace.definition?.returns.length === 1 &&
+    trace.definition.returns.every((result) => contract.program.semantics.typeOfVariable(result).kind === 'string');
   for (const trace of contract.entries) {
+    if (describes(trace)) continue;
     for (const event of trace.calls) note(event.target, { trace, event, role: 'which contract is trusted' });
   }
   return uses;
-}
-
-/** Whether the contract has any notion of an administrator. */
-function hasAdministrator({ entries, access }: ContractAnalysis): boolean {
-  return entries.some(
-    (trace) => trace.writes.length + trace.calls.length > 0 && access.reachOf(trace) === 'privileged',
-  );
 }
 
 /** The writes of a function that does nothing but store what it is told, or flip a switch. */

@@ -4,7 +4,7 @@ import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { Location } from '../../../analysis/events.ts';
 import { isCaller } from '../../../analysis/guards.ts';
 import { destinationsOf } from '../../../analysis/sinks.ts';
-import type { Term } from '../../../analysis/term.ts';
+import { Source, type Term } from '../../../analysis/term.ts';
 import { leverOf, type Wrap, wrapsOf } from '../../../analysis/wraps.ts';
 import type { Owner } from '../../../ir/instructions.ts';
 import { append } from '../../../semantics/collections.ts';
@@ -56,6 +56,12 @@ function decisiveCells({ allTraces }: ContractAnalysis): Set<Cell> {
 /** The difference of two 32-bit times is right even when it wraps, and oracles rely on that. */
 const isTimeSpan = ({ event, adjustment }: Wrap) => event.name === '-' && bitsOf(event.type) === 32 && !adjustment;
 
+/** Where the call acts only on the product, wrapping it does no more than passing a smaller number would. */
+function isOnlyScaled({ trace, event: { name, term } }: Wrap, lever: Term): boolean {
+  if (name !== '*' || term.operands.every(({ sources }) => sources & Source.Argument)) return false;
+  return destinationsOf(trace).follow(lever, (user) => user !== term).sinks.length === 0;
+}
+
 function gradeOf(contract: ContractAnalysis, wrap: Wrap, lever: Term | undefined): Grade | undefined {
   const { trace, event, sinks, isReturned } = wrap;
   const isUsed = sinks.length > 0 || isReturned;
@@ -65,8 +71,11 @@ function gradeOf(contract: ContractAnalysis, wrap: Wrap, lever: Term | undefined
   // Whoever sets a contract up chooses its settings anyway.
   if (contract.access.isOneTime(trace, event)) return Grade.Harmless;
   if (!lever) return Grade.Forcible;
-  if (sinks.some((sink) => (sink.kind === 'condition' && sink.form !== 'loop') || (sink.kind === 'call' && sink.value)))
-    return Grade.Exploitable;
+  const isDecisive = sinks.some(
+    (sink) =>
+      (sink.kind === 'condition' && sink.form !== 'loop') || (sink.kind === 'call' && sink.value && event.name !== '+'),
+  );
+  if (isDecisive) return isOnlyScaled(wrap, lever) ? Grade.Harmless : Grade.Exploitable;
   // A caller who may add anything gains only a smaller sum, which matters if it undoes what was there.
   if (event.name === '+') return wrap.adjustment ? Grade.Forcible : Grade.Harmless;
   return sinks.some((sink) => sink.kind === 'write' && contract.once(decisiveCells).has(sink.cell))

@@ -1,9 +1,11 @@
 import { isReceiverHook, movesItem, paysOut } from '../../../analysis/callees.ts';
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
+import type { WriteEvent } from '../../../analysis/events.ts';
 import { isCaller } from '../../../analysis/guards.ts';
 import { MOST_ENTRIES, type Opening, openingsOf } from '../../../analysis/reentry.ts';
 import { type StaleState, staleStateOf } from '../../../analysis/stale-state.ts';
-import { loadsIn, usesOf, Weight, weightiest } from '../../../analysis/uses.ts';
+import type { Term } from '../../../analysis/term.ts';
+import { loadsIn, type Use, usesOf, Weight, weightiest } from '../../../analysis/uses.ts';
 import { SEVERITIES, type Severity } from '../../../core/result.ts';
 import { stepAt } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
@@ -79,12 +81,25 @@ function lacksGas({ call: { gas } }: Opening, { reentry: { trace } }: StaleState
   return gas?.kind === 'constant' && gas.value < cells.size * WRITE_GAS + trace.calls.length * CALL_GAS;
 }
 
+/** Whether the run has already overwritten each record that it relied on, and the late write is to another, or in a later iteration. */
+function isSettled({ trace, call }: Opening, { write, earlier }: StaleState): boolean {
+  const isNextIteration = call.loop !== undefined && write.loop === call.loop && !call.point.dominates(write.point);
+  const settles = (other: WriteEvent, place: Term) =>
+    other.place === place &&
+    other.index < call.index &&
+    (trace.alwaysPrecedes(other, call) || (other.loop !== undefined && other.value.equals(0n)));
+  return earlier.every(
+    ({ load: { left: place } }) =>
+      (place !== write.place || isNextIteration) && trace.writes.some((other) => settles(other, place)),
+  );
+}
+
 function severityOf(contract: ContractAnalysis, opening: Opening, stale: StaleState): Severity {
   const { call } = opening;
   const { write, earlier, reentry, isSelfChecking } = stale;
   if (isSelfChecking || !decides(opening, stale) || !opening.isExposed) return 'low';
   if (!isWorthwhile(opening, stale) || !contract.access.isOpen(reentry.trace, reentry.event)) return 'low';
-  if (isOwnRecord(opening, stale) || lacksGas(opening, stale)) return 'low';
+  if (isOwnRecord(opening, stale) || lacksGas(opening, stale) || isSettled(opening, stale)) return 'low';
   // An item can leave only once, so there is a gain only if coming back pays out something else.
   if (sendsSameItem(opening)) {
     const paysMore = reentry.trace.calls.some((other) => paysOut(other) && !movesItem(other));
@@ -93,6 +108,9 @@ function severityOf(contract: ContractAnalysis, opening: Opening, stale: StaleSt
   }
   const isPayment = paysOut(call) || earlier.some(({ weight }) => weight === Weight.Paid);
   if (!isPayment) return isMinor(opening, stale) ? 'low' : 'medium';
+  // A record that was only passed around whole may not have been read for this field.
+  const isWhole = ({ load, weight }: Use) => weight < Weight.Paid && load.cell === write.cell.parent;
+  if (earlier.every(isWhole)) return 'low';
   // Another function that only tests the old value takes nothing by it.
   if (reentry.trace !== opening.trace && reentry.weight < Weight.Paid && !movesAmount(stale)) return 'medium';
   return write.cell.keyed || earlier.some(({ event }) => event === call) ? 'high' : 'medium';

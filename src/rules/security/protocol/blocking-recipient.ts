@@ -6,7 +6,7 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { type Transfer, transfersIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
-import { failureReverts } from './shared.ts';
+import { barsContracts, failureReverts } from './shared.ts';
 
 /** The loop in which `account` differs from one iteration to the next. */
 function loopOver(call: CallEvent, account: Term): LoopEvent | undefined {
@@ -67,7 +67,8 @@ function toPredecessor(
   return {
     at: locateUse(contract, call),
     message: `${trace.name} must pay ${takeover.cell.name} before anyone can take that place. A contract that refuses ether keeps it for good.`,
-    severity: refundsBid ? 'high' : 'medium',
+    // Where contracts are kept out, only an account that has delegated its code (EIP-7702) can refuse.
+    severity: barsContracts(trace, takeover) ? 'low' : refundsBid ? 'high' : 'medium',
     steps: [...pathTo(contract, trace, call), stepAt(contract, takeover, `the caller becomes ${takeover.cell.name}`)],
   };
 }

@@ -7,6 +7,7 @@ import type { Rule } from '../../rule.ts';
 import { comparisonsIn, HASHES } from './shared.ts';
 
 const CALLER = Source.Sender | Source.Origin;
+const MOST_SECRET_PARTS = 4;
 const GUESS = Source.Hash | Source.Argument;
 
 /** The hash of the caller's input, where `fact` holds it against a stored one and nothing in it names the caller. */
@@ -26,6 +27,13 @@ function guessIn(fact: Term): Term | undefined {
 function isPassedOn(trace: Trace, guess: Term): boolean {
   const passed = new Set(trace.calls.flatMap((call) => call.arguments));
   return guess.parts().every((part) => part.kind !== 'parameter' || passed.has(part));
+}
+
+/** A hash of many fields stands in for a record that would cost too much to store. */
+function isRecord(guess: Term): boolean {
+  const isStruct = ({ type }: Term) => type.kind === 'struct';
+  const inputs = guess.parts('data').filter(({ kind, cell }) => !cell && (kind === 'parameter' || kind === 'field'));
+  return inputs.length > MOST_SECRET_PARTS || inputs.some(isStruct);
 }
 
 export const revealedSecret: Rule = {
@@ -87,6 +95,7 @@ contract Puzzle {
           if (isBound.covers(payout.event) || contract.access.reach(trace, payout.event) === 'privileged') continue;
           // Where signatures authorise the payment, or a listed asset is given for it, the hash only stands for public terms.
           const isEarned =
+            isRecord(guess) ||
             trace.conditions.some(({ term }) => term.influences & Source.Signer) ||
             (guess.sources & Source.Varying &&
               transfersIn(contract, trace).some(({ from, amount }) =>

@@ -37,7 +37,9 @@ function isUsedUp(contract: ContractAnalysis, { trace, digest }: Recovery): bool
     const staysSet =
       write.value.kind === 'constant' &&
       trace.writes.every(({ cell, value }) => cell !== write.cell || value === write.value);
-    return staysSet || fromSignature(other) || load.keys().some((key) => key.sources !== 0);
+    // A stored hash of the state, nonce and all, moves on to the one that was signed.
+    const isCheckpoint = fact.is('==') && (write.value.sources & Source.Hash) !== 0 && fromSignature(write.value);
+    return staysSet || isCheckpoint || fromSignature(other) || load.keys().some((key) => key.sources !== 0);
   };
   return trace.conditions
     .flatMap(({ term, required }) => comparisonsIn(required ?? term))
@@ -76,6 +78,19 @@ function isRelayed({ access }: ContractAnalysis, trace: Trace): boolean {
       (guard) => !(guard.fact.influences & Source.Signer) && guard.kind !== 'signature' && access.isPrivilege(guard),
     );
   return trace.coverage((fact) => senderChecks.some((guard) => guard.fact === fact)).coversAll;
+}
+
+/** A signature of the caller's address, and at most of when it ends, is meant to be shown again. */
+function isPass({ trace, digest }: Recovery): boolean {
+  if (!(digest.influences & Source.Argument)) return true;
+  const isExpiry = (input: Term) =>
+    trace.conditions.some(
+      ({ required }) => required?.operands.includes(input) && required.sources & (Source.Time | Source.BlockNumber),
+    );
+  return (
+    (digest.sources & Source.Sender) !== 0 &&
+    digest.parts().every((part) => !(part.sources & Source.Argument) || part.operands.length > 0 || isExpiry(part))
+  );
 }
 
 type Verdict = Pick<Observation, 'message' | 'severity' | 'confidence'>;
@@ -143,8 +158,7 @@ contract Cheques {
       if (trace.exposure !== 'entry') continue;
       if (!isBuiltHere(digest) || !changesState(trace)) continue;
       if (!trace.tests(signer) && !partsOfAll(trace.writes.map(({ place }) => place)).has(signer)) continue;
-      // A signature of the caller's address alone is a pass, and is meant to be shown again.
-      const isReusable = digest.influences & Source.Argument && !isUsedUp(contract, recovery);
+      const isReusable = !isPass(recovery) && !isUsedUp(contract, recovery);
       const verdict = isReusable ? judgeReuse(contract, recovery) : judgeDomain(contract, digest);
       if (verdict) report({ ...verdict, at: locateUse(contract, event), steps: pathTo(contract, trace, event) });
     }

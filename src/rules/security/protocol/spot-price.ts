@@ -2,7 +2,7 @@ import type { CallEvent } from '../../../analysis/events.ts';
 import { isSpotQuote, swapBy } from '../../../analysis/swaps.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
-import { transfersIn } from '../../../analysis/transfers.ts';
+import { transferBy, transfersIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { changesState } from './shared.ts';
@@ -17,7 +17,10 @@ function needsSpotPrice(trace: Trace, quote: CallEvent): boolean {
     (call) =>
       swapBy(call) ||
       CUMULATIVE_PRICES.test(call.name) ||
+      (call.name.startsWith('swap') && call.arguments.some(({ type }) => type.kind === 'bytes')) ||
       call.name === 'swap' ||
+      // Paying into the pool that was asked is trading with it.
+      transferBy(call)?.to === quote.target ||
       (POOL_ACTIONS.has(call.name) && (call.target === quote.target || call.arguments.length === 1)),
   );
 }

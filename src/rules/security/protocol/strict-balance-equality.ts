@@ -1,5 +1,6 @@
 import { Source, type Term } from '../../../analysis/term.ts';
-import { isOwnBalance } from '../../../analysis/transfers.ts';
+import type { Trace } from '../../../analysis/trace.ts';
+import { isOwnBalance, transferBy } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { changesState, comparisonsIn } from './shared.ts';
@@ -14,6 +15,15 @@ function isBalance(term: Term): boolean {
 function restsOnOneReading({ left, right }: Term): boolean {
   if (!isBalance(left) && !isBalance(right)) return false;
   return [left, right].flatMap((side) => side.parts().filter(isOwnBalance)).length === 1;
+}
+
+/** Whether the call first sends away all that it finds, a gift included. */
+function isSweptFirst(trace: Trace, comparison: Term, index: number): boolean {
+  const asset = comparison.parts().find(isOwnBalance)?.left;
+  return trace.calls.some((call) => {
+    const amount = call.index < index ? transferBy(call)?.amount : undefined;
+    return amount && isOwnBalance(amount) && amount.left === asset;
+  });
 }
 
 export const strictBalanceEquality: Rule = {
@@ -63,6 +73,7 @@ contract Goal {
             required !== undefined && comparison.is('==') && trace.algebra.conjuncts(required).includes(comparison);
           // Skipping work when there is nothing to move is harmless, and so is demanding that there is something.
           if (!isDemanded && (required || comparison.right.equals(0n))) continue;
+          if (isSweptFirst(trace, comparison, condition.index)) continue;
           report({
             at: locateUse(contract, condition),
             message: `This needs the contract's balance to be an exact amount. Anyone can add one wei to it and so ${isDemanded ? `make ${trace.name} revert` : 'change the outcome'}.`,

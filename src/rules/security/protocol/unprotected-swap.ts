@@ -118,10 +118,13 @@ contract Buyer {
           const flaw = isUnlimited
             ? 'accepts any output'
             : 'takes its minimum from a spot quote in the same transaction';
+          const isSerious = isOpen && !isFee && kind === 'trade' && tradesPrincipal(contract, trace, swap);
           report({
             at,
+            // The trades of one function want one limit from its caller.
+            cause: isSerious ? call.frame.owner : undefined,
             message: `${call.name} ${flaw}, so a trade placed just before it can take ${isFee ? 'part of the fees being sold' : 'much of its value'}.`,
-            severity: isOpen && !isFee && kind === 'trade' && tradesPrincipal(contract, trace, swap) ? 'medium' : 'low',
+            severity: isSerious ? 'medium' : 'low',
             steps: pathTo(contract, trace, call),
           });
         } else if (

@@ -103,6 +103,11 @@ function isKnownToCaller(term: Term): boolean {
   return (term.sources & CLOCK) !== 0 || hashes.some(({ left }) => left.sources & Source.BlockNumber);
 }
 
+/** Which item of a collection goes out, or what the contract buys, is a smaller stake than a sum of money. */
+function isItem({ token, event }: Transfer): boolean {
+  return token ? event.name.endsWith('From') : event.style === 'typed' && event.declaration !== undefined;
+}
+
 function severityOf(
   contract: ContractAnalysis,
   trace: Trace,
@@ -113,8 +118,11 @@ function severityOf(
   const canRetry = !barsContracts(trace, event);
   if (payout) {
     // Choosing who gets a part of the caller's own payment wins the caller little.
-    const isPrize = isCaller(payout.to) || !trace.payable || payout.amount.sources & Source.Balance;
-    return canRetry && isPrize ? 'high' : 'medium';
+    const isFee =
+      trace.payable ||
+      (!payout.to.contains(term) && transfersIn(contract, trace).some(({ from }) => from && isCaller(from)));
+    const isPrize = isCaller(payout.to) || !isFee || payout.amount.sources & Source.Balance;
+    return canRetry && isPrize && !isItem(payout) ? 'high' : 'medium';
   }
   // What people pay for is worth something, even where the prize is an item and not a payment.
   const isPaidFor = trace.payable || transfersIn(contract, trace).length > 0;
@@ -167,7 +175,8 @@ contract Calendar {
         const decided = payoutsIn(contract, trace).filter(
           (transfer) => !transfer.amount.is('msg.value') && dependsOn(transfer, term),
         );
-        const payout = decided.find(({ to }) => isCaller(to)) ?? decided[0];
+        const sums = decided.filter((transfer) => !isItem(transfer));
+        const payout = sums.find(({ to }) => isCaller(to)) ?? sums[0] ?? decided[0];
         const path = pathTo(contract, trace, event);
         const inputs = [
           ...environmentReads(contract, seed.frame, term, BLOCK_DATA | Source.Sender),
