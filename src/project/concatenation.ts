@@ -14,9 +14,10 @@ export function importsHeldBy(unit: SourceUnit): (directive: ImportDirective) =>
 
   // An ordinary file may declare a name that it also imports, but only by renaming the import.
   const firstDeclaration = unit.members[0]?.start ?? Number.POSITIVE_INFINITY;
+  const versions = unit.pragmas.filter(({ name }) => name === 'solidity');
   const isJoined =
     unit.imports.some((directive) => holdsNames(directive) && !isRenamed(directive)) ||
-    unit.pragmas.some(({ name, start }) => name === 'solidity' && start > firstDeclaration);
+    versions.slice(1).some(({ start }) => start > firstDeclaration);
   if (!isJoined) return () => false;
 
   // A file need not be named after what it declares, so a bare import is also judged by what the code builds on.

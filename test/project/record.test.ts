@@ -83,6 +83,11 @@ describe('imports in a record', () => {
     expect(load({ 'M.sol': text })).toMatchObject({ problems: [], targets: ['M.sol', 'M.sol', 'M.sol'] });
   });
 
+  test('one pragma after a declaration makes no concatenated file', () => {
+    const { problems } = load({ 'M.sol': 'import "./Gone.sol"; contract A {} pragma solidity ^0.8.0;' });
+    expect(problems).toMatchObject([{ kind: 'import', line: 1 }]);
+  });
+
   test.each([
     'contract B is Gone {}',
     'contract B { using Gone for uint; }',
