@@ -1,3 +1,4 @@
+import { isReceiverHook } from './callees.ts';
 import type { Cell } from './cell.ts';
 import type { Coverage } from './coverage.ts';
 import type { CallEvent, Event, WriteEvent } from './events.ts';
@@ -51,6 +52,7 @@ export class Locks {
       if (isHeld) this.held.set(write.cell, write);
       else this.held.delete(write.cell);
     }
+    for (const write of [...this.held.values()]) if (this.isBypassed(write, call)) this.held.delete(write.cell);
     for (const write of this.held.values()) {
       if (write.cell.keyed || !write.value.is('|') || !lateWrites.some(({ cell }) => cell === write.cell)) continue;
       for (const fact of write.point.knownFacts())
@@ -80,6 +82,22 @@ export class Locks {
       known.set(entry, coverage);
     }
     return coverage.covers(event);
+  }
+
+  /** A mark on one item keeps out no call for another item: the next in a sequence, or one that the caller picks. */
+  private isBypassed({ cell, place, value }: WriteEvent, call: CallEvent): boolean {
+    if (!cell.keyed) return false;
+    const keys = place.keys();
+    const isCounter = (load: Term) => {
+      const step = load.cell && !load.cell.keyed ? this.held.get(load.cell)?.value : undefined;
+      return step?.is('+') && step.operands.includes(load);
+    };
+    if (keys.some((key) => loadsIn(key).some(isCounter))) return true;
+    if (!isReceiverHook(call) || value !== call.target) return false;
+    const isFreeChoice = (key: Term) =>
+      key.sources === Source.Argument &&
+      !this.trace.writes.some((late) => late.index > call.index && late.place.keys().includes(key));
+    return keys.every(isFreeChoice);
   }
 
   private isTestedBy(entry: Trace): boolean {

@@ -101,8 +101,24 @@ function findReentry(
   const lost = contract
     .writesTo(cell)
     .slice(0, MOST_ENTRIES)
-    .find(({ trace, event }) => opening.admits(trace, event, cell));
-  return lost && { ...lost, weight: Weight.None };
+    .filter(({ trace, event }) => opening.admits(trace, event, cell));
+  const spending = lost.find(({ trace, event }) => isCheckedDebit(trace, event));
+  return spending ? { ...spending, weight: Weight.Tested } : lost[0] && { ...lost[0], weight: Weight.None };
+}
+
+/** Checked subtraction is all the test of a balance that code since 0.8 needs. */
+function isCheckedDebit(trace: Trace, { value }: WriteEvent): boolean {
+  return value.is('-') && trace.operations.some(({ term, overflow }) => term === value && overflow === 'checked');
+}
+
+/** Whether an account's figure that was read before an outsider's code ran is paid out after it. */
+function isPaidLater(opening: Opening, write: WriteEvent, { event, load, weight }: Use): boolean {
+  const { trace, call, callee } = opening;
+  if (weight !== Weight.Paid || !write.cell.keyed) return false;
+  if ((callee !== 'outsider' && callee !== 'hook') || !opening.precedes(event)) return false;
+  return (
+    trace.reads.some(({ index, value }) => index < call.index && value === load) && !isReadAgain(opening, write, event)
+  );
 }
 
 /** Taking a deposit in before adding it to a total is the right order, unless the total is capped. */
@@ -134,8 +150,9 @@ export function staleStateOf(contract: ContractAnalysis, opening: Opening): Stal
     if (!isUnbooked && !trace.reads.some((read) => read.index < call.index && read.cell.root === cell.root)) continue;
     const uses = usesOf(trace, cell);
     const earlier = uses.filter(
-      ({ event, load }) =>
-        (event.index === call.index || opening.follows(event)) && isSamePlace(load.left, write.place),
+      (use) =>
+        (use.event.index === call.index || opening.follows(use.event) || isPaidLater(opening, write, use)) &&
+        isSamePlace(use.load.left, write.place),
     );
     if (earlier.length === 0 && !isUnbooked) continue;
     if (callee === 'fixed' && !concerns(opening, write, earlier)) continue;
@@ -148,9 +165,7 @@ export function staleStateOf(contract: ContractAnalysis, opening: Opening): Stal
     if (isChecked && !value.is('-')) continue;
     const reentry = findReentry(contract, opening, write, earlier.length > 0);
     if (!reentry || (earlier.length === 0 && reentry.weight < Weight.Tested)) continue;
-    const isSelfChecking =
-      isSpending &&
-      (isChecked || trace.operations.some(({ term, overflow }) => term === value && overflow === 'checked'));
+    const isSelfChecking = isSpending && (isChecked || isCheckedDebit(trace, write));
     found.push({ write, earlier, reentry, isSelfChecking });
   }
   return found;

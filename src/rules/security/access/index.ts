@@ -16,6 +16,7 @@ import { unprotectedInitializer } from './unprotected-initializer.ts';
 import { unprotectedMint } from './unprotected-mint.ts';
 import { unprotectedSelfdestruct } from './unprotected-selfdestruct.ts';
 import { unprotectedSetting } from './unprotected-setting.ts';
+import { unprotectedUpgrade } from './unprotected-upgrade.ts';
 import { unprotectedWithdrawal } from './unprotected-withdrawal.ts';
 import { unvettedContract } from './unvetted-contract.ts';
 import { writeProtection } from './write-protection.ts';
@@ -38,6 +39,7 @@ export const ACCESS_RULES: Rule[] = [
   unprotectedMint,
   unprotectedSelfdestruct,
   unprotectedSetting,
+  unprotectedUpgrade,
   unprotectedWithdrawal,
   unvettedContract,
   writeProtection,

@@ -21,11 +21,24 @@ interface BrokenGuard {
   severity?: Severity;
 }
 
-/** A comparison with the caller, or a query about it, whose answer goes nowhere. */
+/** A function without effects that judges a digest, as for a Merkle proof or a signature. */
+function verifiesDigest({ type, callee, operands }: Instruction): boolean {
+  const called = type.kind === 'bool' && callee && 'definition' in callee ? callee.definition : undefined;
+  return (
+    called?.kind === 'FunctionDefinition' &&
+    (called.mutability === 'pure' || called.mutability === 'view') &&
+    operands.some((operand) => operand.type.kind === 'fixedBytes') &&
+    operands.some((operand) => operand.type.kind === 'array' || operand.type.kind === 'bytes')
+  );
+}
+
+/** A comparison with the caller, a query about it or a verification, whose answer goes nowhere. */
 function idleCheckIn(code: IrFunction): Instruction | undefined {
   const isSender = ({ opcode, name, callee, operands }: Instruction) =>
     opcode === 'environment' ? name === 'msg.sender' : callee !== undefined && operands.length === 0;
-  const checks = code.instructions.filter(({ opcode, name, type, callee, declaration, operands }) => {
+  const checks = code.instructions.filter((instruction) => {
+    if (verifiesDigest(instruction)) return true;
+    const { opcode, name, type, callee, declaration, operands } = instruction;
     if (type.kind !== 'bool' || !operands.some((operand) => isSender(operand) && operand.type.kind === 'address'))
       return false;
     if (opcode === 'operation') return name === '==';
@@ -45,10 +58,12 @@ function idleCheckIn(code: IrFunction): Instruction | undefined {
 }
 
 /** A helper that reverts on what it finds about the caller has done its job, whatever it returns. */
-function enforcesItself(trace: Trace, { span }: Instruction): boolean {
+function enforcesItself(trace: Trace, check: Instruction): boolean {
+  const { span } = check;
+  const subject = verifiesDigest(check) ? CALLER | Source.Hash | Source.Signer : CALLER;
   const isInside = (frame: Frame | undefined): boolean =>
     frame !== undefined && ((frame.site.start === span.start && frame.site.end === span.end) || isInside(frame.parent));
-  return trace.conditions.some(({ required, frame }) => required && required.influences & CALLER && isInside(frame));
+  return trace.conditions.some(({ required, frame }) => required && required.influences & subject && isInside(frame));
 }
 
 function idleCheck({ program, access }: ContractAnalysis, trace: Trace): BrokenGuard | undefined {

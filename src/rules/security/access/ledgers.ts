@@ -12,8 +12,11 @@ export function tokenBalances(contract: ContractAnalysis): Set<Cell> {
   for (const { name, parameters, returned, writes } of contract.entries) {
     const [account] = parameters;
     if (name === 'balanceOf' && account) {
+      // Assembly hashes the account into a slot by hand. With several keys, one seed may serve approvals too.
+      const isKey = (key: Term) =>
+        key === account || (parameters.length === 1 && key.is('keccak256') && key.contains(account));
       for (const value of returned)
-        if (value.kind === 'load' && value.cell && value.keys().includes(account)) cells.add(value.cell);
+        if (value.kind === 'load' && value.cell && value.keys().some(isKey)) cells.add(value.cell);
     } else if (name === 'transfer') {
       for (const write of writes) {
         const keys = write.place.keys();

@@ -72,9 +72,14 @@ function judge(contract: ContractAnalysis, trace: Trace, event: OperationEvent, 
   const lever = wrap && leverOf(wrap, new Set([term]));
   const isOpen = contract.access.isOpen(trace, event);
   const isKept = sinks.some((use) => use.kind === 'write' || use.kind === 'call');
-  const isChosen = isKept && (lever || (isOpen && !trace.tests(value)));
-  if (loss !== 'negative' && event.overflow !== 'legacy' && !isChosen) return undefined;
   const whole = destinations.sinksOf(value).find((use) => use.kind === 'call');
+  // Checking that a payment of the value worked is no check of its size.
+  const isTested = trace.conditions.some(
+    ({ term: condition }) =>
+      condition.contains(value) && !(whole && condition.parts().some(({ call }) => call === whole)),
+  );
+  const isChosen = isKept && (lever || (isOpen && !(trace.tests(value) && isTested)));
+  if (loss !== 'negative' && event.overflow !== 'legacy' && !isChosen) return undefined;
   // An amount that changes sign turns a debit into a credit; one that is cut short matters if it is also paid in full.
   const isAmount = isOpen && sinks.some((use) => use.kind === 'write' && adjustmentOf(use));
   const isSerious =

@@ -23,6 +23,7 @@ function compare(proxy: ContractAnalysis, { trace, call, implementation, isNamed
   const { semantics, terms } = proxy.program;
   const cellOf = ({ variable }: StorageEntry) => terms.variable(variable, semantics.typeOfVariable(variable)).cell;
   const theirs = semantics.storageLayout(implementation.definition);
+  const site = locate(proxy, call);
   let from = 0;
   for (const own of semantics.storageLayout(proxy.definition)) {
     const ownCell = cellOf(own);
@@ -47,7 +48,8 @@ function compare(proxy: ContractAnalysis, { trace, call, implementation, isNamed
       const isTakeover = open && isControl && proxy.access.isOpen(trace, call);
       const theirName = `\`${implementation.definition.name}.${other.variable.name}\``;
       report({
-        at: locate(proxy, call),
+        // The call of a proxy that is built on a dependency is not in the user's code.
+        at: proxy.program.isUsers(site.unit) ? site : nameLocation(own.variable),
         message: `${theirName} and \`${proxy.definition.name}.${own.variable.name}\` share slot ${other.slot}, so running ${write.trace.name} through this ${forwardsCalls(trace) ? 'proxy' : 'call'} overwrites \`${own.variable.name}\`.`,
         severity: !isNamed ? 'low' : isTakeover ? 'high' : 'medium',
         confidence: isNamed ? 'likely' : 'possible',

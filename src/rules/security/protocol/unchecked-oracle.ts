@@ -3,7 +3,7 @@ import type { CallEvent } from '../../../analysis/events.ts';
 import type { Term } from '../../../analysis/term.ts';
 import { Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
-import { listOf, locateUse, pathTo } from '../../evidence.ts';
+import { listOf, locate, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { changesState, comparisonsIn, outputsOf, partsOfAll, resultAt } from './shared.ts';
 
@@ -165,7 +165,7 @@ contract Sale {
         const lapses = judge(readingOf(contract, trace, call));
         if (lapses.length === 0) continue;
         report({
-          at: locateUse(contract, call),
+          at: locate(contract, call),
           message: `The answer of ${call.name} is used although ${listOf(lapses.map(({ what }) => what))}.`,
           severity:
             lapses.some(({ isStale }) => isStale) && changesState(trace) && contract.access.isOpen(trace, call)
