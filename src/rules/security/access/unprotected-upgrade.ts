@@ -2,6 +2,7 @@ import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { WriteEvent } from '../../../analysis/events.ts';
 import { Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
+import type { FunctionDefinition } from '../../../syntax/tree.ts';
 import { locateUse, nameLocation, pathTo } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
 import { isDelegation } from './controlled-delegatecall.ts';
@@ -26,6 +27,16 @@ function placeOf(contract: ContractAnalysis, trace: Trace, write: WriteEvent): O
   const at = locateUse(contract, write);
   if (program.isUsers(at.unit)) return at;
   return nameLocation(trace.frames.find(({ owner }) => program.isUsers(owner.unit))?.owner ?? contract.definition);
+}
+
+/** Where the UUPS base is missing, the hook that it is known to call for permission still shows. */
+function emptyHook({ isLeaf, model }: ContractAnalysis): FunctionDefinition | undefined {
+  if (!isLeaf || !model.hasMissingBase) return undefined;
+  const hook = model.linearization
+    .flatMap(({ members }) => members)
+    .find((member) => member.kind === 'FunctionDefinition' && member.name === '_authorizeUpgrade');
+  if (hook?.kind !== 'FunctionDefinition' || hook.damaged) return undefined;
+  return hook.modifiers.length === 0 && hook.body?.statements.length === 0 ? hook : undefined;
 }
 
 const upgradeWith = (check: string, mark: string) => `pragma solidity ^0.8.20;
@@ -53,6 +64,15 @@ export const unprotectedUpgrade: Rule = {
   good: upgradeWith('\n        require(msg.sender == admin);', ''),
   scope: 'contract',
   check(contract, report) {
+    const hook = emptyHook(contract);
+    if (hook && contract.entries.every(({ frames }) => frames.every(({ owner }) => owner !== hook)))
+      report({
+        at: nameLocation(hook),
+        message:
+          '`_authorizeUpgrade` checks nobody, so the missing UUPS base lets anyone replace the code behind the proxy.',
+        severity: 'medium',
+        confidence: 'possible',
+      });
     for (const trace of contract.once(openEntries)) {
       const write = trace.writes.find(replacesCode);
       if (!write || !isForAnyone(contract, trace, write)) continue;
