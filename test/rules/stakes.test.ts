@@ -108,7 +108,7 @@ describe('who gains', () => {
       'unprotected-setting',
       `interface S { function size() external view returns (uint); }
       contract C { S art; S feed;
-        function setArt(S s) external { art = s; }
+        function setArt(S s) external { art = s; } // finding low
         function setFeed(S s) external { feed = s; } // finding high
         function picture() external view returns (string memory) { return string(abi.encodePacked(art.size())); }
         function price() external view returns (uint) { return feed.size(); }
@@ -164,6 +164,49 @@ describe('chosen code', () => {
   });
 });
 
+describe('checks made elsewhere', () => {
+  test('assembly may check a quorum of signatures', () =>
+    check(
+      'controlled-delegatecall',
+      `contract C { uint quorum; mapping(address => bool) members;
+        function counted(address a, address[] calldata users) external { for (uint i; i < quorum; i++) require(members[users[i]]); a.delegatecall(""); } // finding high
+        function signed(address a, address[] calldata users) external {
+          for (uint i; i < quorum; i++) { address signer;
+            assembly { pop(staticcall(gas(), 1, 0, 0x80, 0x40, 0x20)) signer := mload(sub(0x60, returndatasize())) }
+            require(members[users[i]] && users[i] == signer); }
+          a.delegatecall(""); }
+      }`,
+    ));
+
+  test('an office that can only be given up is worth little', () =>
+    check(
+      'unprotected-authority',
+      `contract C { address owner = msg.sender;
+        function take() external { owner = msg.sender; } // finding low
+        function renounce() external { require(msg.sender == owner); owner = address(0); }
+      }`,
+    ));
+
+  test('coming back is high only if the payment belongs to the stale record', () => {
+    const paying = (
+      name,
+      payee,
+      severity,
+    ) => `contract ${name} { mapping(uint => bool) paid; mapping(uint => address) holders; address last;
+      function join(uint id) external { holders[id] = msg.sender; last = msg.sender; }
+      function pay(uint id) external { require(!paid[id]); ${payee}.call{value: 1 ether}(""); paid[id] = true; } } // finding ${severity}`;
+    check('reentrancy', `${paying('A', 'holders[id]', 'high')}\n${paying('B', 'last', 'medium')}`);
+  });
+
+  test('a tally that limits a payment is at stake', () =>
+    check(
+      'reentrancy',
+      `contract C { struct Holder { bool exempt; uint strikes; } mapping(address => Holder) holders;
+        function pay() external { require(holders[msg.sender].strikes == 0); msg.sender.call{value: 1}(""); holders[msg.sender].strikes++; } // finding high
+      }`,
+    ));
+});
+
 describe('protocols', () => {
   test('a wrap gains nothing where only the product is used, and signed sums are checked by cases', () =>
     check(
@@ -217,6 +260,7 @@ describe('protocols', () => {
       `${TOKEN} contract C { T t; T items; address treasury;
         function item() external { items.safeTransferFrom(address(this), msg.sender, block.prevrandao % 9); } // finding medium
         function fee() external { t.transferFrom(msg.sender, address(this), 9); t.transfer(treasury, block.prevrandao % 8); } // finding medium
+        function sweep() external payable { require(block.prevrandao % 6 < 5); payable(treasury).transfer(address(this).balance); } // finding medium
         function both() external { uint n = block.prevrandao % 7; // finding high
           items.safeTransferFrom(address(this), msg.sender, n); t.transfer(msg.sender, n); }
       }`,

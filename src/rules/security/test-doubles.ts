@@ -3,7 +3,7 @@ import type { ContractDefinition } from '../../syntax/tree.ts';
 import { nameLocation } from '../evidence.ts';
 import type { Observation, Report, Rule } from '../rule.ts';
 
-const DOUBLE = /(Mock|Fake|Dummy|Faucet|Harness|ForTest(s|ing)?)(?![a-z])|^Test(net)?(Token|ERC\d|Coin|USD)/;
+const DOUBLE = /(Mock|Fake|Dummy|Faucet|Harness|ForTest(s|ing)?)(?![a-z])|^Test(net)?(Token|Stable|ERC\d|Coin|USD)/;
 
 /** Flattened sources carry a project's mocks along, outside the folders that would tell them apart. */
 function isTestDouble({ name }: ContractDefinition, bases: readonly ContractDefinition[]): boolean {

@@ -19,16 +19,27 @@ export function openEntries(contract: ContractAnalysis): Trace[] {
   });
 }
 
+/** Whether a stored number of signatures is recovered first. Assembly may hide how each signer is then compared. */
+function followsQuorum(trace: Trace, event: Event): boolean {
+  return (
+    trace.loops.length > 0 &&
+    trace.operations.some(
+      ({ name, loop }) =>
+        name === 'ecrecover' && loop?.bound?.sources === Source.State && trace.alwaysPrecedes(loop, event),
+    )
+  );
+}
+
 /** Open in its own right. What lies behind an authority that anyone can seize is reported with that authority. */
 export function isUnguarded({ access }: ContractAnalysis, trace: Trace, event: Event): boolean {
   const reach = access.reach(trace, event);
   if (reach !== 'anyone' && (reach !== 'holder' || access.isBehindAuthority(trace, event))) return false;
-  return !access.isOneTime(trace, event);
+  return !access.isOneTime(trace, event) && !followsQuorum(trace, event);
 }
 
 /** Open to every caller, at any time in the contract's life. */
 export function isForAnyone({ access }: ContractAnalysis, trace: Trace, event: Event): boolean {
-  return access.reach(trace, event) === 'anyone' && !access.isOneTime(trace, event);
+  return access.reach(trace, event) === 'anyone' && !access.isOneTime(trace, event) && !followsQuorum(trace, event);
 }
 
 /** Whether the trace runs only by `delegatecall`: it demands that `address(this)` differ from the address stored at deployment. */

@@ -177,11 +177,17 @@ contract Fund {
           term.influences & ~Source.State &&
           !(required?.is('!=') && required.operands.includes(event.value)),
       );
+      const isEmpty =
+        unlocked.every(
+          (other) =>
+            other.calls.length + other.selfdestructs.length === 0 &&
+            other.writes.every((write) => write.cell === cell && write.value.equals(0n)),
+        ) && contract.readsOf(cell).every((read) => read.trace.calls.length === 0);
       const closer = closerOf(contract, trace);
       report({
         at: locateUse(contract, event),
         message: `${closer ? `Until ${closer.name} has run, anyone` : 'Anyone'} can call ${trace.name} to set \`${cell.name}\`, which decides who may call ${listOf(unlocked.map(({ name }) => name))}.`,
-        severity: isConditional ? 'low' : closer ? 'medium' : 'high',
+        severity: isConditional || isEmpty ? 'low' : closer ? 'medium' : 'high',
         confidence: isConditional ? 'possible' : 'likely',
         steps: [...pathTo(contract, trace, event).slice(0, 1), ...stakes(contract, unlocked, cell)],
         cause: trace.root.owner,

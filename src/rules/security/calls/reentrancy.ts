@@ -5,7 +5,7 @@ import { isCaller } from '../../../analysis/guards.ts';
 import { MOST_ENTRIES, type Opening, openingsOf } from '../../../analysis/reentry.ts';
 import { type StaleState, staleStateOf } from '../../../analysis/stale-state.ts';
 import type { Term } from '../../../analysis/term.ts';
-import { loadsIn, type Use, usesOf, Weight, weightiest } from '../../../analysis/uses.ts';
+import { loadsIn, usesOf, Weight, weightiest } from '../../../analysis/uses.ts';
 import { SEVERITIES, type Severity } from '../../../core/result.ts';
 import { stepAt } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
@@ -94,6 +94,12 @@ function isSettled({ trace, call }: Opening, { write, earlier }: StaleState): bo
   );
 }
 
+/** Whether ether goes to a stored account that has nothing to do with the stale record, in an amount that the record does not decide. */
+function isBystander({ call: { target, value } }: Opening, { write, earlier }: StaleState): boolean {
+  if (!value || target.kind !== 'load' || earlier.some(({ weight }) => weight === Weight.Paid)) return false;
+  return !write.place.keys().some((key) => target.contains(key));
+}
+
 function severityOf(contract: ContractAnalysis, opening: Opening, stale: StaleState): Severity {
   const { call } = opening;
   const { write, earlier, reentry, isSelfChecking } = stale;
@@ -108,11 +114,10 @@ function severityOf(contract: ContractAnalysis, opening: Opening, stale: StaleSt
   }
   const isPayment = paysOut(call) || earlier.some(({ weight }) => weight === Weight.Paid);
   if (!isPayment) return isMinor(opening, stale) ? 'low' : 'medium';
-  // A record that was only passed around whole may not have been read for this field.
-  const isWhole = ({ load, weight }: Use) => weight < Weight.Paid && load.cell === write.cell.parent;
-  if (earlier.every(isWhole)) return 'low';
-  // Another function that only tests the old value takes nothing by it.
-  if (reentry.trace !== opening.trace && reentry.weight < Weight.Paid && !movesAmount(stale)) return 'medium';
+  // Another function that only tests the old value, or adds to a sum that is about to grow, takes nothing by it.
+  if (reentry.trace !== opening.trace && reentry.weight < Weight.Paid && (write.value.is('+') || !movesAmount(stale)))
+    return 'medium';
+  if (isBystander(opening, stale)) return 'medium';
   return write.cell.keyed || earlier.some(({ event }) => event === call) ? 'high' : 'medium';
 }
 
@@ -202,7 +207,7 @@ contract Vault {
       report({
         ...describe(contract, opening, stale),
         severity,
-        ...(severity !== 'high' && { cause: stale.write.frame.owner }),
+        cause: severity !== 'high' ? stale.write.frame.owner : paysOut(opening.call) ? undefined : stale.write.span,
       });
     }
   },

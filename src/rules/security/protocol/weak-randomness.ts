@@ -121,7 +121,8 @@ function severityOf(
     const isFee =
       trace.payable ||
       (!payout.to.contains(term) && transfersIn(contract, trace).some(({ from }) => from && isCaller(from)));
-    const isPrize = isCaller(payout.to) || !isFee || payout.amount.sources & Source.Balance;
+    const isPlayer = payout.to.contains(term) || contract.taint.isChosen(payout.to);
+    const isPrize = isCaller(payout.to) || (isPlayer && (!isFee || payout.amount.sources & Source.Balance));
     return canRetry && isPrize && !isItem(payout) ? 'high' : 'medium';
   }
   // What people pay for is worth something, even where the prize is an item and not a payment.
