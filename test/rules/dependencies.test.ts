@@ -120,6 +120,24 @@ const CASES = [
       }
     }`,
   ],
+  ...[
+    [`${OZ}/utils/cryptography/MerkleProof.sol`, 'MerkleProof'],
+    ['solady/src/utils/MerkleProofLib.sol', 'MerkleProofLib'],
+  ].map(([path, library]) => [
+    `a claim by ${library} that is not recorded`,
+    'unprotected-withdrawal high',
+    [path],
+    `contract C {
+      bytes32 immutable root;
+      mapping(address => bool) claimed;
+      constructor(bytes32 given) payable { root = given; }
+      function claim(uint amount, bytes32[] calldata proof) external {
+        «¦require(!claimed[msg.sender]); claimed[msg.sender] = true;»
+        require(${library}.verify(proof, root, keccak256(abi.encode(msg.sender, amount))));
+        payable(msg.sender).transfer(amount); // finding
+      }
+    }`,
+  ]),
   [
     'an amount that is debited cut short and paid in full',
     'lossy-cast medium',

@@ -4,7 +4,7 @@ import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
-import { isPaidFor, isUnguarded, lastingWrites, NAMED } from './exposure.ts';
+import { CALLER, isPaidFor, isUnguarded, lastingWrites, NAMED } from './exposure.ts';
 import { isByOwnBalance, keepsFunds, type Payment, paymentsOf } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';
 
@@ -44,6 +44,14 @@ function judge(
   if (amount.sources === Source.State && amount.influences & NAMED) {
     return {
       message: `${trace.name} pays out ${asset} by a record that it does not reduce, so it can be called again and again.`,
+      severity: 'high',
+    };
+  }
+  const proofs = new Set(contract.access.guardsOf(trace).flatMap(({ kind, fact }) => (kind === 'proof' ? fact : [])));
+  const namesCaller = (fact: Term) => proofs.has(fact) && (fact.influences & CALLER) !== 0;
+  if (proofs.size > 0 && lastingWrites(trace).length === 0 && trace.coverage(namesCaller).covers(call)) {
+    return {
+      message: `${trace.name} pays out ${asset} against a proof and records nothing, so the same claim can be made again and again.`,
       severity: 'high',
     };
   }
