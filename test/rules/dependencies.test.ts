@@ -18,6 +18,50 @@ function install(path, files) {
 /** `«flawed¦fixed»` marks where the twins differ, and `// finding` the line to report in the flawed one. */
 const CASES = [
   [
+    'a role that anyone can grant',
+    'unprotected-authority high',
+    [`${OZ}/access/AccessControl.sol`],
+    `contract C is AccessControl {
+      bytes32 constant PAYER = keccak256("PAYER");
+      constructor() payable { _grantRole(DEFAULT_ADMIN_ROLE, msg.sender); }
+      function addPayer(address payer) external «¦onlyRole(DEFAULT_ADMIN_ROLE)» { _grantRole(PAYER, payer); } // finding
+      function pay(address payable to, uint amount) external onlyRole(PAYER) { to.transfer(amount); }
+    }`,
+  ],
+  [
+    "the same with Solady's roles",
+    'unprotected-authority high',
+    ['solady/src/auth/OwnableRoles.sol'],
+    `contract C is OwnableRoles {
+      constructor() payable { _initializeOwner(msg.sender); }
+      function addPayer(address payer) external «¦onlyOwner» { _grantRoles(payer, 1); } // finding
+      function pay(address payable to, uint amount) external onlyRoles(1) { to.transfer(amount); }
+    }`,
+  ],
+  [
+    "burning another's balance in Solady's token",
+    'unauthorized-debit high',
+    ['solady/src/tokens/ERC20.sol'],
+    `contract C is ERC20 {
+      constructor() { _mint(msg.sender, 1e24); }
+      function name() public pure override returns (string memory) { return "C"; }
+      function symbol() public pure override returns (string memory) { return "C"; }
+      function burn(address from, uint amount) external { «¦_spendAllowance(from, msg.sender, amount);» _burn(from, amount); } // finding
+    }`,
+  ],
+  [
+    'a pause that anyone can set',
+    'unprotected-setting medium',
+    [`${OZ}/utils/Pausable.sol`, `${OZ}/access/Ownable.sol`],
+    `contract C is Pausable, Ownable(msg.sender) {
+      mapping(address => uint) credit;
+      function pause() external «¦onlyOwner» { _pause(); } // finding
+      function unpause() external onlyOwner { _unpause(); }
+      function deposit() external payable whenNotPaused { credit[msg.sender] += msg.value; }
+      function withdraw(uint amount) external { credit[msg.sender] -= amount; payable(msg.sender).transfer(amount); }
+    }`,
+  ],
+  [
     'a UUPS hook without a check',
     'unprotected-upgrade high',
     [`${OZ}/proxy/utils/UUPSUpgradeable.sol`],

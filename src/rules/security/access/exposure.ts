@@ -38,8 +38,19 @@ export function isUnguarded({ access }: ContractAnalysis, trace: Trace, event: E
 }
 
 /** Open to every caller, at any time in the contract's life. */
-export function isForAnyone({ access }: ContractAnalysis, trace: Trace, event: Event): boolean {
-  return access.reach(trace, event) === 'anyone' && !access.isOneTime(trace, event) && !followsQuorum(trace, event);
+export function isForAnyone(contract: ContractAnalysis, trace: Trace, event: Event): boolean {
+  const { access } = contract;
+  if (access.reach(trace, event) !== 'anyone' || followsQuorum(trace, event)) return false;
+  return !access.isOneTime(trace, event) || isSwitch(contract, trace);
+}
+
+/** A flag that does nothing else and can be turned back, as a pause can, marks no initializer. */
+function isSwitch(contract: ContractAnalysis, trace: Trace): boolean {
+  const [write, ...others] = trace.writes;
+  if (!write || others.length > 0 || trace.calls.length > 0 || write.value.kind !== 'constant') return false;
+  return contract
+    .writesTo(write.cell)
+    .some(({ trace: other, event }) => other.exposure === 'entry' && event.value !== write.value);
 }
 
 /** Whether the trace runs only by `delegatecall`: it demands that `address(this)` differ from the address stored at deployment. */

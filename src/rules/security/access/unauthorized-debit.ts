@@ -14,9 +14,19 @@ import { isFreeToken } from './unprotected-mint.ts';
 const isNamedAccount = (key: Term | undefined): key is Term =>
   key !== undefined && isAddress(key) && (key.sources & (Source.Argument | CALLER | Source.State)) === Source.Argument;
 
+/** Storage laid out by hand hashes the account into the slot. */
+function accountsOf({ place }: WriteEvent): Term[] {
+  return place
+    .keys()
+    .flatMap((key) => (key.is('keccak256') && key.left.is('memory') ? key.left.operands.flatMap(withoutSeed) : key));
+}
+
+const withoutSeed = (word: Term) =>
+  word.parts('data').filter((part) => part.kind === 'parameter' || part.kind === 'environment');
+
 /** The other account that loses by the write. */
 function loserOf(contract: ContractAnalysis, trace: Trace, write: WriteEvent): Term | undefined {
-  const keys = write.place.keys();
+  const keys = accountsOf(write);
   const change = changeOf(write);
   const owner = contract.once(allowances).get(write.cell);
   if (owner !== undefined)

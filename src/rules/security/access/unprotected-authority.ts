@@ -78,7 +78,8 @@ export function seizures(contract: ContractAnalysis): Seizure[] {
       if (!isUnguarded(contract, trace, event) || isPaidFor(trace)) continue;
       if (cell.keyed) {
         // Signing up, or being credited with an amount, is how users get a standing that is meant for all.
-        const isFlag = value.sources === 0 || (value.sources & ~NAMED) === 0;
+        const isFlag =
+          (value.sources & ~NAMED) === 0 || (value.is('|') && value.operands.some((side) => side.left === place));
         const isSignUp = place.sources & CALLER && trace.conditions.some(({ term }) => term.influences & Source.State);
         if (!isFlag || isSignUp || !isAppointed || contract.access.reach(trace, event) !== 'anyone') continue;
       }
@@ -175,6 +176,8 @@ contract Fund {
         ({ term, required }) =>
           term.influences & (Source.State | Source.Result) &&
           term.influences & ~Source.State &&
+          // Skipping an account that has the role already keeps nobody out.
+          !(term.left.kind === 'load' && term.left.left === event.place && term.right.equals(0n) && cell.keyed) &&
           !(required?.is('!=') && required.operands.includes(event.value)),
       );
       const isEmpty =

@@ -136,7 +136,10 @@ contract Shop {
         if (!use && !sibling && !(isAdministered && reader) && !(isTold && (isAdministered || reader))) continue;
         const isConditional = trace.conditions.some(
           ({ term }) =>
-            term.influences & (Source.State | Source.Result | Source.Time) && !term.operands.includes(value),
+            term.influences & (Source.State | Source.Result | Source.Time) &&
+            !term.operands.includes(value) &&
+            // Refusing to set a flag twice keeps nobody out.
+            !(term.left.left === write.place && term.left.type.kind === 'bool'),
         );
         const isPlain = !isConditional && !cell.keyed && isTold;
         const isSerious =
