@@ -109,7 +109,7 @@ describe('who gains', () => {
       `interface S { function size() external view returns (uint); }
       contract C { S art; S feed;
         function setArt(S s) external { art = s; } // finding low
-        function setFeed(S s) external { feed = s; } // finding high
+        function setFeed(S s) external { feed = s; } // finding medium
         function picture() external view returns (string memory) { return string(abi.encodePacked(art.size())); }
         function price() external view returns (uint) { return feed.size(); }
       }`,

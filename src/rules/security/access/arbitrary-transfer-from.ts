@@ -48,7 +48,7 @@ contract Pool {
   scope: 'contract',
   check(contract, report) {
     for (const trace of contract.once(unexplainedEntries)) {
-      for (const { call, kind, from, to } of paymentsOf(trace)) {
+      for (const { call, kind, from, to, amount } of paymentsOf(trace)) {
         if (!from || (from.sources & (Source.Argument | CALLER)) !== Source.Argument) continue;
         if (kind === 'burn' && (call.target.influences & NAMED || from.type.kind !== 'address')) continue;
         if (!isUnguarded(contract, trace, call) || hasConsent(contract, trace, from)) continue;
@@ -77,7 +77,12 @@ contract Pool {
             other.arguments.length === 1 &&
             other.arguments.every(isCaller),
         );
+        // An order that is filed under both the payer and the recipient fixes the terms, whoever carries it out.
+        const isOrdered = amount
+          .parts('data')
+          .some((part) => part.kind === 'load' && part.left.contains(from) && part.left.contains(to));
         const isDoubtful =
+          isOrdered ||
           contract.access.reach(trace, call) !== 'anyone' ||
           trace.unknowns.length > 0 ||
           namesCaller ||

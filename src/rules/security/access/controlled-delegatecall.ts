@@ -4,7 +4,7 @@ import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
-import { isStateless, isThroughProxy, isUnguarded, isVetted, NAMED } from './exposure.ts';
+import { isCommitted, isStateless, isThroughProxy, isUnguarded, isVetted, NAMED } from './exposure.ts';
 
 export function isDelegation({ form, target }: CallEvent): boolean {
   return (form === 'delegatecall' || form === 'callcode') && !target.is('this');
@@ -24,13 +24,17 @@ function chosenTarget(contract: ContractAnalysis, trace: Trace, call: CallEvent)
       target.cell && contract.writesTo(target.cell).find((write) => isUnguarded(contract, write.trace, write.event));
     // Shared code that refuses direct calls acts only for an account that has chosen to delegate to it.
     const isShared = contract.once(isStateless) && isThroughProxy(trace, call);
+    const isAgreed = isCommitted(trace, target);
     // A stored target is open only as far as its setter is, which may be one step of setting up.
     const isGuardedElsewhere =
       target.kind === 'load' && setter?.trace.conditions.some(({ required }) => required?.sources === Source.State);
     return {
       message,
       cause: trace.root.owner,
-      ...((isShared || isGuardedElsewhere) && { severity: isShared ? 'low' : 'medium', confidence: 'possible' }),
+      ...((isShared || isAgreed || isGuardedElsewhere) && {
+        severity: isShared || isAgreed ? 'low' : 'medium',
+        confidence: 'possible',
+      }),
       steps: setter ? [stepAt(contract, setter.event, `anyone can call ${setter.trace.name} to set the target`)] : [],
     };
   }

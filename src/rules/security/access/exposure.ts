@@ -126,11 +126,12 @@ function isSameInput(first: Term, second: Term): boolean {
   return isPart && first.kind === second.kind && first.name === second.name && isSameInput(first.left, second.left);
 }
 
-/** Whether the trace holds `input` against storage, a fixed address or another contract's word. */
-export function isVetted(trace: Trace, input: Term): boolean {
+/** Whether the trace holds `input` against storage, a fixed address or another contract's word, `before` that event if one is given. */
+export function isVetted(trace: Trace, input: Term, before?: Event): boolean {
   const isInput = (term: Term) => isSameInput(term, input);
   return trace.conditions.some(
-    ({ term, required }) =>
+    ({ term, required, index }) =>
+      (!before || index < before.index) &&
       (input.sources & ~term.influences & NAMED) === 0 &&
       term.parts().some((part) => {
         const { call } = part;
@@ -153,6 +154,19 @@ export function isVetted(trace: Trace, input: Term): boolean {
             .some((fact) => fact.is('!=') && fact.operands.includes(other) && fact.operands.some(isInput))
         );
       }),
+  );
+}
+
+/** Whether a hash of the input must equal a stored one, as that of a proposal which has been voted on. */
+export function isCommitted(trace: Trace, input: Term): boolean {
+  return trace.conditions.some(
+    ({ required }) =>
+      required?.is('==') &&
+      required.operands.some(({ kind }) => kind === 'load') &&
+      required.operands.some(
+        (side) =>
+          side.is('keccak256') && side.parts().some((part) => part.kind === 'parameter' && input.contains(part)),
+      ),
   );
 }
 

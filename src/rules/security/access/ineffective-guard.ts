@@ -43,7 +43,8 @@ function idleCheckIn(code: IrFunction): Instruction | undefined {
       return false;
     if (opcode === 'operation') return name === '==';
     const called = callee && 'definition' in callee ? callee.definition : declaration;
-    return called?.kind === 'FunctionDefinition' && called.mutability === 'view';
+    // ERC-2612's `permit` acts, and reverts on failure, however an interface declares it.
+    return called?.kind === 'FunctionDefinition' && called.mutability === 'view' && called.name !== 'permit';
   });
   let idle: Instruction | undefined;
   if (checks.length > 0) {

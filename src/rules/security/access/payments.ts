@@ -95,6 +95,15 @@ export function keepsFunds({ entries, access, deployment }: ContractAnalysis): {
   return kept;
 }
 
+/** Whether the contract takes tokens in and books them to an account. */
+export function takesDeposits({ entries }: ContractAnalysis): boolean {
+  return entries.some(
+    (trace) =>
+      trace.writes.some(({ cell, value }) => cell.keyed && value.sources !== 0) &&
+      paymentsOf(trace).some(({ from, to }) => from !== undefined && to.is('this')),
+  );
+}
+
 /** Whether users have a reason to approve the contract. */
 export function holdsApprovals({ entries }: ContractAnalysis): boolean {
   return entries.some((trace) =>

@@ -5,8 +5,8 @@ import { Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { CALLER, isForAnyone, lastingWrites } from './exposure.ts';
-import { keepsFunds, paymentsOf } from './payments.ts';
+import { CALLER, isForAnyone, lastingWrites, NAMED } from './exposure.ts';
+import { keepsFunds, paymentsOf, takesDeposits } from './payments.ts';
 
 /** Uniswap's callbacks, and those of its forks, which change only the first word. */
 const POOL_CALLBACK = /^(\w+(V2Call|FlashLoanCall|(Swap|Mint|Flash)Callback)|pancakeCall)$/;
@@ -104,14 +104,23 @@ contract Trader {
       const takesFunds = paymentsOf(trace).some(
         ({ from }) => from?.sources === Source.Argument || contract.once(keepsFunds).tokens,
       );
-      const isSerious = takesFunds || lasting.size > 0;
+      // A hook that moves the caller's own token treats each caller as a token of its own.
+      const isPerToken = paymentsOf(trace).some(({ call, kind }) => kind === 'transfer' && isCaller(call.target));
+      const isSerious = !isPerToken && (takesFunds || lasting.size > 0);
+      // An owner's way to sweep a contract does not show that anything is left in it between loans.
+      const isProved =
+        contract.once(takesDeposits) ||
+        paymentsOf(trace).some(({ from, to, call }) =>
+          from ? from.sources === Source.Argument : to.sources & NAMED && (call.target.sources & NAMED) === 0,
+        );
       report({
         at: locateUse(contract, event),
         message:
           unchecked === 'caller'
             ? `${trace.name} does not check its caller, so anyone can call it with invented arguments.`
             : `${trace.name} does not check who asked for the loan, so anyone can have the lender call it with their own data.`,
-        severity: isExpected || !isSerious ? 'low' : unchecked === 'caller' && takesFunds ? 'high' : 'medium',
+        severity:
+          isExpected || !isSerious ? 'low' : unchecked === 'caller' && takesFunds && isProved ? 'high' : 'medium',
         confidence: isExpected ? 'possible' : 'likely',
         steps: pathTo(contract, trace, event),
         cause: trace.root.owner,

@@ -1,3 +1,4 @@
+import type { Cell } from '../../../analysis/cell.ts';
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { WriteEvent } from '../../../analysis/events.ts';
 import { isCaller } from '../../../analysis/guards.ts';
@@ -107,7 +108,25 @@ contract Token {
             required.operands.some((side) => side.influences === Source.State) &&
             required.influences & CALLER,
         );
+        // The caller is looked up in some list other than the token's own books, which may be what authorises them.
+        const isBook = (cell: Cell) => contract.once(allowances).has(cell) || contract.once(tokenBalances).has(cell);
+        const isScreened = contract.access
+          .guardsOf(trace)
+          .some(
+            (guard) =>
+              !guard.cells.some(isBook) &&
+              (guard.kind === 'holding'
+                ? contract.access.reach(trace, write) === 'holder'
+                : contract.access.isPrivilege(guard)),
+          );
+        // A fee on the recipient comes with a transfer that another account has agreed to.
+        const isFee = trace.writes.some((other) => {
+          const payer = other.cell === write.cell ? loserOf(contract, trace, other) : undefined;
+          return payer && payer !== account && amount.sources & Source.State && hasConsent(contract, trace, payer);
+        });
         const isDoubtful =
+          isFee ||
+          amount.parts('data').some((part) => part.is('msg.gas')) ||
           usesQuota ||
           isForOthers ||
           contract.once(isFreeToken) ||
@@ -120,8 +139,8 @@ contract Token {
         report({
           at: locateUse(contract, write),
           message: `Anyone can call ${trace.name} to change \`${write.cell.name}\` at the cost of an account that they name, without its consent.`,
-          severity: isDoubtful ? 'low' : isSwitched ? 'medium' : 'high',
-          confidence: isDoubtful ? 'possible' : 'likely',
+          severity: isDoubtful ? 'low' : isSwitched || isScreened ? 'medium' : 'high',
+          confidence: isDoubtful || isScreened ? 'possible' : 'likely',
           steps: pathTo(contract, trace, write),
           cause: trace.root.owner,
         });

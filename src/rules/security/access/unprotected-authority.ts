@@ -2,6 +2,7 @@ import type { Cell } from '../../../analysis/cell.ts';
 import type { ContractAnalysis, Occurrence } from '../../../analysis/contract.ts';
 import type { Event, WriteEvent } from '../../../analysis/events.ts';
 import type { Guard } from '../../../analysis/guards.ts';
+import { isReadOnly } from '../../../analysis/reentry.ts';
 import { Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { listOf, locateUse, pathTo, stepAt } from '../../evidence.ts';
@@ -120,16 +121,34 @@ export function stakes(contract: ContractAnalysis, traces: Trace[], office: Cell
   return [...new Map(steps.map((one) => [one.at.span.start, one])).values()].slice(0, 6);
 }
 
-/** The entry point that sets, for good, a flag that this one demands to be unset. */
-function closerOf(contract: ContractAnalysis, trace: Trace): Trace | undefined {
+/** The entry point that sets a flag that this one demands to be unset: for good, or to shut this one alone. */
+function closerOf(contract: ContractAnalysis, trace: Trace, office: Cell): Trace | undefined {
   for (const { required } of trace.conditions) {
     const cell = required?.is('==') && required.right.equals(0n) ? required.left.cell : undefined;
     if (!cell || cell.keyed) continue;
     const writes = contract.writesTo(cell).filter((write) => write.trace.exposure === 'entry');
-    if (writes.length > 0 && writes.every((write) => write.trace !== trace && write.event.value.equals(1n)))
+    // A list of members may be open for enrolment by design, which a single office never is.
+    const isOwnGate =
+      office.keyed && contract.readsOf(cell).every((read) => read.trace === trace || isReadOnly(read.trace));
+    const shuts = ({ value }: WriteEvent) => value.equals(1n) || (isOwnGate && value.type.kind === 'bool');
+    if (writes.length > 0 && writes.every((write) => write.trace !== trace && shuts(write.event)))
       return writes[0]?.trace;
   }
   return undefined;
+}
+
+/** Whether it only reports on other contracts, so that any harm is done to readers who are out of sight. */
+function isObserver({ entries }: ContractAnalysis): boolean {
+  return (
+    entries.some(({ calls }) => calls.length > 0) &&
+    entries.every(
+      ({ calls, writes, payable, selfdestructs }) =>
+        !payable &&
+        selfdestructs.length === 0 &&
+        calls.every((call) => call.isQuery) &&
+        writes.every(({ cell }) => !cell.keyed),
+    )
+  );
 }
 
 export const unprotectedAuthority: Rule = {
@@ -186,11 +205,11 @@ contract Fund {
             other.calls.length + other.selfdestructs.length === 0 &&
             other.writes.every((write) => write.cell === cell && write.value.equals(0n)),
         ) && contract.readsOf(cell).every((read) => read.trace.calls.length === 0);
-      const closer = closerOf(contract, trace);
+      const closer = closerOf(contract, trace, cell);
       report({
         at: locateUse(contract, event),
         message: `${closer ? `Until ${closer.name} has run, anyone` : 'Anyone'} can call ${trace.name} to set \`${cell.name}\`, which decides who may call ${listOf(unlocked.map(({ name }) => name))}.`,
-        severity: isConditional || isEmpty ? 'low' : closer ? 'medium' : 'high',
+        severity: isConditional || isEmpty ? 'low' : closer || contract.once(isObserver) ? 'medium' : 'high',
         confidence: isConditional ? 'possible' : 'likely',
         steps: [...pathTo(contract, trace, event).slice(0, 1), ...stakes(contract, unlocked, cell)],
         cause: trace.root.owner,

@@ -4,7 +4,7 @@ import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { changeOf, hasAdministrator, isForAnyone, isPaidFor, NAMED } from './exposure.ts';
+import { changeOf, hasAdministrator, involvesCaller, isForAnyone, isPaidFor, NAMED } from './exposure.ts';
 import { tokenBalances } from './ledgers.ts';
 import { paymentsOf } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';
@@ -87,6 +87,20 @@ export function isFreeToken(contract: ContractAnalysis): boolean {
   return !contract.once(hasAdministrator) && contract.once(unexplainedEntries).some(mintsFreely);
 }
 
+/** Whether nobody runs the token, it starts with no supply, and anyone can burn any balance too: a stand-in for tests. */
+function isPlayMoney(contract: ContractAnalysis): boolean {
+  const balances = contract.once(tokenBalances);
+  const burnsFreely = (trace: Trace) => {
+    const [debit, ...others] = trace.writes.filter(({ cell }) => balances.has(cell));
+    return debit && others.length === 0 && changeOf(debit)?.sign === '-' && !involvesCaller(trace);
+  };
+  return (
+    contract.once(isFreeToken) &&
+    !contract.deployment?.writes.some(({ cell }) => balances.has(cell)) &&
+    contract.once(unexplainedEntries).some(burnsFreely)
+  );
+}
+
 export const unprotectedMint: Rule = {
   id: 'unprotected-mint',
   class: 'access-control',
@@ -133,7 +147,8 @@ contract Token {
       report({
         at: locateUse(contract, event),
         message: `Anyone can call ${trace.name} to mint ${isChosen ? 'an amount of their choice' : 'tokens again and again'}, without paying.`,
-        severity: isChosen ? (isRationed ? 'medium' : 'high') : isRationed ? 'low' : 'medium',
+        severity:
+          contract.once(isPlayMoney) || (isRationed && !isChosen) ? 'low' : isChosen && !isRationed ? 'high' : 'medium',
         confidence: isRationed ? 'possible' : 'likely',
         steps: pathTo(contract, trace, event),
         cause: trace.root.owner,

@@ -39,10 +39,12 @@ contract Sale {
         const isConditional = event.point
           .knownFacts()
           .some((fact) => fact.influences & (Source.State | Source.Time | Source.BlockNumber));
+        // A contract that can do nothing else, and whose ether the caller does not get, is made to be destroyed.
+        const isDisposable = !isTaken && contract.entries.length === 1 && !contract.deployment?.payable;
         report({
           at: locate(contract, event),
           message: `Anyone can call ${trace.name} to destroy the contract${isTaken ? ' and take its ether' : ''}${isConditional ? ', once its conditions hold' : ''}.`,
-          severity: !isConditional ? 'high' : isTaken ? 'medium' : 'low',
+          severity: !isConditional && !isDisposable ? 'high' : isTaken ? 'medium' : 'low',
           confidence: isConditional ? 'possible' : 'likely',
           steps: pathTo(contract, trace, event),
         });

@@ -40,6 +40,16 @@ function steeringCells(contract: ContractAnalysis): Map<Cell, Use> {
   return uses;
 }
 
+/** Whether the contract that `cell` names is called in the course of taking, paying or booking funds. */
+function isTrustedWithFunds(contract: ContractAnalysis, cell: Cell): boolean {
+  const balances = contract.once(tokenBalances);
+  return contract.entries.some(
+    (trace) =>
+      trace.calls.some(({ target }) => target.parts('data').some((part) => part.cell === cell)) &&
+      (trace.payable || paymentsOf(trace).length > 0 || trace.writes.some((write) => balances.has(write.cell))),
+  );
+}
+
 /** The writes of a function that does nothing but store what it is told, or flip a switch. */
 function settingsOf(contract: ContractAnalysis, trace: Trace): WriteEvent[] {
   if (involvesCaller(trace) || isPaidFor(trace) || trace.unknowns.length > 0) return [];
@@ -163,7 +173,7 @@ contract Shop {
           at: locateUse(contract, write),
           message: `Anyone can call ${trace.name} to change \`${cell.name}\`${reason}.`,
           severity:
-            isPlain && use
+            isPlain && use && (use.role !== 'which contract is trusted' || isTrustedWithFunds(contract, cell))
               ? 'high'
               : !isConditional && (isSerious || (isPlain && reader && isAdministered))
                 ? 'medium'

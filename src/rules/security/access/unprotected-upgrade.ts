@@ -6,7 +6,7 @@ import type { FunctionDefinition } from '../../../syntax/tree.ts';
 import { locateUse, nameLocation, pathTo } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
 import { isDelegation } from './controlled-delegatecall.ts';
-import { isForAnyone, openEntries } from './exposure.ts';
+import { isForAnyone, isVetted, openEntries } from './exposure.ts';
 
 /** Where ERC-1967 keeps the implementation and the beacon. */
 const CODE_SLOTS = [
@@ -81,8 +81,12 @@ export const unprotectedUpgrade: Rule = {
         continue;
       // Code that only sets a proxy up replaces itself, usually in the transaction that deploys the proxy.
       const isSetUp = trace.writes.some((other) => !replacesCode(other) && other.value.sources & Source.Argument);
+      // Anyone may carry out an upgrade to the code that has been approved.
+      const isApproved = write.value
+        .parts('data')
+        .some((part) => part.kind === 'parameter' && isVetted(trace, part, write));
       report({
-        ...(isSetUp && { severity: 'low', confidence: 'possible' }),
+        ...((isSetUp || isApproved) && { severity: 'low', confidence: 'possible' }),
         at: placeOf(contract, trace, write),
         message: `Anyone can call ${trace.name} to replace the code behind the proxy, since nothing checks the caller.`,
         steps: pathTo(contract, trace, write),

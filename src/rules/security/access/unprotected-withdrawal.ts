@@ -2,10 +2,11 @@ import type { Cell } from '../../../analysis/cell.ts';
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
+import { isOwnBalance } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
 import { CALLER, isPaidFor, isUnguarded, lastingWrites, NAMED } from './exposure.ts';
-import { isByOwnBalance, keepsFunds, type Payment, paymentsOf } from './payments.ts';
+import { isByOwnBalance, keepsFunds, type Payment, paymentsOf, takesDeposits } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';
 
 const cellsIn = (term: Term): Cell[] =>
@@ -52,13 +53,17 @@ function judge(
   if (proofs.size > 0 && lastingWrites(trace).length === 0 && trace.coverage(namesCaller).covers(call)) {
     return {
       message: `${trace.name} pays out ${asset} against a proof and records nothing, so the same claim can be made again and again.`,
-      severity: 'high',
+      // Those who may each take everything are the contract's owners.
+      severity: isWhole && amount.alternatives().every(isOwnBalance) ? 'low' : 'high',
     };
   }
   // What exceeds the recorded reserves is often left to whoever asks, as Uniswap's `skim` does.
   const isSurplus = isWhole && (amount.sources & Source.State) !== 0;
+  // A router's steps are payable so that they can share one batch, whose last step hands back what is left.
+  const isLeftover = isWhole && trace.payable;
   const isConditional =
     isSurplus ||
+    isLeftover ||
     contract.access.reach(trace, call) !== 'anyone' ||
     call.point
       .knownFacts()
@@ -66,10 +71,13 @@ function judge(
         (fact) => fact.influences & (Source.State | Source.Result) && fact.influences & NAMED && !isByOwnBalance(fact),
       );
   const isKept = contract.once(keepsFunds)[asset];
+  // With no token of its own in sight, only deposits show that there is one worth naming.
+  const isUnproved = kind !== 'ether' && (call.target.sources & Source.Argument) !== 0 && !contract.once(takesDeposits);
+  const isSerious = !isUnproved && (isWhole || (amount.sources & Source.Argument) !== 0);
   return {
     message: `Anyone can call ${trace.name} to ${kind === 'approve' ? 'approve a spender of their choice for' : 'take'} the contract's ${asset}; nothing is debited in return.`,
-    severity: isConditional || !isKept ? 'low' : isWhole || amount.sources & Source.Argument ? 'high' : 'medium',
-    confidence: isConditional || !isKept ? 'possible' : 'likely',
+    severity: isConditional || !isKept ? 'low' : isSerious ? 'high' : 'medium',
+    confidence: isConditional || !isKept || isUnproved ? 'possible' : 'likely',
   };
 }
 

@@ -5,6 +5,7 @@ import type { Location } from '../../../analysis/events.ts';
 import { isCaller } from '../../../analysis/guards.ts';
 import { destinationsOf } from '../../../analysis/sinks.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
+import { transfersIn } from '../../../analysis/transfers.ts';
 import { leverOf, type Wrap, wrapsOf } from '../../../analysis/wraps.ts';
 import type { Owner } from '../../../ir/instructions.ts';
 import { append } from '../../../semantics/collections.ts';
@@ -75,7 +76,17 @@ function gradeOf(contract: ContractAnalysis, wrap: Wrap, lever: Term | undefined
     (sink) =>
       (sink.kind === 'condition' && sink.form !== 'loop') || (sink.kind === 'call' && sink.value && event.name !== '+'),
   );
-  if (isDecisive) return isOnlyScaled(wrap, lever) ? Grade.Harmless : Grade.Exploitable;
+  if (isDecisive) {
+    if (isOnlyScaled(wrap, lever)) return Grade.Harmless;
+    // Passing a check is a proved gain only where the call goes on to book or move something.
+    const acts =
+      trace.writes.some(({ cell, value }) => cell.keyed || value.sources !== 0) ||
+      trace.calls.some(
+        (call) => !call.isQuery && (call.value || call.arguments.some((value) => value.contains(lever))),
+      ) ||
+      transfersIn(contract, trace).length > 0;
+    return acts ? Grade.Exploitable : Grade.Forcible;
+  }
   // A caller who may add anything gains only a smaller sum, which matters if it undoes what was there.
   if (event.name === '+') return wrap.adjustment ? Grade.Forcible : Grade.Harmless;
   return sinks.some((sink) => sink.kind === 'write' && contract.once(decisiveCells).has(sink.cell))

@@ -4,7 +4,7 @@ import type { WriteEvent } from '../../../analysis/events.ts';
 import { isCaller } from '../../../analysis/guards.ts';
 import { MOST_ENTRIES, type Opening, openingsOf } from '../../../analysis/reentry.ts';
 import { type StaleState, staleStateOf } from '../../../analysis/stale-state.ts';
-import type { Term } from '../../../analysis/term.ts';
+import { Source, type Term } from '../../../analysis/term.ts';
 import { loadsIn, usesOf, Weight, weightiest } from '../../../analysis/uses.ts';
 import { SEVERITIES, type Severity } from '../../../core/result.ts';
 import { stepAt } from '../../evidence.ts';
@@ -100,6 +100,29 @@ function isBystander({ call: { target, value } }: Opening, { write, earlier }: S
   return !write.place.keys().some((key) => target.contains(key));
 }
 
+/** Whether the late write adjusts a sum by an amount that has nothing to do with what the call pays. */
+function isSideAccount({ call }: Opening, { write: { value }, earlier }: StaleState): boolean {
+  if (!(value.is('+') || value.is('-')) || earlier.some(({ event }) => event === call)) return false;
+  const change = value.right;
+  if (change.sources === 0 || !call.value) return false;
+  const inputs = (term: Term) =>
+    term
+      .parts('data')
+      .filter(({ kind }) => kind === 'parameter' || kind === 'load' || kind === 'result' || kind === 'environment');
+  const paid = new Set(inputs(call.value));
+  return !inputs(change).some((input) => paid.has(input));
+}
+
+/** Whether it is left to show that a second run would pay out anything more. */
+function isGainUnproved({ call }: Opening, { earlier }: StaleState): boolean {
+  // Each item of a batch can leave only once.
+  if (movesItem(call) && call.loop) return true;
+  // A stored contract that is paid nothing was picked by whoever made the record, who may be the only one to lose.
+  if (!paysOut(call)) return call.style === 'typed' && !isReceiverHook(call) && loadsIn(call.target).length > 0;
+  // What is measured by the balance shrinks with each payment, whatever the record says.
+  return ((call.value?.sources ?? 0) & Source.Balance) !== 0 && !earlier.some(({ event }) => event === call);
+}
+
 function severityOf(contract: ContractAnalysis, opening: Opening, stale: StaleState): Severity {
   const { call } = opening;
   const { write, earlier, reentry, isSelfChecking } = stale;
@@ -117,7 +140,7 @@ function severityOf(contract: ContractAnalysis, opening: Opening, stale: StaleSt
   // Another function that only tests the old value, or adds to a sum that is about to grow, takes nothing by it.
   if (reentry.trace !== opening.trace && reentry.weight < Weight.Paid && (write.value.is('+') || !movesAmount(stale)))
     return 'medium';
-  if (isBystander(opening, stale)) return 'medium';
+  if (isBystander(opening, stale) || isSideAccount(opening, stale) || isGainUnproved(opening, stale)) return 'medium';
   return write.cell.keyed || earlier.some(({ event }) => event === call) ? 'high' : 'medium';
 }
 

@@ -82,7 +82,7 @@ contract Puzzle {
           const guess = guessIn(match);
           if (!guess || isPassedOn(trace, guess)) continue;
           const matched = trace.coverage((known) => known === match);
-          const payout = claims.find(({ event, to }) => !guess.contains(to) && matched.covers(event));
+          const payout = claims.find(({ event, to }) => !match.contains(to) && matched.covers(event));
           if (!payout) continue;
           // Any other check on who calls, such as an earlier commitment, keeps a copier out.
           const isBound = trace.coverage(
@@ -97,6 +97,8 @@ contract Puzzle {
           const isEarned =
             isRecord(guess) ||
             trace.conditions.some(({ term }) => term.influences & Source.Signer) ||
+            (guess.sources & Source.Varying &&
+              trace.conditions.some(({ required }) => required?.is('==') && required.sources & Source.Value)) ||
             (guess.sources & Source.Varying &&
               transfersIn(contract, trace).some(({ from, amount }) =>
                 from ? isCaller(from) : amount.is('msg.value'),
