@@ -106,7 +106,11 @@ contract Trader {
       );
       // A hook that moves the caller's own token treats each caller as a token of its own.
       const isPerToken = paymentsOf(trace).some(({ call, kind }) => kind === 'transfer' && isCaller(call.target));
-      const isSerious = !isPerToken && (takesFunds || lasting.size > 0);
+      const paysWhatIsAsked = paymentsOf(trace).some(
+        ({ to, amount, call }) =>
+          isCaller(to) && amount.sources & Source.Argument && call.target.sources === Source.State,
+      );
+      const isSerious = !isPerToken && (takesFunds || paysWhatIsAsked || lasting.size > 0);
       // An owner's way to sweep a contract does not show that anything is left in it between loans.
       const isProved =
         contract.once(takesDeposits) ||

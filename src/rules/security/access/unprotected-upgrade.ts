@@ -77,8 +77,15 @@ export const unprotectedUpgrade: Rule = {
       const write = trace.writes.find(replacesCode);
       if (!write || !isForAnyone(contract, trace, write)) continue;
       // Running the new code at once is reported by `controlled-delegatecall`, if the user's code does it.
-      if (trace.calls.some((call) => isDelegation(call) && contract.program.isUsers(locateUse(contract, call).unit)))
-        continue;
+      const runsIt = ({ calls, writes }: Trace) =>
+        writes.some(({ span }) => span === write.span) &&
+        calls.some(
+          (call) =>
+            isDelegation(call) &&
+            contract.program.isUsers(locateUse(contract, call).unit) &&
+            call.target.sources & Source.Argument,
+        );
+      if (contract.once(openEntries).some(runsIt)) continue;
       // Code that only sets a proxy up replaces itself, usually in the transaction that deploys the proxy.
       const isSetUp = trace.writes.some((other) => !replacesCode(other) && other.value.sources & Source.Argument);
       // Anyone may carry out an upgrade to the code that has been approved.
