@@ -77,13 +77,6 @@ export class Scope {
     return this.atMost(small, large, 4);
   }
 
-  isBelow(small: Term, large: Term): boolean {
-    return (
-      this.rangeOf(small).high < this.rangeOf(large).low ||
-      this.known(small).some(({ relation, other }) => relation === '<' && this.isAtMost(other, large))
-    );
-  }
-
   known(term: Term): readonly Fact[] {
     const { facts, points, loop } = this;
     const all = facts.about(term);

@@ -26,11 +26,11 @@ const BROKEN = 'contract {';
 describe('Foundry', () => {
   const project = {
     'foundry.toml': '[profile.default]\nsolc = "0.8.24"\ngas_limit = 9223372036854775807',
-    'src/A.sol': importing('kit/K.sol', '../shared/S.sol'),
+    'src/A.sol': importing('kit/K.sol', '../common/S.sol'),
     'src/lib/Own.sol': CODE,
     'src/A.t.sol': BROKEN,
     'src/mocks/M.sol': BROKEN,
-    'shared/S.sol': CODE,
+    'common/S.sol': CODE,
     'flat/Old.sol': BROKEN,
     'test/A.t.sol': importing('src/A.sol'),
     'script/Deploy.sol': BROKEN,
@@ -40,8 +40,8 @@ describe('Foundry', () => {
 
   test("reports on the user's code, and parses only what that imports", () => {
     expect(load(project)).toMatchObject({
-      files: ['src/A.sol', 'src/lib/Own.sol', 'shared/S.sol'],
-      parsed: ['src/A.sol', 'src/lib/Own.sol', 'lib/kit/src/K.sol', 'shared/S.sol'],
+      files: ['src/A.sol', 'src/lib/Own.sol', 'common/S.sol'],
+      parsed: ['src/A.sol', 'src/lib/Own.sol', 'lib/kit/src/K.sol', 'common/S.sol'],
       compiler: '0.8.24',
       problems: [],
     });
@@ -61,7 +61,7 @@ describe('Foundry', () => {
 
   test('paths are shown from the working folder', () => {
     const { files, imports } = loadIn(join(folderWith(project), 'src'), ['A.sol']);
-    expect([files, imports]).toEqual([['A.sol'], ['../lib/kit/src/K.sol', '../shared/S.sol']]);
+    expect([files, imports]).toEqual([['A.sol'], ['../lib/kit/src/K.sol', '../common/S.sol']]);
   });
 
   test('profiles, variables and another configuration file choose the sources', () => {
