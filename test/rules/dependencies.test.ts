@@ -144,6 +144,7 @@ const CASES = [
       function name() public pure override returns (string memory) { return "a"; }
       function symbol() public pure override returns (string memory) { return "a"; }
       function mint(address to, uint amount) external { «¦require(msg.sender == minter);» _mint(to, amount); } // finding
+      function reserve(uint amount) external { require(msg.sender == minter); _mint(minter, amount); }
       function burn(uint amount) external { _burn(msg.sender, amount); }
       function burnFrom(address from, uint amount) external { _spendAllowance(from, msg.sender, amount); _burn(from, amount); }
     }`,

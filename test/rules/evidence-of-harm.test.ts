@@ -92,12 +92,12 @@ describe('a high finding needs evidence of harm', () => {
         function count() external { n++; } }`,
     ));
 
-  test('play money has no supply and no safe balance', () =>
+  test('play money has no administrator', () =>
     check(
       'unprotected-mint',
       `contract Play { ${LEDGER} function burn(address a, uint n) external { balances[a] -= n; }
         function mint(address a, uint n) external { balances[a] += n; } } // finding low
-      contract Issued { ${LEDGER} constructor() { balances[msg.sender] = 1e24; }
+      contract Issued { ${LEDGER} address owner = msg.sender; uint fee; function setFee(uint n) external { require(msg.sender == owner); fee = n; }
         function burn(address a, uint n) external { balances[a] -= n; }
         function mint(address a, uint n) external { balances[a] += n; } } // finding high`,
     ));

@@ -18,7 +18,7 @@ describe('who gains', () => {
   test('a double is known by the contract that it opens up, and a real heir is not spared', () =>
     check(
       'unprotected-mint',
-      `contract Coin { ${LEDGER} }
+      `contract Coin { ${LEDGER} address owner = msg.sender; uint fee; function setFee(uint n) external { require(msg.sender == owner); fee = n; } }
       contract TestCoin is Coin { function mint(uint n) external { balances[msg.sender] += n; } } // finding low
       contract CoinForTest is Coin { function mint(uint n) external { balances[msg.sender] += n; } } // finding low
       contract Testament is Coin { function mint(uint n) external { balances[msg.sender] += n; } } // finding high

@@ -15,7 +15,8 @@ describe('unprotected-mint', () => {
     check(
       token(`function a(uint amount) external { held[msg.sender] += amount; } // finding high
       function b() external { held[msg.sender] += 100; } // finding medium
-      function c(address to, uint amount) external { other.mint(to, amount); } // finding high`),
+      function c(address to, uint amount) external { other.mint(to, amount); } // finding high
+      function reserved(uint amount) external { require(msg.sender == owner); held[owner] += amount; }`),
     ));
 
   test('not a sale, a wrapper or a single claim', () =>

@@ -4,7 +4,7 @@ import { Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { isUnguarded, isVetted } from './exposure.ts';
+import { isAddress, isUnguarded, isVetted } from './exposure.ts';
 import { holdsApprovals, keepsFunds } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';
 
@@ -15,6 +15,13 @@ function hasChosenFunction({ data, name }: CallEvent): boolean {
   if (!data || name) return false;
   const head = data.kind === 'operation' && data.name !== 'element' ? data.left : data;
   return (head.sources & Source.Argument) !== 0;
+}
+
+/** The contract lays out the arguments, and not as a token's transfers and approvals have them, with an account first. */
+function hasFixedLayout({ data }: CallEvent): boolean {
+  if (!data?.is('abi.encodeWithSignature') && !data?.is('abi.encodeWithSelector')) return false;
+  const first = data.operands[1];
+  return !first || !isAddress(first);
 }
 
 /** The first four bytes must be one of some fixed selectors. */
@@ -95,11 +102,12 @@ contract Router {
             ? 'its funds'
             : undefined;
         const isSerious = isChosen && stake !== undefined;
+        const isLimited = hasFixedLayout(call);
         report({
           at: locateUse(contract, call),
           message: `Anyone can call ${trace.name} to make the contract call any function of ${isChosen ? 'any address' : 'a contract that may trust it'}${isSerious ? `, and so spend ${stake}` : ''}.`,
-          severity: isSerious ? 'high' : 'low',
-          confidence: isSerious ? 'likely' : 'possible',
+          severity: isSerious ? (isLimited ? 'medium' : 'high') : 'low',
+          confidence: isSerious && !isLimited ? 'likely' : 'possible',
           steps: pathTo(contract, trace, call),
           cause: isSerious ? trace.root.owner : undefined,
         });

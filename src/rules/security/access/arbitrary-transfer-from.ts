@@ -83,6 +83,8 @@ contract Pool {
           .some((part) => part.kind === 'load' && part.left.contains(from) && part.left.contains(to));
         const isDoubtful =
           isOrdered ||
+          // With more arguments than an account and an amount, `burn` closes a position and is no token's.
+          (kind === 'burn' && call.arguments.length > 3) ||
           contract.access.reach(trace, call) !== 'anyone' ||
           trace.unknowns.length > 0 ||
           namesCaller ||

@@ -12,6 +12,18 @@ export function isDelegation({ form, target }: CallEvent): boolean {
 
 type Verdict = Omit<Observation, 'at'>;
 
+/** The function is looked up in a list that is kept for the target and that outsiders cannot change, which reverts for other targets. */
+function isRegistered(contract: ContractAnalysis, { data }: CallEvent, target: Term): boolean {
+  return (data?.parts() ?? []).some(
+    (part) =>
+      part.kind === 'index' &&
+      part.cell !== undefined &&
+      part.left.type.kind === 'array' &&
+      part.left.keys().includes(target) &&
+      contract.writesTo(part.cell).every(({ trace, event }) => !contract.access.isOpen(trace, event)),
+  );
+}
+
 function chosenTarget(contract: ContractAnalysis, trace: Trace, call: CallEvent): Verdict | undefined {
   // A stored address that input only masks is still the stored one.
   const isChosen = (term: Term) =>
@@ -24,7 +36,7 @@ function chosenTarget(contract: ContractAnalysis, trace: Trace, call: CallEvent)
       target.cell && contract.writesTo(target.cell).find((write) => isUnguarded(contract, write.trace, write.event));
     // Shared code that refuses direct calls acts only for an account that has chosen to delegate to it.
     const isShared = contract.once(isStateless) && isThroughProxy(trace, call);
-    const isAgreed = isCommitted(trace, target);
+    const isAgreed = isCommitted(trace, target) || isRegistered(contract, call, target);
     // A stored target is open only as far as its setter is, which may be one step of setting up.
     const isGuardedElsewhere =
       target.kind === 'load' && setter?.trace.conditions.some(({ required }) => required?.sources === Source.State);

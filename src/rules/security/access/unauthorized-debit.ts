@@ -134,7 +134,13 @@ contract Token {
           (amount.sources & Source.Argument) === 0 ||
           trace.unknowns.length > 0 ||
           trace.calls.some(
-            (call) => !call.isQuery && call.arguments.some(isCaller) && call.arguments.includes(account),
+            (call) =>
+              !call.isQuery &&
+              call.arguments.some(isCaller) &&
+              // A trusted contract that is told who calls may be what checks them.
+              (call.arguments.includes(account) ||
+                ((call.target.influences & NAMED) === 0 &&
+                  !paymentsOf(trace).some((payment) => payment.call === call))),
           );
         report({
           at: locateUse(contract, write),

@@ -63,6 +63,28 @@ function isOnlyScaled({ trace, event: { name, term } }: Wrap, lever: Term): bool
   return destinationsOf(trace).follow(lever, (user) => user !== term).sinks.length === 0;
 }
 
+/** A sum that alone carries the caller's number, and is then held above its other operand, is rejected when it wraps. */
+function isCheckedLater({ trace, event: { name, term } }: Wrap, lever: Term): boolean {
+  const base = term.operands.find((operand) => !operand.contains(lever));
+  if (name !== '+' || !base) return false;
+  const isFloor = (side: Term) =>
+    side === base || (side.is('+') && side.left === base && side.right.kind === 'constant');
+  const roundsSum = (side: Term): boolean =>
+    side === term || (side.is('*') && side.left.is('/') && side.left.right === side.right && side.left.left === term);
+  return (
+    trace.conditions.some(
+      ({ required }) =>
+        (required?.is('<') || required?.is('<=')) && isFloor(required.left) && roundsSum(required.right),
+    ) && destinationsOf(trace).follow(lever, (user) => user !== term).sinks.length === 0
+  );
+}
+
+/** A total of the caller's numbers is checked, but neither it nor they are stored or sent anywhere. */
+function isIdleTotal({ trace, event, sinks }: Wrap, lever: Term): boolean {
+  if (event.name !== '+' || !event.loop) return false;
+  return [...sinks, ...destinationsOf(trace).follow(lever, () => true).sinks].every(({ kind }) => kind === 'condition');
+}
+
 function gradeOf(contract: ContractAnalysis, wrap: Wrap, lever: Term | undefined): Grade | undefined {
   const { trace, event, sinks, isReturned } = wrap;
   const isUsed = sinks.length > 0 || isReturned;
@@ -77,7 +99,7 @@ function gradeOf(contract: ContractAnalysis, wrap: Wrap, lever: Term | undefined
       (sink.kind === 'condition' && sink.form !== 'loop') || (sink.kind === 'call' && sink.value && event.name !== '+'),
   );
   if (isDecisive) {
-    if (isOnlyScaled(wrap, lever)) return Grade.Harmless;
+    if (isOnlyScaled(wrap, lever) || isCheckedLater(wrap, lever) || isIdleTotal(wrap, lever)) return Grade.Harmless;
     // Passing a check is a proved gain only where the call goes on to book or move something.
     const acts =
       trace.writes.some(({ cell, value }) => cell.keyed || value.sources !== 0) ||

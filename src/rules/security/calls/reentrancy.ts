@@ -9,6 +9,7 @@ import { loadsIn, usesOf, Weight, weightiest } from '../../../analysis/uses.ts';
 import { SEVERITIES, type Severity } from '../../../core/result.ts';
 import { stepAt } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
+import { isCommitted } from '../access/exposure.ts';
 import { describeHandover } from './handover.ts';
 
 const WRITE_GAS = 5000;
@@ -123,12 +124,34 @@ function isGainUnproved({ call }: Opening, { earlier }: StaleState): boolean {
   return ((call.value?.sources ?? 0) & Source.Balance) !== 0 && !earlier.some(({ event }) => event === call);
 }
 
+/** Whether the callee must be on a list that outsiders cannot change. */
+function isListed(contract: ContractAnalysis, { trace, call }: Opening): boolean {
+  const lists = (fact: Term) => {
+    const entry = fact.is('!=') && fact.right.equals(0n) ? fact.left : fact;
+    return (
+      entry.kind === 'load' &&
+      entry.cell !== undefined &&
+      entry.keys().includes(call.target) &&
+      contract.writesTo(entry.cell).every(
+        (write) =>
+          !contract.access.isOpen(write.trace, write.event) ||
+          // Giving up one's own place on the list adds nobody to it.
+          write.event.value.equals(0n) ||
+          write.trace.writes.some(({ form }) => form === 'pop'),
+      )
+    );
+  };
+  return call.target.kind === 'parameter' && trace.coverage(lists).covers(call);
+}
+
 function severityOf(contract: ContractAnalysis, opening: Opening, stale: StaleState): Severity {
   const { call } = opening;
   const { write, earlier, reentry, isSelfChecking } = stale;
   if (isSelfChecking || !decides(opening, stale) || !opening.isExposed) return 'low';
   if (!isWorthwhile(opening, stale) || !contract.access.isOpen(reentry.trace, reentry.event)) return 'low';
   if (isOwnRecord(opening, stale) || lacksGas(opening, stale) || isSettled(opening, stale)) return 'low';
+  // A listed collection that sends an item here calls only this contract's own hook.
+  if (movesItem(call) && call.arguments[1]?.is('this') && isListed(contract, opening)) return 'low';
   // An item can leave only once, so there is a gain only if coming back pays out something else.
   if (sendsSameItem(opening)) {
     const paysMore = reentry.trace.calls.some((other) => paysOut(other) && !movesItem(other));
@@ -141,10 +164,22 @@ function severityOf(contract: ContractAnalysis, opening: Opening, stale: StaleSt
   if (reentry.trace !== opening.trace && reentry.weight < Weight.Paid && (write.value.is('+') || !movesAmount(stale)))
     return 'medium';
   if (isBystander(opening, stale) || isSideAccount(opening, stale) || isGainUnproved(opening, stale)) return 'medium';
+  // The caller only repeats a target that was agreed on earlier.
+  if (isCommitted(opening.trace, call.target)) return 'medium';
   return write.cell.keyed || earlier.some(({ event }) => event === call) ? 'high' : 'medium';
 }
 
-function describe(contract: ContractAnalysis, opening: Opening, stale: StaleState): Observation {
+interface Flaw {
+  opening: Opening;
+  stale: StaleState;
+}
+
+/** A payment tells more than another call, one that always runs more than one on a branch, and winnings more than a refund. */
+function prominenceOf({ opening: { call }, stale }: Flaw): number {
+  return (paysOut(call) ? 4 : 0) + (call.point.dominates(stale.write.point) ? 2 : 0) + (call.value?.is('*') ? 1 : 0);
+}
+
+function describe(contract: ContractAnalysis, { opening, stale }: Flaw, others: Flaw[] = []): Observation {
   const { write, reentry } = stale;
   const { cell } = write;
   const state = `\`${cell.name}\``;
@@ -165,6 +200,7 @@ function describe(contract: ContractAnalysis, opening: Opening, stale: StaleStat
     write,
     `before ${state} is updated; a call back into \`${reentry.trace.name}\` ${outcome}`,
     [
+      ...others.map((other) => stepAt(contract, other.opening.call, 'this call also comes before the update')),
       stepAt(contract, write, `${state} is written only after the call`),
       stepAt(contract, reentry.event, `meanwhile ${reentry.trace.name} ${outcome}`),
       ...(sibling ? [stepAt(contract, sibling.event, `${sibling.trace.name} can also change ${state} meanwhile`)] : []),
@@ -216,6 +252,7 @@ contract Vault {
 }`,
   scope: 'contract',
   check(contract, report) {
+    const serious: Flaw[][] = [];
     for (const opening of openingsOf(contract)) {
       const [worst] = staleStateOf(contract, opening)
         .map((stale) => ({ stale, severity: severityOf(contract, opening, stale) }))
@@ -226,11 +263,26 @@ contract Vault {
         );
       if (!worst) continue;
       const { stale, severity } = worst;
-      // Each payment that comes too early has to be moved; doubtful calls before one function's writes are one matter.
+      const flaw = { opening, stale };
+      if (severity !== 'high') {
+        // Doubtful calls before one function's writes are one matter.
+        report({ ...describe(contract, flaw), severity, cause: stale.write.frame.owner });
+        continue;
+      }
+      const group = serious.find(
+        ([first]) => first?.opening.trace === opening.trace && first.stale.write.cell === stale.write.cell,
+      );
+      if (group) group.push(flaw);
+      else serious.push([flaw]);
+    }
+    // Moving one write ahead mends all the calls that it came after.
+    for (const group of serious) {
+      const [flaw, ...others] = group.sort((first, second) => prominenceOf(second) - prominenceOf(first));
+      if (!flaw) continue;
       report({
-        ...describe(contract, opening, stale),
-        severity,
-        cause: severity !== 'high' ? stale.write.frame.owner : paysOut(opening.call) ? undefined : stale.write.span,
+        ...describe(contract, flaw, others),
+        severity: 'high',
+        cause: paysOut(flaw.opening.call) ? undefined : flaw.stale.write.span,
       });
     }
   },

@@ -91,7 +91,8 @@ function drawsIn(contract: ContractAnalysis, trace: Trace): Draw[] {
 
 /** The last hash before the draw, or else the draw: draws from one seed have one cause. */
 function seedOf(trace: Trace, { event, term }: Draw): Draw['event'] {
-  const hash = term.parts('data').find(isHash);
+  const parts = term.parts('data');
+  const hash = parts.find(isHash) ?? parts.find((part) => part.is('blockhash'));
   return (hash && trace.operations.find((operation) => operation.term === hash)) ?? event;
 }
 
@@ -106,6 +107,16 @@ function isKnownToCaller(term: Term): boolean {
 /** Which item of a collection goes out, or what the contract buys, is a smaller stake than a sum of money. */
 function isItem({ token, event }: Transfer): boolean {
   return token ? event.name.endsWith('From') : event.style === 'typed' && event.declaration !== undefined;
+}
+
+/** A fixed sum for a call that stakes nothing, and that the draw only admits or refuses, is a fee for upkeep. */
+function isUpkeepFee(trace: Trace, term: Term, { to, amount }: Transfer): boolean {
+  return (
+    amount.sources === 0 &&
+    !trace.payable &&
+    !to.contains(term) &&
+    trace.conditions.some(({ required }) => required?.contains(term))
+  );
 }
 
 function severityOf(
@@ -123,7 +134,7 @@ function severityOf(
       (!payout.to.contains(term) && transfersIn(contract, trace).some(({ from }) => from && isCaller(from)));
     const isPlayer = payout.to.contains(term) || contract.taint.isChosen(payout.to);
     const isPrize = isCaller(payout.to) || (isPlayer && (!isFee || payout.amount.sources & Source.Balance));
-    return canRetry && isPrize && !isItem(payout) ? 'high' : 'medium';
+    return canRetry && isPrize && !isItem(payout) && !isUpkeepFee(trace, term, payout) ? 'high' : 'medium';
   }
   // What people pay for is worth something, even where the prize is an item and not a payment.
   const isPaidFor = trace.payable || transfersIn(contract, trace).length > 0;
