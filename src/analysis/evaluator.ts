@@ -1,4 +1,5 @@
-import { type Instruction, isStorageReference, UNKNOWN_TYPE } from '../ir/instructions.ts';
+import { type Instruction, UNKNOWN_TYPE } from '../ir/instructions.ts';
+import { isStorageReference } from '../semantics/semantics.ts';
 import type { VariableDeclaration } from '../syntax/tree.ts';
 import type { Algebra } from './algebra.ts';
 import type { WriteEvent } from './events.ts';

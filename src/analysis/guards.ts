@@ -1,7 +1,7 @@
 import { once } from '../core/once.ts';
 import type { Cell } from './cell.ts';
 import { isInLoop, type LoopEvent } from './events.ts';
-import { CALLER_CHOSEN, Source, type Term } from './term.ts';
+import { CALLER, CALLER_CHOSEN, Source, type Term } from './term.ts';
 import type { Trace } from './trace.ts';
 
 export type GuardKind =
@@ -31,7 +31,6 @@ export interface Guard {
   byOrigin: boolean;
 }
 
-const CALLER = Source.Sender | Source.Origin;
 /** Modifiers that a missing base is known to supply, and that let every caller through. */
 const HARMLESS_UNKNOWN = /reentran|paused|^lock|mutex/i;
 /** These answer whether they succeeded, and say nothing of the caller's standing. */

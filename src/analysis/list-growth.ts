@@ -1,7 +1,7 @@
 import type { Cell } from './cell.ts';
 import type { ContractAnalysis } from './contract.ts';
 import type { UnknownEvent, WriteEvent } from './events.ts';
-import { Source, type Term } from './term.ts';
+import { CALLER, Source, type Term } from './term.ts';
 import type { Trace } from './trace.ts';
 
 /** A place where a stored list or counter gets larger, with no limit. */
@@ -13,7 +13,6 @@ export interface Growth {
 }
 
 const ORDER: Growth['by'][] = ['outsiders', 'own', 'unknown', 'insiders'];
-const CALLER = Source.Sender | Source.Origin;
 /** A loop of more steps than this is too long for a block even though it has a limit. */
 const LARGEST_SAFE_LIMIT = 1000n;
 

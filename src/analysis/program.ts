@@ -3,6 +3,7 @@ import type { Problem } from '../core/result.ts';
 import type { IrFunction, Owner } from '../ir/instructions.ts';
 import { Lowering } from '../ir/lower.ts';
 import type { Semantics } from '../semantics/model.ts';
+import { constructorOf } from '../semantics/semantics.ts';
 import type {
   ContractDefinition,
   FunctionDefinition,
@@ -16,7 +17,7 @@ import { ContractAnalysis, ownersIn } from './contract.ts';
 import type { Term } from './term.ts';
 import { Terms } from './terms.ts';
 import type { Exposure, Trace } from './trace.ts';
-import { constructorOf, Tracer, type TracerSetting } from './tracer.ts';
+import { Tracer, type TracerSetting } from './tracer.ts';
 
 /** Traces of one function kept for heirs to share. More rarely match, and searching them would cost time. */
 const VARIANTS_KEPT = 8;

@@ -1,6 +1,7 @@
 import type { Span } from '../core/source-file.ts';
-import { isStorageReference, UNKNOWN_TYPE } from '../ir/instructions.ts';
+import { UNKNOWN_TYPE } from '../ir/instructions.ts';
 import type { Semantics } from '../semantics/model.ts';
+import { isStorageReference } from '../semantics/semantics.ts';
 import type { Type } from '../semantics/types.ts';
 import type { Cell } from './cell.ts';
 import type { LoopEvent, WriteEvent } from './events.ts';

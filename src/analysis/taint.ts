@@ -1,6 +1,7 @@
 import type { Cell } from './cell.ts';
 import type { ContractAnalysis } from './contract.ts';
 import { CALLER_CHOSEN, Source, type Term } from './term.ts';
+import { loadsIn } from './uses.ts';
 
 /** What survives a stay in storage whoever wrote it. What a privileged caller chose is not an outsider's choice. */
 const LASTING = Source.Time | Source.BlockNumber | Source.Entropy | Source.Balance | Source.Result | Source.Hash;
@@ -33,7 +34,7 @@ export class Taint {
           cell,
           value,
           own: isOpen ? LASTING | CALLER_CHOSEN : LASTING,
-          loads: value.sources & Source.State ? loadsIn(value) : [],
+          loads: value.sources & Source.State ? loadsIn(value).flatMap((load) => load.cell ?? []) : [],
         };
         pending.add(flow);
         for (const { root } of flow.loads) {
@@ -90,8 +91,4 @@ interface Flow {
   /** Which of the value's own sources are kept. */
   own: number;
   loads: Cell[];
-}
-
-function loadsIn(value: Term): Cell[] {
-  return value.parts('data').flatMap((part) => (part.kind === 'load' && part.cell ? [part.cell] : []));
 }

@@ -35,6 +35,9 @@ export enum Source {
   Varying = 1 << 16,
 }
 
+/** Who is calling. */
+export const CALLER = Source.Sender | Source.Origin;
+
 /** What the caller of an entry point decides. */
 export const CALLER_CHOSEN = Source.Argument | Source.Sender | Source.Origin | Source.Value;
 

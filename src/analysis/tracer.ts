@@ -9,6 +9,7 @@ import {
 } from '../ir/instructions.ts';
 import type { Lowering } from '../ir/lower.ts';
 import type { Semantics } from '../semantics/model.ts';
+import { constructorOf } from '../semantics/semantics.ts';
 import type { ContractDefinition, FunctionDefinition, VariableDeclaration } from '../syntax/tree.ts';
 import type { Algebra } from './algebra.ts';
 import type { Calculations } from './calculations.ts';
@@ -366,10 +367,4 @@ export class Tracer {
     recorder.point = recorder.newPoint([point], facts);
     recorder.actions++;
   }
-}
-
-export function constructorOf(contract: ContractDefinition): FunctionDefinition | undefined {
-  return contract.members.find(
-    (member): member is FunctionDefinition => member.kind === 'FunctionDefinition' && member.form === 'constructor',
-  );
 }

@@ -1,4 +1,4 @@
-import type { ContractAnalysis } from './contract.ts';
+import { once } from '../core/once.ts';
 import type { CallEvent } from './events.ts';
 import type { Term } from './term.ts';
 import type { Trace } from './trace.ts';
@@ -39,22 +39,15 @@ export function transferBy(call: CallEvent): Transfer | undefined {
 }
 
 const NONE: readonly Transfer[] = [];
-const newCache = () => new Map<Trace, Transfer[]>();
+const findTransfers = (trace: Trace) => trace.calls.flatMap((call) => transferBy(call) ?? []);
 
-export function transfersIn(contract: ContractAnalysis, trace: Trace): readonly Transfer[] {
-  if (trace.calls.length === 0) return NONE;
-  const cache = contract.once(newCache);
-  let transfers = cache.get(trace);
-  if (!transfers) {
-    transfers = trace.calls.flatMap((call) => transferBy(call) ?? []);
-    cache.set(trace, transfers);
-  }
-  return transfers;
+export function transfersIn(trace: Trace): readonly Transfer[] {
+  return trace.calls.length === 0 ? NONE : once(trace, findTransfers);
 }
 
 /** What the contract pays to others out of its own funds. */
-export function payoutsIn(contract: ContractAnalysis, trace: Trace): Transfer[] {
-  return transfersIn(contract, trace).filter(({ from, to }) => !from && !to.is('this'));
+export function payoutsIn(trace: Trace): Transfer[] {
+  return transfersIn(trace).filter(({ from, to }) => !from && !to.is('this'));
 }
 
 /** Whether `term` decides that the transfer happens, who gets it or how much. */

@@ -1,4 +1,5 @@
 import type { CallBinding } from '../semantics/model.ts';
+import { isStorageReference } from '../semantics/semantics.ts';
 import type { Type } from '../semantics/types.ts';
 import type { Call, Expression, VariableDeclaration } from '../syntax/tree.ts';
 import { NO_OPERANDS } from './builder.ts';
@@ -9,7 +10,6 @@ import {
   type CallForm,
   type ExternalCall,
   type Instruction,
-  isStorageReference,
   SIGNED_WORD_TYPE,
   UNKNOWN_TYPE,
   WORD_TYPE,

@@ -1,4 +1,5 @@
 import type { Span } from '../core/source-file.ts';
+import { isStorageReference } from '../semantics/semantics.ts';
 import type { Type } from '../semantics/types.ts';
 import type {
   Assignment,
@@ -15,7 +16,7 @@ import type {
 import { NO_OPERANDS } from './builder.ts';
 import { lowerCall } from './calls.ts';
 import { type Context, declared, localOf, operation, readLocal } from './context.ts';
-import { BOOL_TYPE, type Instruction, isStorageReference, UNKNOWN_TYPE, WORD_TYPE } from './instructions.ts';
+import { BOOL_TYPE, type Instruction, UNKNOWN_TYPE, WORD_TYPE } from './instructions.ts';
 import { isMissingVariable, missingAccessor } from './missing-names.ts';
 
 const COMPARISONS = new Set(['<', '<=', '>', '>=', '==', '!=']);

@@ -179,7 +179,3 @@ export const BOOL_TYPE: Type = { kind: 'bool' };
 export const ADDRESS_TYPE: Type = { kind: 'address', payable: false };
 export const WORD_TYPE: Type = { kind: 'integer', signed: false, bits: 256 };
 export const SIGNED_WORD_TYPE: Type = { kind: 'integer', signed: true, bits: 256 };
-
-export function isStorageReference(type: Type): boolean {
-  return type.kind === 'mapping' || ('location' in type && type.location === 'storage');
-}

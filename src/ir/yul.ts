@@ -1,5 +1,6 @@
 import type { Span } from '../core/source-file.ts';
 import type { YulReference } from '../semantics/model.ts';
+import { isStorageReference } from '../semantics/semantics.ts';
 import type {
   VariableDeclaration,
   YulBlock,
@@ -14,7 +15,7 @@ import type {
 import { Builder, NO_OPERANDS } from './builder.ts';
 import { assignedLocals, type Context, declared, leaveFunction, operation, readLocal } from './context.ts';
 import { unpack } from './expressions.ts';
-import { BOOL_TYPE, type Instruction, isStorageReference, WORD_TYPE } from './instructions.ts';
+import { BOOL_TYPE, type Instruction, WORD_TYPE } from './instructions.ts';
 import { lowerOpcode } from './yul-opcodes.ts';
 
 export function lowerAssembly(context: Context, body: YulBlock): void {

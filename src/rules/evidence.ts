@@ -69,6 +69,11 @@ export function pathTo(contract: ContractAnalysis, trace: Trace, event: Event): 
   return [{ at: nameLocation(trace.root.owner), message }, ...callsTo(contract, event.frame)];
 }
 
+/** Source text without comments and white space. */
+export function codeAt({ unit, span }: Location): string {
+  return unit.file.slice(span).replace(/\/\/.*|\/\*[\s\S]*?\*\/|\s+/g, '');
+}
+
 /** Source text on one line, short enough for a message. */
 export function quote({ unit, span }: Location): string {
   const text = unit.file.text

@@ -2,10 +2,10 @@ import { hash } from 'node:crypto';
 import type { Location } from '../analysis/events.ts';
 import { type Finding, SEVERITIES } from '../core/result.ts';
 import type { ContractDefinition, Member } from '../syntax/tree.ts';
+import { codeAt } from './evidence.ts';
 import type { RuleObservation } from './run.ts';
 
 const LONGEST_FINGERPRINTED = 2000;
-const LAYOUT = /\/\/.*|\/\*[\s\S]*?\*\/|\s+/g;
 
 const compareText = (first: string, second: string) => (first < second ? -1 : Number(first > second));
 
@@ -26,9 +26,7 @@ function identityOf({ unit, span }: Location): string {
   const names = [outer, inner].map((member) =>
     member && 'name' in member && member.start <= span.start ? member.name : '',
   );
-  return [unit.file.path, ...names, unit.file.slice(span).replace(LAYOUT, '').slice(0, LONGEST_FINGERPRINTED)].join(
-    '\n',
-  );
+  return [unit.file.path, ...names, codeAt({ unit, span }).slice(0, LONGEST_FINGERPRINTED)].join('\n');
 }
 
 /** Findings in the order that results list them: by severity, then by place. */

@@ -1,9 +1,6 @@
+import { sigmoid } from '../../nn/sigmoid.ts';
 /** For each output: 1 present, 0 absent, undefined unknown. */
 export type Targets = readonly (0 | 1 | undefined)[];
-
-export function sigmoid(logit: number): number {
-  return 1 / (1 + Math.exp(-logit));
-}
 
 /**
  * Binary cross-entropy with logits, summed over the known targets and averaged over the rows.

@@ -1,8 +1,8 @@
 import { BYTECODE_METRICS, type OpcodeFeatures, STEP_FEATURES } from '../../bytecode/features.ts';
 import type { Risk, SecurityClass } from '../../core/result.ts';
 import { type Format, FormatError, readArrayFile } from '../../nn/array-file.ts';
+import { sigmoid } from '../../nn/sigmoid.ts';
 import { loadWeights, type Manifest, saveWeights, shippedWeights } from '../../nn/weights.ts';
-import { sigmoid } from './loss.ts';
 import { GdSan, type NetworkInput } from './network.ts';
 import { type Scaler, writeScores } from './scaler.ts';
 

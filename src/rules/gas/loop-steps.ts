@@ -1,6 +1,7 @@
 import type { ContractAnalysis } from '../../analysis/contract.ts';
 import type { Event } from '../../analysis/events.ts';
 import type { LoopEffects } from '../../analysis/loop-effects.ts';
+import { isReadOnly } from '../../analysis/reentry.ts';
 import { callsTo, locate, quote } from '../evidence.ts';
 import type { Step } from '../rule.ts';
 
@@ -25,9 +26,5 @@ export function lengthFactor({ loop }: LoopEffects): number {
 
 /** Queries are mostly called off chain, and a constructor runs once. */
 export function isPaidOften({ trace }: LoopEffects): boolean {
-  return (
-    trace.exposure !== 'deployment' &&
-    trace.definition?.mutability !== 'view' &&
-    trace.definition?.mutability !== 'pure'
-  );
+  return trace.exposure !== 'deployment' && !isReadOnly(trace);
 }

@@ -1,8 +1,8 @@
 import { isCaller } from '../../../analysis/guards.ts';
-import { Source } from '../../../analysis/term.ts';
+import { CALLER, Source } from '../../../analysis/term.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { CALLER, isAddress, isStateless, isUnguarded, NAMED } from './exposure.ts';
+import { isAddress, isStateless, isUnguarded, NAMED } from './exposure.ts';
 import { hasConsent } from './ledgers.ts';
 import { holdsApprovals, paymentsOf } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';

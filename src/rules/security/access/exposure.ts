@@ -1,10 +1,9 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { Event, WriteEvent } from '../../../analysis/events.ts';
-import { Source, type Term } from '../../../analysis/term.ts';
+import { CALLER, Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { paymentsOf } from './payments.ts';
 
-export const CALLER = Source.Sender | Source.Origin;
 /** An account or amount that the caller names or is. */
 export const NAMED = CALLER | Source.Argument;
 

@@ -1,9 +1,9 @@
 import type { ContractAnalysis, Occurrence } from '../../../analysis/contract.ts';
 import type { ConditionEvent, WriteEvent } from '../../../analysis/events.ts';
-import { Source, type Term } from '../../../analysis/term.ts';
+import { CALLER, Source, type Term } from '../../../analysis/term.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { CALLER, isAddress, isUnguarded } from './exposure.ts';
+import { isAddress, isUnguarded } from './exposure.ts';
 import { hasConsent, tokenBalances } from './ledgers.ts';
 import { paymentsOf } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';

@@ -2,14 +2,14 @@ import type { Cell } from '../../../analysis/cell.ts';
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { Event, Frame, Location } from '../../../analysis/events.ts';
 import { isCaller } from '../../../analysis/guards.ts';
-import { Source } from '../../../analysis/term.ts';
+import { CALLER, Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { once } from '../../../core/once.ts';
 import type { Severity } from '../../../core/result.ts';
 import type { Instruction, IrFunction } from '../../../ir/instructions.ts';
 import { locate, nameLocation, quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { CALLER, changeOf, isForAnyone, isPaidFor, lastingWrites, openEntries } from './exposure.ts';
+import { changeOf, isForAnyone, isPaidFor, lastingWrites, openEntries } from './exposure.ts';
 import { paymentsOf } from './payments.ts';
 import { offices, stakes } from './unprotected-authority.ts';
 

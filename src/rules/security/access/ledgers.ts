@@ -1,9 +1,9 @@
 import type { Cell } from '../../../analysis/cell.ts';
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import { isCaller } from '../../../analysis/guards.ts';
-import { Source, type Term } from '../../../analysis/term.ts';
+import { CALLER, Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
-import { CALLER, changeOf } from './exposure.ts';
+import { changeOf } from './exposure.ts';
 import { paymentsOf } from './payments.ts';
 
 /** The cells that hold the balances of the contract's own token: what `balanceOf` reads, or `transfer` debits. */

@@ -1,11 +1,11 @@
 import type { ContractAnalysis, Occurrence } from '../../../analysis/contract.ts';
 import type { CallEvent } from '../../../analysis/events.ts';
 import { isCaller } from '../../../analysis/guards.ts';
-import { Source, type Term } from '../../../analysis/term.ts';
+import { CALLER, Source, type Term } from '../../../analysis/term.ts';
 import { isOwnBalance } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { CALLER, lastingWrites } from './exposure.ts';
+import { lastingWrites } from './exposure.ts';
 import { type Payment, paymentsOf } from './payments.ts';
 
 const assetOf = ({ kind, call }: Payment): Term | 'ether' => (kind === 'ether' ? 'ether' : call.target);

@@ -1,11 +1,11 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { Event } from '../../../analysis/events.ts';
 import { isCaller } from '../../../analysis/guards.ts';
-import { Source } from '../../../analysis/term.ts';
+import { CALLER, Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { CALLER, isForAnyone, lastingWrites, NAMED } from './exposure.ts';
+import { isForAnyone, lastingWrites, NAMED } from './exposure.ts';
 import { keepsFunds, paymentsOf, takesDeposits } from './payments.ts';
 
 /** Uniswap's callbacks, and those of its forks, which change only the first word. */

@@ -3,11 +3,11 @@ import type { ContractAnalysis, Occurrence } from '../../../analysis/contract.ts
 import type { Event, WriteEvent } from '../../../analysis/events.ts';
 import type { Guard } from '../../../analysis/guards.ts';
 import { isReadOnly } from '../../../analysis/reentry.ts';
-import { Source } from '../../../analysis/term.ts';
+import { CALLER, Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { listOf, locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule, Step } from '../../rule.ts';
-import { CALLER, isPaidFor, isUnguarded, lastingWrites, NAMED } from './exposure.ts';
+import { isPaidFor, isUnguarded, lastingWrites, NAMED } from './exposure.ts';
 import { paymentsOf } from './payments.ts';
 
 interface Seizure extends Occurrence<WriteEvent> {

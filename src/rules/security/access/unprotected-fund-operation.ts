@@ -1,9 +1,9 @@
 import type { CallEvent } from '../../../analysis/events.ts';
-import { Source } from '../../../analysis/term.ts';
+import { CALLER, Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { CALLER, involvesCaller, isAddress, isForAnyone, isPaidFor, lastingWrites, NAMED } from './exposure.ts';
+import { involvesCaller, isAddress, isForAnyone, isPaidFor, lastingWrites, NAMED } from './exposure.ts';
 import { isByOwnBalance, paymentsOf } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';
 

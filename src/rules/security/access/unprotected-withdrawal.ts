@@ -1,11 +1,11 @@
 import type { Cell } from '../../../analysis/cell.ts';
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
-import { Source, type Term } from '../../../analysis/term.ts';
+import { CALLER, Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { isOwnBalance } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
-import { CALLER, isPaidFor, isUnguarded, lastingWrites, NAMED } from './exposure.ts';
+import { isPaidFor, isUnguarded, lastingWrites, NAMED } from './exposure.ts';
 import { isByOwnBalance, keepsFunds, type Payment, paymentsOf, takesDeposits } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';
 

@@ -106,7 +106,7 @@ function gradeOf(contract: ContractAnalysis, wrap: Wrap, lever: Term | undefined
       trace.calls.some(
         (call) => !call.isQuery && (call.value || call.arguments.some((value) => value.contains(lever))),
       ) ||
-      transfersIn(contract, trace).length > 0;
+      transfersIn(trace).length > 0;
     return acts ? Grade.Exploitable : Grade.Forcible;
   }
   // A caller who may add anything gains only a smaller sum, which matters if it undoes what was there.

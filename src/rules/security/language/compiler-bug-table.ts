@@ -1,7 +1,8 @@
-import { type Instruction, type IrFunction, isStorageReference, type Opcode } from '../../../ir/instructions.ts';
+import type { Instruction, IrFunction, Opcode } from '../../../ir/instructions.ts';
 import { isWithin, usesIn, wholeOf } from '../../../ir/uses.ts';
 import type { Release, Semantics } from '../../../semantics/model.ts';
 import { OLDEST_RELEASE, release } from '../../../semantics/release.ts';
+import { isStorageReference } from '../../../semantics/semantics.ts';
 import type { Type } from '../../../semantics/types.ts';
 import type { VariableDeclaration } from '../../../syntax/tree.ts';
 
@@ -243,7 +244,7 @@ export const COMPILER_BUGS: CompilerBug[] = [
         .some(({ type, span }) => type.kind === 'stringLiteral' && type.byteLength === 0 && isWithin(span, call.span)),
   },
   {
-    // Not on the list: later compilers reject such a getter (ethereum/solidity, issue 5520).
+    // Solidity's list of bugs lacks this one; later compilers reject such a getter.
     name: 'nested struct in a getter',
     releases: [[OLDEST_RELEASE, release(5)]],
     encoder: 'v1',

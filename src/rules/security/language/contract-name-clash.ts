@@ -1,12 +1,10 @@
 import type { Program } from '../../../analysis/program.ts';
 import { once } from '../../../core/once.ts';
 import type { ContractDefinition } from '../../../syntax/tree.ts';
-import { nameLocation } from '../../evidence.ts';
+import { codeAt, nameLocation } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 
-const LAYOUT = /\/\/.*|\/\*[\s\S]*?\*\/|\s+/g;
-
-const codeOf = (contract: ContractDefinition) => contract.unit.file.slice(contract).replace(LAYOUT, '');
+const codeOf = (contract: ContractDefinition) => codeAt({ unit: contract.unit, span: contract });
 
 /** Bases, interfaces and libraries are found through imports. Only what is deployed is looked up by name. */
 function firstsOf(program: Program): Map<string, ContractDefinition> {

@@ -1,6 +1,7 @@
 import type { Program } from '../../../analysis/program.ts';
-import { type Instruction, type IrFunction, isStorageReference } from '../../../ir/instructions.ts';
+import type { Instruction, IrFunction } from '../../../ir/instructions.ts';
 import { isPart, type Uses, usesIn, wholeOf } from '../../../ir/uses.ts';
+import { isStorageReference } from '../../../semantics/semantics.ts';
 import { quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 

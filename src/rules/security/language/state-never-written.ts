@@ -3,8 +3,9 @@ import type { ContractAnalysis, Occurrence } from '../../../analysis/contract.ts
 import type { Event, ReadEvent } from '../../../analysis/events.ts';
 import { isSetBySibling } from '../../../analysis/shared-storage.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
-import { type Instruction, isStorageReference } from '../../../ir/instructions.ts';
+import type { Instruction } from '../../../ir/instructions.ts';
 import { codeIn, isPart, wholeOf } from '../../../ir/uses.ts';
+import { isStorageReference } from '../../../semantics/semantics.ts';
 import type { Declaration } from '../../../syntax/tree.ts';
 import { nameLocation, pathTo, quote, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';

@@ -116,7 +116,7 @@ contract Auction {
   scope: 'contract',
   check(contract, report) {
     for (const trace of contract.traces) {
-      for (const transfer of transfersIn(contract, trace)) {
+      for (const transfer of transfersIn(trace)) {
         const { event: call, token } = transfer;
         if (call.kind !== 'call' || (token && !call.loop)) continue;
         const observation =

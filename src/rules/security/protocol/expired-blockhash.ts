@@ -44,7 +44,7 @@ contract Bet {
         const { term } = event;
         const number = term.left;
         if (number.sources !== Source.State) continue;
-        const payout = payoutsIn(contract, trace).find((transfer) => dependsOn(transfer, term));
+        const payout = payoutsIn(trace).find((transfer) => dependsOn(transfer, term));
         if (!payout) continue;
         const stored = number.parts('data').filter((part) => part.kind === 'load');
         const isChecked = trace.coverage(({ name, left, right }) => {

@@ -42,7 +42,7 @@ contract Bank {
   scope: 'contract',
   check(contract, report) {
     for (const trace of contract.traces) {
-      for (const { event, token, to, amount } of transfersIn(contract, trace)) {
+      for (const { event, token, to, amount } of transfersIn(trace)) {
         if (!token || !to.is('this') || !(token.influences & Source.Argument) || amount.sources === 0) continue;
         if (!mayBeOpen(contract, trace, event)) continue;
         // Only a sum tells an amount from the id of an NFT, which is moved by a function of the same name.

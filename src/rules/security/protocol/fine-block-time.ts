@@ -57,7 +57,7 @@ contract Launch {
         for (const comparison of comparisonsIn(condition.required ?? condition.term)) {
           const { name, left, right } = comparison;
           const pays = () =>
-            payoutsIn(contract, trace).some(
+            payoutsIn(trace).some(
               (transfer) => dependsOn(transfer, comparison) || dependsOn(transfer, trace.algebra.not(comparison)),
             );
           let message: string;

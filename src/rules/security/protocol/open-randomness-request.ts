@@ -51,7 +51,7 @@ contract Draw {
         (fact) =>
           (fact.sources & Source.Value) !== 0 || fact.parts('data').some(({ cell }) => cell && written.has(cell)),
       );
-      if (isLimited.covers(request) || transfersIn(contract, trace).some(({ from }) => from)) continue;
+      if (isLimited.covers(request) || transfersIn(trace).some(({ from }) => from)) continue;
       report({
         at: locateUse(contract, request),
         message: `Anyone can request randomness through ${trace.name} as often as they like, at the operator's expense.`,

@@ -49,7 +49,7 @@ contract Bounty {
   check(contract, report) {
     const { access } = contract;
     for (const trace of contract.traces) {
-      for (const { event, to, amount, token } of payoutsIn(contract, trace)) {
+      for (const { event, to, amount, token } of payoutsIn(trace)) {
         const { cell } = amount;
         if (token || !cell || cell.keyed || !isCaller(to) || !access.isOpen(trace, event)) continue;
         const change = contract
@@ -64,7 +64,7 @@ contract Bounty {
         const isAgreed = (fact: typeof amount) =>
           (fact.sources & (Source.Argument | Source.Value)) !== 0 && fact.contains(amount);
         if (!change || trace.coverage(isAgreed).covers(event)) continue;
-        const refunds = payoutsIn(contract, change.trace).filter((payout) => payout.amount.cell === cell);
+        const refunds = payoutsIn(change.trace).filter((payout) => payout.amount.cell === cell);
         report({
           at: locateUse(contract, event),
           message: `The caller gets whatever ${cell.name} holds, and a call to ${change.trace.name} placed just before can change it.`,

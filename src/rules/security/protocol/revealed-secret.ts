@@ -1,12 +1,11 @@
 import { isCaller } from '../../../analysis/guards.ts';
-import { Source, type Term } from '../../../analysis/term.ts';
+import { CALLER, Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { payoutsIn, transfersIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { comparisonsIn, HASHES } from './shared.ts';
 
-const CALLER = Source.Sender | Source.Origin;
 const MOST_SECRET_PARTS = 4;
 const GUESS = Source.Hash | Source.Argument;
 
@@ -71,7 +70,7 @@ contract Puzzle {
   check(contract, report) {
     for (const trace of contract.traces) {
       if (trace.exposure !== 'entry') continue;
-      const claims = payoutsIn(contract, trace).filter(
+      const claims = payoutsIn(trace).filter(
         ({ to, amount }) => (isCaller(to) || to.kind === 'parameter') && !(amount.influences & (CALLER | Source.Value)),
       );
       if (claims.length === 0) continue;
@@ -100,9 +99,7 @@ contract Puzzle {
             (guess.sources & Source.Varying &&
               trace.conditions.some(({ required }) => required?.is('==') && required.sources & Source.Value)) ||
             (guess.sources & Source.Varying &&
-              transfersIn(contract, trace).some(({ from, amount }) =>
-                from ? isCaller(from) : amount.is('msg.value'),
-              ));
+              transfersIn(trace).some(({ from, amount }) => (from ? isCaller(from) : amount.is('msg.value'))));
           report({
             at: locateUse(contract, condition),
             message: `${trace.name} pays whoever presents the secret. Anyone can copy it from a pending transaction and claim first.`,

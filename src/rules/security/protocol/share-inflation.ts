@@ -61,7 +61,7 @@ contract Vault {
   scope: 'contract',
   check(contract, report) {
     for (const trace of contract.traces) {
-      if (!trace.payable && !transfersIn(contract, trace).some(({ from }) => from)) continue;
+      if (!trace.payable && !transfersIn(trace).some(({ from }) => from)) continue;
       for (const event of quotientsIn(trace)) {
         const { term } = event;
         if (!changesState(trace) || !mayBeOpen(contract, trace, event)) continue;

@@ -1,14 +1,14 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { CallEvent, Event } from '../../../analysis/events.ts';
 import { isCaller } from '../../../analysis/guards.ts';
+import { isReadOnly } from '../../../analysis/reentry.ts';
 import type { Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 
 export const HASHES = new Set(['keccak256', 'sha256', 'ripemd160']);
 
 export function changesState(trace: Trace): boolean {
-  const mutability = trace.definition?.mutability;
-  if (mutability === 'view' || mutability === 'pure') return false;
+  if (isReadOnly(trace)) return false;
   return trace.writes.length > 0 || trace.unknowns.length > 0 || trace.calls.some((call) => !call.isQuery);
 }
 

@@ -78,7 +78,7 @@ contract Vouchers {
       report({
         at: locateUse(contract, bySignature),
         message: `${bySignature.cell.name} marks the signature as used, but anyone can turn it into a second valid one for the same message.`,
-        severity: payoutsIn(contract, trace).length > 0 && trace.exposure === 'entry' ? 'high' : 'medium',
+        severity: payoutsIn(trace).length > 0 && trace.exposure === 'entry' ? 'high' : 'medium',
         steps: [
           ...pathTo(contract, trace, bySignature),
           stepAt(contract, event, 'both forms of the signature are accepted'),

@@ -13,7 +13,7 @@ const PURE_HELPERS =
   /^(to(EthSigned|TypedData)\w*|_hashTypedData\w*|_domainSeparator\w*|(try)?[rR]ecover|ECDSA|MessageHashUtils|_msgSender|nonReentrant|whenNotPaused|hasRole)$/;
 
 /** Whether the call changes something that the digest or a check reads, so that the same signature fails next time. */
-function isUsedUp(contract: ContractAnalysis, { trace, digest }: Recovery): boolean {
+function isUsedUp({ trace, digest }: Recovery): boolean {
   const signed = digest.parts();
   if (signed.some(({ call }) => call && !call.isQuery)) return true;
   const written = new Map(trace.writes.map((write) => [write.cell, write]));
@@ -21,7 +21,7 @@ function isUsedUp(contract: ContractAnalysis, { trace, digest }: Recovery): bool
     kind === 'load' && cell ? (written.get(cell) ?? (cell.parent && written.get(cell.parent))) : undefined;
   if (signed.some(writeBehind)) return true;
   // A signed total of which only the unpaid rest is paid.
-  if (payoutsIn(contract, trace).some(({ amount }) => amount.is('-') && writeBehind(amount.right))) return true;
+  if (payoutsIn(trace).some(({ amount }) => amount.is('-') && writeBehind(amount.right))) return true;
   const isSigned = new Set(signed);
   const fromSignature = (term: Term) => term.parts().some((part) => part.kind === 'parameter' && isSigned.has(part));
   const isClosedBy = (fact: Term, side: Term, load: Term): boolean => {
@@ -96,7 +96,7 @@ function isPass({ trace, digest }: Recovery): boolean {
 type Verdict = Pick<Observation, 'message' | 'severity' | 'confidence'>;
 
 function judgeReuse(contract: ContractAnalysis, { trace, digest }: Recovery): Verdict {
-  const payouts = payoutsIn(contract, trace);
+  const payouts = payoutsIn(trace);
   const pays = payouts.some(({ amount }) => !(amount.sources & Source.Value) && digest.contains(amount));
   const message = `Nothing in ${trace.name} records that this signature was used, so the same call can be sent again${pays ? ' and is paid again' : ''}.`;
   const mayBeRecordedElsewhere =
@@ -158,7 +158,7 @@ contract Cheques {
       if (trace.exposure !== 'entry') continue;
       if (!isBuiltHere(digest) || !changesState(trace)) continue;
       if (!trace.tests(signer) && !partsOfAll(trace.writes.map(({ place }) => place)).has(signer)) continue;
-      const isReusable = !isPass(recovery) && !isUsedUp(contract, recovery);
+      const isReusable = !isPass(recovery) && !isUsedUp(recovery);
       const verdict = isReusable ? judgeReuse(contract, recovery) : judgeDomain(contract, digest);
       if (verdict) report({ ...verdict, at: locateUse(contract, event), steps: pathTo(contract, trace, event) });
     }

@@ -71,7 +71,7 @@ contract Lender {
       for (const quote of trace.calls) {
         if (!isSpotQuote(quote) || needsSpotPrice(trace, quote)) continue;
         const use = changesState(trace)
-          ? (transfersIn(contract, trace).find(({ amount }) => isPricedBy(amount, quote))?.event ??
+          ? (transfersIn(trace).find(({ amount }) => isPricedBy(amount, quote))?.event ??
             trace.writes.find(({ value }) => isPricedBy(value, quote)) ??
             [...trace.calls, ...trace.unknowns].find(
               (call) => /mint/i.test(call.name) && call.arguments.some((value) => isPricedBy(value, quote)),

@@ -62,7 +62,7 @@ contract Sale {
     for (const trace of contract.traces) {
       const branches = trace.calls.length > 0 ? trace.conditions.filter(comparesTime) : [];
       if (branches.length === 0) continue;
-      for (const { event, amount } of payoutsIn(contract, trace)) {
+      for (const { event, amount } of payoutsIn(trace)) {
         if (!(amount.sources & Source.Varying) || !mayBeOpen(contract, trace, event)) continue;
         const choices = amount.parts('data').filter(({ kind }) => kind === 'choice');
         const branch = branches.find((condition) => choices.some((choice) => jumpsAt(condition, choice)));

@@ -1,4 +1,3 @@
-import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { Event } from '../../../analysis/events.ts';
 import { isCaller } from '../../../analysis/guards.ts';
 import { isSpotQuote } from '../../../analysis/swaps.ts';
@@ -20,8 +19,8 @@ function isAtMovingRate(amount: Term): boolean {
 }
 
 /** Where the caller is given one asset for another, by the contract or by a pool that it calls directly. */
-function proceedsIn(contract: ContractAnalysis, trace: Trace): { event: Event; amount: Term } | undefined {
-  const transfers = transfersIn(contract, trace);
+function proceedsIn(trace: Trace): { event: Event; amount: Term } | undefined {
+  const transfers = transfersIn(trace);
   const paid = transfers.filter(({ from }) => from && isCaller(from));
   if (paid.length === 0 && !trace.payable) return undefined;
   const payout = transfers.find(
@@ -77,7 +76,7 @@ contract Market {
   scope: 'contract',
   check(contract, report) {
     for (const trace of contract.traces) {
-      const proceeds = trace.calls.length > 0 ? proceedsIn(contract, trace) : undefined;
+      const proceeds = trace.calls.length > 0 ? proceedsIn(trace) : undefined;
       if (!proceeds || !mayBeOpen(contract, trace, proceeds.event)) continue;
       // A limit is an input that bounds a moving amount without going into it.
       const hasLimit = trace.conditions.some(

@@ -38,14 +38,14 @@ function checksProceeds(trace: Trace, { call }: Swap): boolean {
 }
 
 /** Whether deposits or the contract's reserves are traded, and not just rewards that have accrued since the last call. */
-function tradesPrincipal(contract: ContractAnalysis, trace: Trace, { call }: Swap): boolean {
+function tradesPrincipal(trace: Trace, { call }: Swap): boolean {
   const amount = call.value ?? call.arguments[0];
   if (trace.payable || (amount && amount.sources & Source.Argument)) return true;
   // A deposit may set off a harvest, which sells what the contract holds of another token.
   const held = amount?.parts('data').find(isOwnBalance)?.left;
   const isOther = (token: Term | undefined) =>
     held?.kind === 'load' && token?.kind === 'load' && token.cell !== held.cell;
-  const isDeposit = transfersIn(contract, trace).some(
+  const isDeposit = transfersIn(trace).some(
     ({ from, event, token }) => from && event.index < call.index && !isOther(token),
   );
   return isDeposit || (amount?.sources === Source.State && !barsContracts(trace, call));
@@ -118,7 +118,7 @@ contract Buyer {
           const flaw = isUnlimited
             ? 'accepts any output'
             : 'takes its minimum from a spot quote in the same transaction';
-          const isSerious = isOpen && !isFee && kind === 'trade' && tradesPrincipal(contract, trace, swap);
+          const isSerious = isOpen && !isFee && kind === 'trade' && tradesPrincipal(trace, swap);
           report({
             at,
             // The trades of one function want one limit from its caller.

@@ -58,7 +58,7 @@ contract Parity {
   scope: 'contract',
   check(contract, report) {
     for (const trace of contract.traces) {
-      const payouts = payoutsIn(contract, trace);
+      const payouts = payoutsIn(trace);
       if (payouts.length < 2) continue;
       for (const condition of trace.conditions) {
         const { term, whenTrue, whenFalse, required } = condition;

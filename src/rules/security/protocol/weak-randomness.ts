@@ -130,14 +130,13 @@ function severityOf(
   if (payout) {
     // Choosing who gets a part of the caller's own payment wins the caller little.
     const isFee =
-      trace.payable ||
-      (!payout.to.contains(term) && transfersIn(contract, trace).some(({ from }) => from && isCaller(from)));
+      trace.payable || (!payout.to.contains(term) && transfersIn(trace).some(({ from }) => from && isCaller(from)));
     const isPlayer = payout.to.contains(term) || contract.taint.isChosen(payout.to);
     const isPrize = isCaller(payout.to) || (isPlayer && (!isFee || payout.amount.sources & Source.Balance));
     return canRetry && isPrize && !isItem(payout) && !isUpkeepFee(trace, term, payout) ? 'high' : 'medium';
   }
   // What people pay for is worth something, even where the prize is an item and not a payment.
-  const isPaidFor = trace.payable || transfersIn(contract, trace).length > 0;
+  const isPaidFor = trace.payable || transfersIn(trace).length > 0;
   return canRetry && isPaidFor && term.is('%') ? 'medium' : 'low';
 }
 
@@ -184,7 +183,7 @@ contract Calendar {
         seen.add(term);
         const seed = seedOf(trace, draw);
         // Passing on what the caller sent puts nothing of the contract's at stake.
-        const decided = payoutsIn(contract, trace).filter(
+        const decided = payoutsIn(trace).filter(
           (transfer) => !transfer.amount.is('msg.value') && dependsOn(transfer, term),
         );
         const sums = decided.filter((transfer) => !isItem(transfer));
