@@ -43,6 +43,15 @@ export interface TraceStep {
   message: string;
 }
 
+/** Gas. A negative figure is a cost. */
+export interface Saving {
+  /** For each call that runs the code. */
+  call?: number;
+  /** For each pass of the loop. */
+  iteration?: number;
+  deploy?: number;
+}
+
 export interface Finding {
   rule: string;
   class: FindingClass;
@@ -58,6 +67,8 @@ export interface Finding {
   /** Stays the same when lines move or the code is reformatted. */
   fingerprint: string;
   trace: TraceStep[];
+  /** For gas findings: an estimate, from the price list. */
+  saving?: Saving;
 }
 
 export interface Risk {

@@ -1,6 +1,14 @@
 import type { Problem } from '../core/result.ts';
 import type { ImportDirective, SourceUnit } from '../syntax/tree.ts';
 
+/** How the project is compiled, in the terms of solc's standard JSON. */
+export interface CompilerSettings {
+  optimizer: { enabled: boolean; runs: number; details?: Record<string, unknown> };
+  viaIR: boolean;
+  /** The compiler's own default if undefined. */
+  evmVersion?: string;
+}
+
 /** Parsed sources with their imports followed: all that the later stages know of a project. */
 export interface SourceSet {
   /** The user's files and everything that they import, in an order that does not depend on the file system. */
@@ -11,6 +19,8 @@ export interface SourceSet {
   imports: ReadonlyMap<ImportDirective, SourceUnit>;
   /** The exact compiler, such as `0.8.24`, where the project or record names one. */
   compiler: string | undefined;
+  /** Undefined where nothing states them, as for a lone file. */
+  settings?: CompilerSettings;
   /** Everything that went wrong while reading, syntax errors included. */
   problems: Problem[];
 }

@@ -39,7 +39,7 @@ export function toFindings(observations: RuleObservation[]): Finding[] {
         first.at.span.start - second.at.span.start ||
         compareText(first.rule.id, second.rule.id),
     )
-    .map(({ rule, at, message, severity = rule.severity, confidence = 'likely', steps = [] }): Finding => {
+    .map(({ rule, at, message, severity = rule.severity, confidence = 'likely', steps = [], saving }): Finding => {
       const { file } = at.unit;
       const end = file.position(at.span.end);
       const identity = `${rule.id}\n${identityOf(at)}`;
@@ -61,6 +61,7 @@ export function toFindings(observations: RuleObservation[]): Finding[] {
           line: step.at.unit.file.position(step.at.span.start).line,
           message: step.message,
         })),
+        ...(saving && { saving }),
       };
     })
     .sort((first, second) => SEVERITIES.indexOf(first.severity) - SEVERITIES.indexOf(second.severity));

@@ -1,9 +1,10 @@
 import type { ContractAnalysis } from '../analysis/contract.ts';
 import type { Location } from '../analysis/events.ts';
 import type { Program } from '../analysis/program.ts';
-import type { Confidence, FindingClass, Severity } from '../core/result.ts';
+import type { Confidence, FindingClass, Saving, Severity } from '../core/result.ts';
 import type { IrFunction } from '../ir/instructions.ts';
 import type { SourceUnit } from '../syntax/tree.ts';
+import type { Rewrite } from './rewrite.ts';
 
 export interface Step {
   at: Location;
@@ -23,6 +24,10 @@ export interface Observation {
   cause?: object | string;
   /** For gas rules: how much it counts toward the contract's inefficiency score. */
   weight?: number;
+  /** For gas rules: what mending it is estimated to save. */
+  saving?: Saving;
+  /** For gas rules: the change that mends it, or why that would not be safe. Only `optimize` asks. */
+  rewrite?: () => Rewrite | string;
 }
 
 export type Report = (observation: Observation) => void;
