@@ -52,17 +52,11 @@ export interface Saving {
   deploy?: number;
 }
 
-export interface Finding {
+interface FindingData {
   rule: string;
   class: FindingClass;
   severity: Severity;
   confidence: Confidence;
-  file: string;
-  line: number;
-  column: number;
-  endLine: number;
-  /** The column after the last character. */
-  endColumn: number;
   message: string;
   /** Stays the same when lines move or the code is reformatted. */
   fingerprint: string;
@@ -71,10 +65,51 @@ export interface Finding {
   saving?: Saving;
 }
 
+export interface SourceFinding extends FindingData {
+  file: string;
+  line: number;
+  column: number;
+  endLine: number;
+  /** The column after the last character. */
+  endColumn: number;
+  pc?: undefined;
+}
+
+/** A finding in code without source. Its `trace` is empty, and its message names any other offsets. */
+export interface BytecodeFinding extends FindingData {
+  /** The entry of `contracts` that it is in. */
+  contract: string;
+  /** The byte offset of the risky instruction in the deployed code. */
+  pc: number;
+  /** Of the function that reaches it, such as `0x3ccfd60b`. Absent for the fallback. */
+  selector?: string;
+  file?: undefined;
+  line?: undefined;
+  column?: undefined;
+  endLine?: undefined;
+  endColumn?: undefined;
+}
+
+/** `finding.pc === undefined` tells the two apart. */
+export type Finding = SourceFinding | BytecodeFinding;
+
+/** Something that moved a score, in the source or in the bytecode. */
+export interface RiskReason {
+  /** A fact of the contract, or a cluster of opcodes such as `CALL then SSTORE`. */
+  name: string;
+  /** What it added to the log-odds of the likeliest class. */
+  weight: number;
+  file?: string;
+  line?: number;
+  pc?: number;
+}
+
 export interface Risk {
   score: number;
   classes: Partial<Record<SecurityClass, number>>;
   inputs: ('source' | 'bytecode')[];
+  /** Heaviest first, and only for a score above 0.5. */
+  reasons?: RiskReason[];
 }
 
 export interface AttentionStep {

@@ -1,4 +1,4 @@
-import type { Finding } from '../core/result.ts';
+import type { SourceFinding } from '../core/result.ts';
 import type { SourceFile } from '../core/source-file.ts';
 import { columns, printable } from './printable.ts';
 
@@ -16,7 +16,7 @@ const MOST_AFTER = 110;
 /** The first lines of a finding's span, without their common indent, and cut to a window where they are giant. */
 export function excerpt(
   file: SourceFile,
-  span: Pick<Finding, 'line' | 'column' | 'endLine' | 'endColumn'>,
+  span: Pick<SourceFinding, 'line' | 'column' | 'endLine' | 'endColumn'>,
 ): ExcerptLine[] {
   const count = Math.min(MOST_LINES, span.endLine - span.line + 1);
   const lines = Array.from({ length: count }, (_, index) => span.line + index)

@@ -19,7 +19,7 @@ export function formatText(result: CheckResult, sources: ReadonlyMap<string, Sou
   const findings = (...severities: Finding['severity'][]) =>
     severities
       .flatMap((severity) => result.findings.filter((finding) => finding.severity === severity))
-      .map((finding) => findingLines(finding, sources.get(finding.file), colours).join('\n'));
+      .map((finding) => findingLines(finding, sources, colours).join('\n'));
   const section = (title: string, blocks: string[]) =>
     blocks.some(Boolean) ? [colours.bold(colours.underline(title)), ...blocks] : [];
 
@@ -49,6 +49,12 @@ function place({ file, line, column }: Pick<Problem, 'file' | 'line' | 'column'>
   return printable([file, line, column].filter((part) => part !== undefined).join(':'));
 }
 
+/** Such as `Vault.sol:18:9`, or `Vault 0x3ccfd60b pc 412` in bytecode. */
+export function placeOfFinding(finding: Finding): string {
+  if (finding.pc === undefined) return place(finding);
+  return `${printable(finding.contract)} ${finding.selector ?? 'fallback'} pc ${finding.pc}`;
+}
+
 function padded(text: string, width: number): string {
   return text + ' '.repeat(Math.max(0, width - columns(text)));
 }
@@ -57,14 +63,15 @@ function widest(texts: string[]): number {
   return texts.reduce((width, text) => Math.max(width, Math.min(WIDEST_COLUMN, columns(text))), 0);
 }
 
-function findingLines(finding: Finding, file: SourceFile | undefined, colours: Colours): string[] {
+function findingLines(finding: Finding, sources: ReadonlyMap<string, SourceFile>, colours: Colours): string[] {
   const { bold, dim } = colours;
   const paint = colours[SEVERITY_COLOURS[finding.severity]];
+  const file = finding.pc === undefined && sources.get(finding.file);
   const quoted = file ? excerpt(file, finding) : [];
   const gutter = String(quoted.at(-1)?.line ?? '').length + 2;
   const placeWidth = widest(finding.trace.map(place));
   return [
-    `${bold(paint(finding.severity))} ${bold(finding.rule)} ${dim(`(${finding.confidence})`)}  ${place(finding)}`,
+    `${bold(paint(finding.severity))} ${bold(finding.rule)} ${dim(`(${finding.confidence})`)}  ${placeOfFinding(finding)}`,
     `  ${printable(finding.message)}`,
     ...quoted.flatMap(({ line, text, underline }) => [
       `${dim(`${String(line).padStart(gutter)} │`)} ${text}`,

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Location } from '../analysis/events.ts';
-import { type Finding, SEVERITIES } from '../core/result.ts';
+import { SEVERITIES, type SourceFinding } from '../core/result.ts';
 import type { ContractDefinition, Member } from '../syntax/tree.ts';
 import { codeAt } from './evidence.ts';
 import type { RuleObservation } from './run.ts';
@@ -30,7 +30,7 @@ function identityOf({ unit, span }: Location): string {
 }
 
 /** Findings in the order that results list them: by severity, then by place. */
-export function toFindings(observations: RuleObservation[]): Finding[] {
+export function toFindings(observations: RuleObservation[]): SourceFinding[] {
   const repeats = new Map<string, number>();
   return observations
     .toSorted(
@@ -39,30 +39,32 @@ export function toFindings(observations: RuleObservation[]): Finding[] {
         first.at.span.start - second.at.span.start ||
         compareText(first.rule.id, second.rule.id),
     )
-    .map(({ rule, at, message, severity = rule.severity, confidence = 'likely', steps = [], saving }): Finding => {
-      const { file } = at.unit;
-      const end = file.position(at.span.end);
-      const identity = `${rule.id}\n${identityOf(at)}`;
-      const repeat = repeats.get(identity) ?? 0;
-      repeats.set(identity, repeat + 1);
-      return {
-        rule: rule.id,
-        class: rule.class,
-        severity,
-        confidence,
-        file: file.path,
-        ...file.position(at.span.start),
-        endLine: end.line,
-        endColumn: end.column,
-        message,
-        fingerprint: hash('sha256', `${identity}\n${repeat}`).slice(0, 32),
-        trace: steps.map((step) => ({
-          file: step.at.unit.file.path,
-          line: step.at.unit.file.position(step.at.span.start).line,
-          message: step.message,
-        })),
-        ...(saving && { saving }),
-      };
-    })
+    .map(
+      ({ rule, at, message, severity = rule.severity, confidence = 'likely', steps = [], saving }): SourceFinding => {
+        const { file } = at.unit;
+        const end = file.position(at.span.end);
+        const identity = `${rule.id}\n${identityOf(at)}`;
+        const repeat = repeats.get(identity) ?? 0;
+        repeats.set(identity, repeat + 1);
+        return {
+          rule: rule.id,
+          class: rule.class,
+          severity,
+          confidence,
+          file: file.path,
+          ...file.position(at.span.start),
+          endLine: end.line,
+          endColumn: end.column,
+          message,
+          fingerprint: hash('sha256', `${identity}\n${repeat}`).slice(0, 32),
+          trace: steps.map((step) => ({
+            file: step.at.unit.file.path,
+            line: step.at.unit.file.position(step.at.span.start).line,
+            message: step.message,
+          })),
+          ...(saving && { saving }),
+        };
+      },
+    )
     .sort((first, second) => SEVERITIES.indexOf(first.severity) - SEVERITIES.indexOf(second.severity));
 }
