@@ -149,4 +149,5 @@ export interface CheckResult {
   problems: Problem[];
   findings: Finding[];
   contracts: ContractResult[];
+  deep?: DeepResult;
 }
