@@ -52,6 +52,38 @@ export interface Saving {
   deploy?: number;
 }
 
+/** One step of a reproduction. */
+export interface EvidenceCall {
+  /** A role, such as `deployer`, `user` or `stranger`. */
+  from: string;
+  /** Such as `withdraw(1000)`. */
+  call: string;
+  /** Wei, in decimal. Absent when there is none. */
+  value?: string;
+  /** What else the step needs, such as `after 2 days` or `calling back withdraw(1000)`. */
+  note?: string;
+}
+
+/** Something that a reproduction changed. The values are text, since they may not fit a JSON number. */
+export interface EvidenceChange {
+  /** Such as `owner` or `ether of the stranger`. */
+  name: string;
+  before: string;
+  after: string;
+}
+
+/** How `check --deep` reproduced a finding on the local EVM. */
+export interface Evidence {
+  /** The contract that was deployed. */
+  contract: string;
+  /** What went wrong, and what the honest control gave, in a sentence. */
+  harm: string;
+  calls: EvidenceCall[];
+  changes: EvidenceChange[];
+  /** The Foundry test that `--emit-tests` wrote. */
+  test?: string;
+}
+
 interface FindingData {
   rule: string;
   class: FindingClass;
@@ -63,6 +95,8 @@ interface FindingData {
   trace: TraceStep[];
   /** For gas findings: an estimate, from the price list. */
   saving?: Saving;
+  /** Present when `confidence` is `confirmed`. */
+  evidence?: Evidence;
 }
 
 export interface SourceFinding extends FindingData {
@@ -138,6 +172,29 @@ export interface ContractResult {
   risk?: Risk;
   /** Absent for bytecode, and when the models are switched off. */
   gas?: GasVerdict;
+}
+
+/** A finding that `check --deep` removed, because no run can take its path. */
+export interface RefutedFinding extends SourceFinding {
+  reason: string;
+}
+
+/** What became of one `assert`: the solver proved it, a run broke it, or neither. */
+export interface AssertionResult {
+  file: string;
+  line: number;
+  verdict: 'holds' | 'fails' | 'unknown';
+  /** Present when it fails. */
+  evidence?: Evidence;
+}
+
+/** What `check --deep` adds to a result. */
+export interface DeepResult {
+  seed: number;
+  refuted: RefutedFinding[];
+  assertions: AssertionResult[];
+  /** What was not tried, and why, such as the solver when it is not installed. */
+  skipped: string[];
 }
 
 export interface CheckResult {
