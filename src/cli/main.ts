@@ -4,6 +4,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { describeError, InputError } from '../core/errors.ts';
 import { printable } from '../report/printable.ts';
 import { checkCommand } from './check.ts';
+import { evaluateCommand } from './evaluate.ts';
 import { EXIT } from './exit-status.ts';
 import { graphCommand } from './graph.ts';
 import { isClosedPipe } from './output.ts';
@@ -16,6 +17,7 @@ const commands: Command[] = [
   scanCommand(),
   graphCommand(),
   trainCommand(),
+  evaluateCommand(),
   rulesCommand(),
   // Each command's file is loaded on every start, so it imports its work only when it runs.
 ];

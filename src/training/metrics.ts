@@ -1,3 +1,5 @@
+import { mean, rootMeanSquare, sampleRankCorrelation, sum, variance } from 'simple-statistics';
+
 export interface Prediction {
   /** The true class. */
   positive: boolean;
@@ -17,19 +19,82 @@ export interface Metrics {
 
 /** A score of at least `threshold` predicts the positive class. */
 export function measure(predictions: readonly Prediction[], threshold = 0.5): Metrics {
-  const count = (actual: boolean, predicted: boolean) =>
-    predictions.filter(({ positive, score }) => positive === actual && score >= threshold === predicted).length;
-  const truePositives = count(true, true);
-  const trueNegatives = count(false, false);
-  const falsePositives = count(false, true);
-  const falseNegatives = count(true, false);
-  const f1 = (hits: number) => share(2 * hits, 2 * hits + falsePositives + falseNegatives);
+  const answers = predictions.map(({ positive, score }) => ({ actual: +positive, predicted: +(score >= threshold) }));
+  const { accuracy, macroF1, classes } = measureClasses(answers, 2);
+  const { precision = 0, recall = 0 } = classes[1] ?? {};
+  return { accuracy, macroF1, precision, recall, auc: areaUnderCurve(predictions) };
+}
+
+/** Classes count from 0, or both are quantities. */
+export interface Answer {
+  actual: number;
+  predicted: number;
+}
+
+export interface ClassMetrics {
+  accuracy: number;
+  macroPrecision: number;
+  macroRecall: number;
+  macroF1: number;
+  /** Cohen's: agreement beyond chance. */
+  kappa: number;
+  classes: { precision: number; recall: number; f1: number }[];
+  /** Counts, by actual and then by predicted class. */
+  confusion: number[][];
+}
+
+export function measureClasses(answers: readonly Answer[], classCount: number): ClassMetrics {
+  const labels = Array.from({ length: classCount }, (_, label) => label);
+  const confusion = labels.map((actual) =>
+    labels.map((predicted) => answers.filter((one) => one.actual === actual && one.predicted === predicted).length),
+  );
+  const counts = confusion.map((row, label) => ({
+    hits: row[label] ?? 0,
+    actual: sum(row),
+    predicted: sum(confusion.map((other) => other[label] ?? 0)),
+  }));
+  const classes = counts.map(({ hits, actual, predicted }) => ({
+    precision: share(hits, predicted),
+    recall: share(hits, actual),
+    f1: share(2 * hits, actual + predicted),
+  }));
+  const macro = (key: 'precision' | 'recall' | 'f1') => sum(classes.map((scores) => scores[key])) / classCount;
+  const accuracy = share(sum(counts.map(({ hits }) => hits)), answers.length);
+  const chance = share(sum(counts.map(({ actual, predicted }) => actual * predicted)), answers.length ** 2);
   return {
-    accuracy: share(truePositives + trueNegatives, predictions.length),
-    macroF1: (f1(truePositives) + f1(trueNegatives)) / 2,
-    precision: share(truePositives, truePositives + falsePositives),
-    recall: share(truePositives, truePositives + falseNegatives),
-    auc: areaUnderCurve(predictions),
+    accuracy,
+    macroPrecision: macro('precision'),
+    macroRecall: macro('recall'),
+    macroF1: macro('f1'),
+    kappa: share(accuracy - chance, 1 - chance),
+    classes,
+    confusion,
+  };
+}
+
+export interface RegressionMetrics {
+  meanAbsoluteError: number;
+  rootMeanSquareError: number;
+  rSquared: number;
+  /** NaN if either side is constant. */
+  spearman: number;
+}
+
+export function measureRegression(answers: readonly Answer[]): RegressionMetrics {
+  const actuals = answers.map(({ actual }) => actual);
+  const errors = answers.map(({ actual, predicted }) => Math.abs(actual - predicted));
+  const rootMeanSquareError = rootMeanSquare(errors);
+  return {
+    meanAbsoluteError: mean(errors),
+    rootMeanSquareError,
+    rSquared: 1 - rootMeanSquareError ** 2 / variance(actuals),
+    spearman:
+      answers.length < 2
+        ? Number.NaN
+        : sampleRankCorrelation(
+            actuals,
+            answers.map(({ predicted }) => predicted),
+          ),
   };
 }
 
@@ -58,7 +123,7 @@ export function bestThreshold(predictions: readonly Prediction[]): number {
 }
 
 /** The distinct scores, lowest first, each with its count of either class. */
-function levels(predictions: readonly Prediction[]): { score: number; positives: number; negatives: number }[] {
+export function levels(predictions: readonly Prediction[]): { score: number; positives: number; negatives: number }[] {
   const byScore = new Map<number, { score: number; positives: number; negatives: number }>();
   for (const { score, positive } of predictions) {
     const level = byScore.get(score) ?? { score, positives: 0, negatives: 0 };

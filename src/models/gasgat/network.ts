@@ -3,7 +3,7 @@ import { Arena } from '../../nn/arena.ts';
 import type { Format } from '../../nn/array-file.ts';
 import { gemm } from '../../nn/gemm.ts';
 import { ParameterSet } from '../../nn/parameters.ts';
-import { sigmoid } from '../../nn/sigmoid.ts';
+import { sigmoid, softplus } from '../../nn/sigmoid.ts';
 import { type Adjacency, groupEdges } from './adjacency.ts';
 import { AttentionLayer, type LayerPass, type Training } from './attention-layer.ts';
 import { Classifier, type ClassifierPass } from './classifier.ts';
@@ -204,8 +204,4 @@ export class GasGat {
 
 function biasAddress(matrix: Float32Array): number {
   return matrix.byteOffset + FEATURE_COUNT * WIDTH * matrix.BYTES_PER_ELEMENT;
-}
-
-function softplus(value: number): number {
-  return Math.max(value, 0) + Math.log1p(Math.exp(-Math.abs(value)));
 }

@@ -1,0 +1,8 @@
+import { Command } from 'commander';
+
+export function evaluateCommand(): Command {
+  const command = new Command('evaluate').description("run a model's study: folds, baselines, tables and pictures");
+  const studies: Command[] = [];
+  for (const study of studies) command.addCommand(study.exitOverride());
+  return command;
+}
