@@ -1,5 +1,12 @@
 import picocolors from 'picocolors';
-import { type CheckResult, type ContractResult, type Finding, type Problem, SEVERITIES } from '../core/result.ts';
+import {
+  type CheckResult,
+  type ContractResult,
+  type Finding,
+  type Problem,
+  type Saving,
+  SEVERITIES,
+} from '../core/result.ts';
 import type { SourceFile } from '../core/source-file.ts';
 import { countBySeverity, type SeverityCounts } from '../engine/results.ts';
 import { excerpt } from './excerpt.ts';
@@ -63,6 +70,19 @@ function widest(texts: string[]): number {
   return texts.reduce((width, text) => Math.max(width, Math.min(WIDEST_COLUMN, columns(text))), 0);
 }
 
+/** Such as `Saves about 2,100 gas a call; costs about 400 gas at deployment.` */
+export function savingText({ call = 0, iteration = 0, deploy = 0 }: Saving): string {
+  const parts = Object.entries({ 'a call': call, 'an iteration': iteration, 'at deployment': deploy });
+  const clause = (verb: string, sign: number) => {
+    const amounts = parts
+      .filter(([, gas]) => Math.sign(gas) === sign)
+      .map(([when, gas]) => `${String(Math.round(Math.abs(gas))).replace(/\B(?=(\d{3})+$)/g, ',')} gas ${when}`);
+    return amounts.length > 0 ? [`${verb} about ${amounts.join(' and ')}`] : [];
+  };
+  const text = [...clause('saves', 1), ...clause('costs', -1)].join('; ') || 'saves next to nothing';
+  return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
+}
+
 function findingLines(finding: Finding, sources: ReadonlyMap<string, SourceFile>, colours: Colours): string[] {
   const { bold, dim } = colours;
   const paint = colours[SEVERITY_COLOURS[finding.severity]];
@@ -73,6 +93,7 @@ function findingLines(finding: Finding, sources: ReadonlyMap<string, SourceFile>
   return [
     `${bold(paint(finding.severity))} ${bold(finding.rule)} ${dim(`(${finding.confidence})`)}  ${placeOfFinding(finding)}`,
     `  ${printable(finding.message)}`,
+    ...(finding.saving ? [dim(`  ${savingText(finding.saving)}`)] : []),
     ...quoted.flatMap(({ line, text, underline }) => [
       `${dim(`${String(line).padStart(gutter)} │`)} ${text}`,
       `${dim(`${' '.repeat(gutter)} │`)} ${paint(underline)}`,

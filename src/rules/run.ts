@@ -45,16 +45,26 @@ function indexByName(functions: IrFunction[], rules: readonly Rule[]): Map<strin
   return index;
 }
 
+/** One observation for each finding. */
+export function runRules(program: Program, rules: readonly Rule[], subjects?: ContractAnalysis[]): RuleObservation[] {
+  return observeByRule(program, rules, subjects).flatMap(merge);
+}
+
+/** Every site that a rule reports, before those with one cause are merged. Heirs may repeat a site. */
+export function observe(program: Program, rules: readonly Rule[], subjects?: ContractAnalysis[]): RuleObservation[] {
+  return observeByRule(program, rules, subjects).flat();
+}
+
 /** A rule that fails costs only its findings in that one contract, function or file. */
-export function runRules(
+function observeByRule(
   program: Program,
   rules: readonly Rule[],
   subjects: ContractAnalysis[] = program.subjects,
-): RuleObservation[] {
+): RuleObservation[][] {
   const units = program.userUnits;
   const functions = rules.some((rule) => rule.scope === 'function') ? program.code : [];
   const byName = indexByName(functions, rules);
-  return rules.flatMap((rule) => {
+  return rules.map((rule) => {
     const found: RuleObservation[] = [];
     const report: Report = (observation) => {
       if (program.isUsers(observation.at.unit)) found.push({ ...observation, rule });
@@ -88,6 +98,6 @@ export function runRules(
         }
       }
     }
-    return merge(found);
+    return found;
   });
 }

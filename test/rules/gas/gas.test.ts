@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { callInLoop } from '../../../src/rules/gas/call-in-loop.ts';
-import { constantCandidate } from '../../../src/rules/gas/constant-candidate.ts';
-import { immutableCandidate } from '../../../src/rules/gas/immutable-candidate.ts';
+import { constantCandidate } from '../../../src/rules/gas/layout/constant-candidate.ts';
+import { immutableCandidate } from '../../../src/rules/gas/layout/immutable-candidate.ts';
 import { readInLoop } from '../../../src/rules/gas/read-in-loop.ts';
 import { writeInLoop } from '../../../src/rules/gas/write-in-loop.ts';
 import { expectFindings, findingsOf } from '../../support/program.ts';

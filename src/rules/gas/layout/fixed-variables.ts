@@ -1,8 +1,8 @@
-import type { ContractAnalysis } from '../../analysis/contract.ts';
-import { variableUses } from '../../analysis/variable-uses.ts';
-import type { Instruction, IrFunction } from '../../ir/instructions.ts';
-import type { Type } from '../../semantics/types.ts';
-import type { VariableDeclaration } from '../../syntax/tree.ts';
+import type { ContractAnalysis } from '../../../analysis/contract.ts';
+import { variableUses } from '../../../analysis/variable-uses.ts';
+import type { Instruction, IrFunction } from '../../../ir/instructions.ts';
+import type { Type } from '../../../semantics/types.ts';
+import type { VariableDeclaration } from '../../../syntax/tree.ts';
 
 export interface FixedVariable {
   variable: VariableDeclaration;

@@ -1,4 +1,4 @@
-import type { Rule } from '../rule.ts';
+import type { Rule } from '../../rule.ts';
 import { inheritedFixedVariables } from './fixed-variables.ts';
 
 export const constantCandidate: Rule = {

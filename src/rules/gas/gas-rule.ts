@@ -1,0 +1,38 @@
+import type { ContractAnalysis } from '../../analysis/contract.ts';
+import type { Program } from '../../analysis/program.ts';
+import type { Report, Rule } from '../rule.ts';
+import { type Body, bodiesOf } from './body.ts';
+
+type Description = Pick<Rule, 'id' | 'title' | 'explanation' | 'remedy' | 'bad' | 'good'> & {
+  /** `gas` by default. A saving of a few dozen gas is `info`. */
+  severity?: 'gas' | 'info';
+  replaces?: string[];
+};
+
+type Check =
+  | { scope: 'contract'; check(contract: ContractAnalysis, report: Report): void }
+  | Pick<Extract<Rule, { scope: 'function' }>, 'scope' | 'needs' | 'check'>
+  | Pick<Extract<Rule, { scope: 'unit' }>, 'scope' | 'check'>
+  /** Once for each of the user's functions and modifiers, as syntax. */
+  | { scope: 'body'; check(body: Body, report: Report): void };
+
+const withPragma = (example: string) =>
+  example.startsWith('pragma') ? example : `pragma solidity ^0.8.20;\n\n${example}`;
+
+/** Fills in what all gas rules share. An example without a pragma gets one for 0.8.20. */
+export function gasRule(rule: Description & Check): Rule {
+  const shared = { class: 'gas', severity: 'gas', swc: [], cwe: [], owasp: [], replaces: [] } satisfies Partial<Rule>;
+  const examples = { bad: withPragma(rule.bad), good: withPragma(rule.good) };
+  if (rule.scope !== 'body') return { ...shared, ...rule, ...examples };
+  return {
+    ...shared,
+    ...rule,
+    ...examples,
+    scope: 'unit',
+    check(unit, report, program: Program) {
+      for (const body of bodiesOf(program, unit)) {
+        if (body.owner.kind === 'FunctionDefinition') rule.check(body, report);
+      }
+    },
+  };
+}
