@@ -27,6 +27,7 @@ export function opcodeName(opcode: number): string {
   return NAMES.get(opcode) ?? 'INVALID';
 }
 
+export const CODECOPY = 0x39;
 export const POP = 0x50;
 export const JUMP = 0x56;
 export const JUMPI = 0x57;

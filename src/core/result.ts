@@ -30,7 +30,7 @@ export type Confidence = (typeof CONFIDENCES)[number];
 
 /** Something that could not be analysed. */
 export interface Problem {
-  kind: 'input' | 'configuration' | 'syntax' | 'import' | 'semantic' | 'limit' | 'internal';
+  kind: 'input' | 'configuration' | 'syntax' | 'import' | 'semantic' | 'compile' | 'deploy' | 'limit' | 'internal';
   message: string;
   file?: string;
   line?: number;

@@ -2,7 +2,7 @@ import Range from 'semver/classes/range.js';
 import type { SourceSet } from '../project/source-set.ts';
 import type { SourceUnit } from '../syntax/tree.ts';
 import type { Release, ReleaseRange } from './model.ts';
-import { NEWEST_RELEASE, OLDEST_RELEASE, release } from './release.ts';
+import { NEWEST_RELEASE, OLDEST_RELEASE, parseRelease, release } from './release.ts';
 import { releasesBySyntax } from './syntax-releases.ts';
 
 export const ANY_RELEASE: ReleaseRange = { lowest: OLDEST_RELEASE, highest: NEWEST_RELEASE };
@@ -23,8 +23,7 @@ interface Node {
 }
 
 export function releasesOfUnits(sources: SourceSet): Map<SourceUnit, ReleaseRange> {
-  const [, minor, patch] = /0\.(\d+)\.(\d+)/.exec(sources.compiler ?? '') ?? [];
-  const named = minor ? release(Number(minor), Number(patch)) : undefined;
+  const named = parseRelease(sources.compiler ?? '');
   const nodes = new Map<SourceUnit, Node>();
   for (const unit of sources.units) {
     nodes.set(unit, { unit, allowed: ownRange(unit, named), compiled: undefined, imports: [], importers: [] });

@@ -1,14 +1,12 @@
 import type { Location } from '../../../analysis/events.ts';
 import type { Instruction, Opcode } from '../../../ir/instructions.ts';
 import { codeIn } from '../../../ir/uses.ts';
-import type { Release, ReleaseRange } from '../../../semantics/model.ts';
-import { release } from '../../../semantics/release.ts';
+import type { ReleaseRange } from '../../../semantics/model.ts';
+import { release, releaseText } from '../../../semantics/release.ts';
 import type { SourceUnit } from '../../../syntax/tree.ts';
 import { nameLocation } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { COMPILER_BUGS, type CompilerBug } from './compiler-bug-table.ts';
-
-const versionOf = (number: Release) => `0.${Math.floor(number / 1000)}.${number % 1000}`;
 
 /** Undefined when it depends on which of the allowed compilers is used. */
 function encoderOf({ pragmas }: SourceUnit, { lowest, highest }: ReleaseRange): CompilerBug['encoder'] {
@@ -64,7 +62,7 @@ export const compilerBug: Rule = {
     const flag = (bug: CompilerBug, at: Location) =>
       report({
         at,
-        message: `This sets off a compiler bug that ${versionOf(fixOf(bug) ?? 0)} fixed (${bug.name}): ${bug.effect}.`,
+        message: `This sets off a compiler bug that ${releaseText(fixOf(bug) ?? 0)} fixed (${bug.name}): ${bug.effect}.`,
         severity: bug.isConditional || !bug.opcodes ? 'low' : 'medium',
         confidence: bug.isConditional ? 'possible' : 'likely',
       });

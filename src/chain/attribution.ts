@@ -1,0 +1,45 @@
+import type { Artifact, Build, Code, SourceSpan } from './artifact.ts';
+import type { FrameSteps } from './workload.ts';
+
+export { bytesBySpan } from './code-size.ts';
+
+/** One executed instruction and the source that it is charged to. */
+export type StepVisitor = (span: SourceSpan, gas: number, opcode: number) => void;
+
+function codeOf(build: Build, frame: FrameSteps): { artifact: Artifact; code: Code } | undefined {
+  const artifact = build.artifacts.get(frame.artifact ?? '');
+  return artifact && { artifact, code: frame.isCreation ? artifact.creation : artifact.runtime };
+}
+
+/**
+ * Visits each instruction that the build's code ran. A generated helper is charged to the source that ran last before
+ * it, which is its caller, and the dispatcher to the contract as a whole. Frames of other code are left out.
+ */
+export function chargeSteps(build: Build, frames: readonly FrameSteps[], visit: StepVisitor): void {
+  for (const frame of frames) {
+    const running = codeOf(build, frame);
+    if (!running) continue;
+    const { artifact, code } = running;
+    let charged = artifact.span;
+    frame.pcs.forEach((pc, step) => {
+      const span = code.spanAt(pc);
+      // The IR pipeline says that its helpers come from the contract as a whole.
+      if (span && span !== artifact.span) charged = span;
+      visit(charged, frame.costs[step] ?? 0, code.bytes[pc] ?? 0);
+    });
+  }
+}
+
+/** Gas before refunds. Spans nest, and each has only the gas of its own instructions, so the figures add up. */
+export function gasBySpan(build: Build, frames: readonly FrameSteps[]): Map<SourceSpan, number> {
+  const totals = new Map<SourceSpan, number>();
+  chargeSteps(build, frames, (span, gas) => totals.set(span, (totals.get(span) ?? 0) + gas));
+  return totals;
+}
+
+/** The spans of which at least one instruction ran. */
+export function executedSpans(build: Build, frames: readonly FrameSteps[]): Set<SourceSpan> {
+  const spans = new Set<SourceSpan>();
+  chargeSteps(build, frames, (span) => spans.add(span));
+  return spans;
+}
