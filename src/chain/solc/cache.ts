@@ -1,8 +1,9 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import envPaths from 'env-paths';
+import writeFileAtomic from 'write-file-atomic';
 
 /** Part of the folder's name, so that entries of another format are never read. */
 const FORMAT = 1;
@@ -17,13 +18,7 @@ export function cacheFolder(): string {
 /** No reader ever sees part of the file, and of two writers one wins whole. */
 export function writeAtomically(path: string, data: Uint8Array): void {
   mkdirSync(dirname(path), { recursive: true });
-  const partial = `${path}.${randomUUID()}.partial`;
-  try {
-    writeFileSync(partial, data);
-    renameSync(partial, path);
-  } finally {
-    rmSync(partial, { force: true });
-  }
+  writeFileAtomic.sync(path, Buffer.from(data));
 }
 
 /** What `make` gave for this `key` before, or else gives now. A cache that is damaged or read-only costs only time. */

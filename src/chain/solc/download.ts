@@ -11,6 +11,8 @@ import { writeAtomically } from './cache.ts';
 import { type Compiler, downloadPath } from './installed.ts';
 
 const TIME_LIMIT_MS = 300_000;
+/** These were published again, because the first package was faulty: that of 0.8.7 holds the compiler 0.7.5. */
+const REPUBLISHED = ['0.8.7', '0.8.14', '0.8.23'];
 
 /**
  * Takes the compiler out of the `solc` package into the user's cache. npm does the fetching, because it knows the
@@ -18,17 +20,18 @@ const TIME_LIMIT_MS = 300_000;
  */
 export async function download(version: string): Promise<Compiler> {
   const folder = mkdtempSync(join(tmpdir(), 'solassay-'));
+  const published = REPUBLISHED.includes(version) ? `${version}-fixed` : version;
   try {
     // A manifest keeps npm from looking for a project, and its .npmrc, in the folders above.
     writeFileSync(join(folder, 'package.json'), '{}');
     const flags = ['--ignore-scripts', '--no-workspaces', '--no-update-notifier', '--no-json', '--loglevel=error'];
-    await promisify(execFile)('npm', ['pack', `solc@${version}`, ...flags], {
+    await promisify(execFile)('npm', ['pack', `solc@${published}`, ...flags], {
       cwd: folder,
       env: usersOwnEnvironment(),
       timeout: TIME_LIMIT_MS,
       shell: process.platform === 'win32',
     });
-    const archive = gunzipSync(readFileSync(join(folder, `solc-${version}.tgz`)));
+    const archive = gunzipSync(readFileSync(join(folder, `solc-${published}.tgz`)));
     const script = parseTar(archive).find(({ name }) => name === 'package/soljson.js')?.data;
     if (!script) throw new Error('the package holds no compiler');
     const path = downloadPath(version);

@@ -16,7 +16,9 @@ const WARM_COMPILERS = 2;
  */
 const THREAD = `
 const { parentPort, workerData } = require('node:worker_threads');
-const solc = require(workerData);
+const solc = require(workerData.path);
+const actual = solc.cwrap(solc._solidity_version ? 'solidity_version' : 'version', 'string', [])();
+if (actual.split(/[+-]/)[0] !== workerData.version) throw new Error('the file holds solc ' + actual);
 function compile(input) {
   const name = solc._solidity_compile ? 'solidity_compile' : 'compileStandard';
   if (!solc._solidity_alloc) return solc.cwrap(name, 'string', ['string', 'number'])(input, 0);
@@ -98,11 +100,11 @@ async function runScript(compiler: Compiler, input: string): Promise<string> {
   }
 }
 
-async function startThread({ path }: Compiler): Promise<Worker> {
+async function startThread(compiler: Compiler): Promise<Worker> {
   for (const [other, thread] of threads) {
     if (threads.size < WARM_COMPILERS) break;
     threads.delete(other);
     await thread.terminate();
   }
-  return new Worker(THREAD, { eval: true, workerData: path, execArgv: [], resourceLimits: { stackSizeMb: 16 } });
+  return new Worker(THREAD, { eval: true, workerData: compiler, execArgv: [], resourceLimits: { stackSizeMb: 16 } });
 }
