@@ -1,9 +1,7 @@
 import type { Location } from '../analysis/events.ts';
+import type { Level } from '../core/optimize-result.ts';
 import type { Span } from '../core/source-file.ts';
 import type { SourceUnit } from '../syntax/tree.ts';
-
-/** `safe` changes nothing visible; `layout` moves storage; `errors` changes revert data. */
-export type Level = 'safe' | 'layout' | 'errors';
 
 /** Replaces a span, or inserts where it is empty. Lines end in LF. */
 export interface Edit extends Span {

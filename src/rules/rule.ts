@@ -1,6 +1,7 @@
 import type { ContractAnalysis } from '../analysis/contract.ts';
 import type { Location } from '../analysis/events.ts';
 import type { Program } from '../analysis/program.ts';
+import type { Level } from '../core/optimize-result.ts';
 import type { Confidence, FindingClass, Saving, Severity } from '../core/result.ts';
 import type { IrFunction } from '../ir/instructions.ts';
 import type { SourceUnit } from '../syntax/tree.ts';
@@ -46,6 +47,8 @@ interface RuleData {
   owasp: string[];
   /** Detectors of other analyzers that it stands in for, as `tool:id`. */
   replaces: string[];
+  /** For a gas rule that offers rewrites: what they may change. */
+  level?: Level;
   /** Whole source files, which the tests compile. `bad` marks each line of a finding with `// finding`; `good` has none. */
   bad: string;
   good: string;

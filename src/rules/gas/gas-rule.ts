@@ -3,7 +3,7 @@ import type { Program } from '../../analysis/program.ts';
 import type { Report, Rule } from '../rule.ts';
 import { type Body, bodiesOf } from './body.ts';
 
-type Description = Pick<Rule, 'id' | 'title' | 'explanation' | 'remedy' | 'bad' | 'good'> & {
+type Description = Pick<Rule, 'id' | 'title' | 'explanation' | 'remedy' | 'bad' | 'good' | 'level'> & {
   /** `gas` by default. A saving of a few dozen gas is `info`. */
   severity?: 'gas' | 'info';
   replaces?: string[];
