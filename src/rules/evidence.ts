@@ -45,7 +45,7 @@ export function locateUse(contract: ContractAnalysis, event: Event): Location {
 }
 
 export function stepAt(contract: ContractAnalysis, event: Event, message: string): Step {
-  return { at: locateUse(contract, event), message };
+  return { at: locateUse(contract, event), message, event };
 }
 
 /** The user's calls and modifiers that lead to `frame`, from below `outer` or else from the root. */
@@ -66,7 +66,7 @@ export function callsTo(contract: ContractAnalysis, frame: Frame, outer?: Frame)
 /** Who can start the trace, and the calls from there to the event. */
 export function pathTo(contract: ContractAnalysis, trace: Trace, event: Event): Step[] {
   const message = CALLERS[contract.access.reach(trace, event)](trace.name);
-  return [{ at: nameLocation(trace.root.owner), message }, ...callsTo(contract, event.frame)];
+  return [{ at: nameLocation(trace.root.owner), message, event }, ...callsTo(contract, event.frame)];
 }
 
 /** Source text without comments and white space. */

@@ -1,6 +1,7 @@
 import type { ContractAnalysis } from '../analysis/contract.ts';
-import type { Location } from '../analysis/events.ts';
+import type { Event, Location } from '../analysis/events.ts';
 import type { Program } from '../analysis/program.ts';
+import type { Trace } from '../analysis/trace.ts';
 import type { Level } from '../core/optimize-result.ts';
 import type { Confidence, FindingClass, Saving, Severity } from '../core/result.ts';
 import type { IrFunction } from '../ir/instructions.ts';
@@ -10,6 +11,8 @@ import type { Rewrite } from './rewrite.ts';
 export interface Step {
   at: Location;
   message: string;
+  /** What it tells of. The first step's that lies at the finding, or else the first of all, is what `--deep` tries to run. */
+  event?: Event;
 }
 
 /** What a rule found. One outside the user's code is dropped. */
@@ -21,6 +24,8 @@ export interface Observation {
   /** `likely` by default. */
   confidence?: Confidence;
   steps?: Step[];
+  /** For `--deep`, where the steps do not say it: each event that shows the flaw alone, or the entry point that does. */
+  subjects?: (Event | Trace)[];
   /** Observations of one rule with the same cause, or at the same place, are one finding: the most severe. */
   cause?: object | string;
   /** For gas rules: how much it counts toward the contract's inefficiency score. */

@@ -245,6 +245,7 @@ contract Shop {
         at: first.at,
         severity: first.severity,
         message: `The check ${quote(first.at)} ${first.fault}.`,
+        subjects: traces,
         steps: [
           ...stakes(
             contract,

@@ -2,7 +2,7 @@ import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { Event, WriteEvent } from '../../../analysis/events.ts';
 import { Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
-import { locateUse, nameLocation, stepAt } from '../../evidence.ts';
+import { nameLocation, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { isDelegation } from './controlled-delegatecall.ts';
 import { isThroughProxy, NAMED, openEntries } from './exposure.ts';
@@ -97,7 +97,7 @@ contract WalletLogic {
         severity: fatal ? 'medium' : 'low',
         confidence: fatal ? 'likely' : 'possible',
         steps: [
-          { at: locateUse(contract, write), message: `the first caller sets ${write.cell.name}` },
+          stepAt(contract, write, `the first caller sets ${write.cell.name}`),
           ...(fatal ? [stepAt(contract, fatal, 'its holder can destroy the contract here')] : []),
         ],
       });

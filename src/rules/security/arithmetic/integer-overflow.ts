@@ -144,6 +144,7 @@ function observe(contract: ContractAnalysis, worst: Graded, others: Wrap[]): Obs
     severity: grade === Grade.Exploitable ? 'high' : grade === Grade.Forcible ? 'medium' : 'low',
     confidence: grade === Grade.Unproved ? 'possible' : 'likely',
     steps: [...(start ? [start] : []), ...relatedSteps, ...calls, ...sinkStep(contract, sink)],
+    subjects: [event, ...others.map((other) => other.event)],
     cause: event.frame.owner,
   };
 }
