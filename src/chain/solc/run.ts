@@ -1,36 +1,15 @@
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import { describeError } from '../../core/errors.ts';
 import { CompilerUnavailableError } from '../compile-error.ts';
 import { type Compiler, installedCompilers } from './installed.ts';
+import { startThread } from './thread.ts';
 
 const TIME_LIMIT_MINUTES = 15;
 const TIME_LIMIT_MS = TIME_LIMIT_MINUTES * 60_000;
 /** Each holds about 250 MB. */
 const WARM_COMPILERS = 2;
-
-/**
- * Calls the compiler's C interface, which was renamed in 0.5 and gained an allocator in 0.6. It is plain CommonJS
- * text, as `soljson.js` is, and old versions of that take over their thread's error handlers.
- */
-const THREAD = `
-const { parentPort, workerData } = require('node:worker_threads');
-const solc = require(workerData.path);
-const actual = solc.cwrap(solc._solidity_version ? 'solidity_version' : 'version', 'string', [])();
-if (actual.split(/[+-]/)[0] !== workerData.version) throw new Error('the file holds solc ' + actual);
-function compile(input) {
-  const name = solc._solidity_compile ? 'solidity_compile' : 'compileStandard';
-  if (!solc._solidity_alloc) return solc.cwrap(name, 'string', ['string', 'number'])(input, 0);
-  const size = Buffer.byteLength(input) + 1;
-  const address = solc._solidity_alloc(size);
-  solc.stringToUTF8(input, address, size);
-  const output = solc.UTF8ToString(solc._solidity_compile(address, 0, 0));
-  solc._solidity_reset();
-  return output;
-}
-parentPort.on('message', (input) => parentPort.postMessage(compile(input)));
-`;
 
 /** By the compiler's path, least recently used first. */
 const threads = new Map<string, Worker>();
@@ -83,7 +62,7 @@ function runNative(compiler: Compiler, input: string): Promise<string> {
 }
 
 async function runScript(compiler: Compiler, input: string): Promise<string> {
-  const thread = threads.get(compiler.path) ?? (await startThread(compiler));
+  const thread = threads.get(compiler.path) ?? (await makeRoomAndStart(compiler));
   threads.delete(compiler.path);
   const signal = AbortSignal.timeout(TIME_LIMIT_MS);
   try {
@@ -100,11 +79,11 @@ async function runScript(compiler: Compiler, input: string): Promise<string> {
   }
 }
 
-async function startThread(compiler: Compiler): Promise<Worker> {
+async function makeRoomAndStart(compiler: Compiler): Promise<Worker> {
   for (const [other, thread] of threads) {
     if (threads.size < WARM_COMPILERS) break;
     threads.delete(other);
     await thread.terminate();
   }
-  return new Worker(THREAD, { eval: true, workerData: compiler, execArgv: [], resourceLimits: { stackSizeMb: 16 } });
+  return startThread(compiler);
 }
