@@ -1,0 +1,39 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { DEFAULT_HARDFORK, HARDFORKS, type Hardfork } from '../chain/evm/hardforks.ts';
+import { wholeNumber } from './options.ts';
+
+export interface CompilerFlags {
+  solc?: string;
+  optimizerRuns?: number;
+  offline?: boolean;
+}
+
+export interface RunFlags extends CompilerFlags {
+  hardfork: Hardfork;
+  seed?: number;
+}
+
+/** Adds the flags of every command that compiles. They have the names of the library's options. */
+export function withCompilerFlags(command: Command): Command {
+  return command
+    .option('--solc <version>', "the compiler, in place of the project's", compilerVersion)
+    .option('--optimizer-runs <count>', 'turn the optimizer on with this many runs', wholeNumber)
+    .option('--offline', 'never use the network');
+}
+
+/** Adds the flags of every command that compiles and then runs contracts. */
+export function withRunFlags(command: Command): Command {
+  return withCompilerFlags(command)
+    .addOption(new Option('--hardfork <name>', "the EVM's rules").choices(HARDFORKS).default(DEFAULT_HARDFORK))
+    .option('--seed <number>', 'seed of the generated calls', wholeNumber);
+}
+
+export function runOptions({ solc, optimizerRuns, offline, hardfork, seed }: RunFlags): RunFlags {
+  return { solc, optimizerRuns, offline, hardfork, seed };
+}
+
+function compilerVersion(text: string): string {
+  const version = /^v?(0\.\d+\.\d+)(?:\+.*)?$/.exec(text)?.[1];
+  if (!version) throw new InvalidArgumentError('It must be an exact version, such as 0.8.24.');
+  return version;
+}

@@ -1,0 +1,55 @@
+import type { ContractAnalysis } from '../analysis/contract.ts';
+import type { Program } from '../analysis/program.ts';
+import type { Build } from '../chain/artifact.ts';
+import { CompileError, type CompilerOptions, chooseSettings } from '../chain/compile.ts';
+import { describeError, InputError } from '../core/errors.ts';
+import type { Problem } from '../core/result.ts';
+
+/**
+ * The user's contracts to deploy and run: those called `name`, or else each deployable one that no other deployable
+ * one inherits from. A base is measured in its heirs, and a library in the contracts that use it.
+ */
+export function runnableContracts(program: Program, name?: string): ContractAnalysis[] {
+  const deployable = program.contracts.filter(({ model }) => model.deployable);
+  // A joined file may hold a contract twice, and the first copy is the one that is compiled.
+  const unique = deployable.filter(
+    ({ definition }) =>
+      definition.unit.members.find((member) => 'name' in member && member.name === definition.name) === definition,
+  );
+  if (name !== undefined) return unique.filter(({ definition }) => definition.name === name);
+  return unique.filter(
+    ({ definition }) => !program.heirsOf(definition).some((heir) => program.analysisOf(heir)?.model.deployable),
+  );
+}
+
+/** For when no program gave a contract to run. */
+export function nothingToRun(name: string | undefined): Problem {
+  const what = name === undefined ? 'no contract' : `no contract named ${name}`;
+  return { kind: 'input', message: `the sources hold ${what} that can be deployed` };
+}
+
+/** Contracts that one run of the compiler can build. Those for which none can be chosen add to `problems`. */
+export function groupBySettings(
+  contracts: readonly ContractAnalysis[],
+  options: CompilerOptions,
+  problems: Problem[],
+): { settings: Build['settings']; contracts: ContractAnalysis[] }[] {
+  const groups = new Map<string, { settings: Build['settings']; contracts: ContractAnalysis[] }>();
+  for (const contract of contracts) {
+    try {
+      const settings = chooseSettings(contract.program.semantics.sources, [contract.definition.unit], options);
+      const key = JSON.stringify(settings);
+      groups.set(key, { settings, contracts: [...(groups.get(key)?.contracts ?? []), contract] });
+    } catch (error) {
+      problems.push(...failureOf(contract, 'compile', error));
+    }
+  }
+  return [...groups.values()];
+}
+
+/** Why a contract could not be compiled or run: solc's own messages, or the cause at the contract's name. */
+export function failureOf({ definition }: ContractAnalysis, kind: 'compile' | 'deploy', error: unknown): Problem[] {
+  if (error instanceof CompileError) return error.problems;
+  const message = `${definition.name}: ${describeError(error)}`;
+  return [definition.unit.file.problem(error instanceof InputError ? kind : 'internal', definition.nameStart, message)];
+}
