@@ -1,9 +1,10 @@
+import { importClosure } from '../project/import-graph.ts';
 import type { SourceSet } from '../project/source-set.ts';
 import type { ContractDefinition, SourceUnit } from '../syntax/tree.ts';
 import { type Artifact, artifactId, type Build } from './artifact.ts';
 import { CompileError } from './compile-error.ts';
 import { cached } from './solc/cache.ts';
-import { type CompilerOptions, chooseSettings, importClosure } from './solc/choice.ts';
+import { type CompilerOptions, chooseSettings } from './solc/choice.ts';
 import { type InputSource, prepareSources } from './solc/input.ts';
 import { OUTPUT_SELECTION, type Output, OutputReader } from './solc/output.ts';
 import { runCompiler } from './solc/run.ts';

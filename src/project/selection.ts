@@ -59,6 +59,13 @@ export class Selector {
     selection.problems.push(this.disk.problem('input', target, message));
   }
 
+  /** Every file of a project that is not a dependency. */
+  filesOf(project: Project, keepsTests: boolean): string[] {
+    const selection: Selection = { project, files: new Set(), strays: new Set(), problems: [] };
+    this.walkProject({ selection, target: project.root, keepsTests, visited: new Set() });
+    return [...selection.files, ...selection.strays];
+  }
+
   private selectionAt(root: string, within?: string): Selection {
     let selection = this.byRoot.get(root);
     if (!selection) {

@@ -3,6 +3,7 @@ import { parse, resolve } from 'node:path';
 import { describeError, InputError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Problem } from '../core/result.ts';
+import { type Dependents, loadWithDependents } from './dependents.ts';
 import { Disk, realPath } from './disk.ts';
 import { type Document, fromBytecode, readDocument } from './documents.ts';
 import type { Environment } from './foundry.ts';
@@ -17,6 +18,8 @@ export interface Program {
   contract?: string;
   /** Deployed bytecode, as bare hex digits. */
   runtime?: string;
+  /** For files on the disk, if they were asked for. */
+  dependents?: Dependents;
 }
 
 export interface LoadOptions {
@@ -24,6 +27,8 @@ export interface LoadOptions {
   cwd?: string;
   /** Where `FOUNDRY_*` variables are read. By default, the process's environment. */
   env?: Environment;
+  /** Also loads the files of each project that import the user's. */
+  withDependents?: boolean;
 }
 
 const DOCUMENT_LIMIT = { bytes: LIMITS.recordBytes, of: 'one JSON or bytecode file' };
@@ -31,7 +36,7 @@ const DOCUMENT_LIMIT = { bytes: LIMITS.recordBytes, of: 'one JSON or bytecode fi
 /** Reads the targets of a command. `problems` are those of targets that yielded no program. */
 export function loadTargets(
   targets: readonly string[],
-  { cwd = process.cwd(), env = process.env }: LoadOptions = {},
+  { cwd = process.cwd(), env = process.env, withDependents }: LoadOptions = {},
 ): { programs: Program[]; problems: Problem[] } {
   const disk = new Disk(realPath(cwd) ?? resolve(cwd));
   const selector = new Selector(disk, env);
@@ -62,7 +67,9 @@ export function loadTargets(
     }
   }
 
-  const programs: Program[] = selector.selections.map((selection) => ({ sources: loadSelection(disk, selection) }));
+  const programs: Program[] = selector.selections.map((selection) =>
+    withDependents ? loadWithDependents(disk, selection, env) : { sources: loadSelection(disk, selection) },
+  );
   const isAlone = programs.length + documents.size === 1;
   for (const [file, document] of documents) {
     // Beside other targets a source's own name could be taken for another's.

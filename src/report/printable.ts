@@ -13,6 +13,12 @@ export function printable(text: string): string {
   return line.replaceAll('\t', '    ').replace(UNSAFE, escaped);
 }
 
+/** Lines that a terminal shows and does not act on. Tabs, line ends and a byte order mark stay, so that a diff still applies. */
+export function printableLines(text: string): string {
+  const isHarmless = (at: number) => /^(\t|\r?\n|\ufeff)/.test(text.slice(at, at + 2));
+  return text.replace(UNSAFE, (character, at: number) => (isHarmless(at) ? character : escaped(character)));
+}
+
 /** JSON with the same value, in which a terminal finds nothing to act on. */
 export function printableJson(value: unknown): string {
   return `${JSON.stringify(value, null, 2).replace(UNSAFE, (character) => (character === '\n' ? character : escaped(character)))}\n`;

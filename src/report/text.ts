@@ -12,7 +12,7 @@ import { countBySeverity, type SeverityCounts } from '../engine/results.ts';
 import { excerpt } from './excerpt.ts';
 import { columns, printable } from './printable.ts';
 
-type Colours = ReturnType<typeof picocolors.createColors>;
+export type Colours = ReturnType<typeof picocolors.createColors>;
 
 const SEVERITY_COLOURS = { high: 'red', medium: 'yellow', low: 'blue', gas: 'cyan', info: 'gray' } as const;
 const GRADE_COLOURS = { efficient: 'green', moderate: 'yellow', inefficient: 'red' } as const;
@@ -52,7 +52,7 @@ export function formatCounts(counts: SeverityCounts, colours: Colours = picocolo
   return parts.join(', ') || 'no findings';
 }
 
-function place({ file, line, column }: Pick<Problem, 'file' | 'line' | 'column'>): string {
+export function place({ file, line, column }: Pick<Problem, 'file' | 'line' | 'column'>): string {
   return printable([file, line, column].filter((part) => part !== undefined).join(':'));
 }
 
@@ -150,7 +150,7 @@ function contractLines(contracts: ContractResult[], colours: Colours): string[] 
   ];
 }
 
-function problemLine(problem: Problem, { red }: Colours): string {
+export function problemLine(problem: Problem, { red }: Colours): string {
   const where = place(problem);
   return `  ${red(problem.kind)}  ${where && `${where}: `}${printable(problem.message)}`;
 }

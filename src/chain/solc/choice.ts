@@ -1,4 +1,5 @@
 import { InputError } from '../../core/errors.ts';
+import { importClosure } from '../../project/import-graph.ts';
 import { exactCompiler } from '../../project/link.ts';
 import type { CompilerSettings, SourceSet } from '../../project/source-set.ts';
 import type { Release } from '../../semantics/model.ts';
@@ -41,15 +42,6 @@ const TARGETS: [string, Release][] = [
   ['prague', release(8, 27)],
   ['osaka', release(8, 29)],
 ];
-
-/** `roots` and all that they import, in the order of `sources`. */
-export function importClosure(sources: SourceSet, roots: Iterable<SourceUnit>): SourceUnit[] {
-  const found = new Set(roots);
-  for (const unit of found) {
-    for (const directive of unit.imports) found.add(sources.imports.get(directive) ?? unit);
-  }
-  return sources.units.filter((unit) => found.has(unit));
-}
 
 /** The compiler and settings for `roots`: the user's, else the project's, else what the pragmas allow. */
 export function chooseSettings(sources: SourceSet, roots: SourceUnit[], options: CompilerOptions): Build['settings'] {

@@ -1,9 +1,9 @@
 import type { ContractAnalysis } from '../analysis/contract.ts';
 import type { Program } from '../analysis/program.ts';
-import type { Build } from '../chain/artifact.ts';
-import { CompileError, type CompilerOptions, chooseSettings } from '../chain/compile.ts';
 import { describeError, InputError } from '../core/errors.ts';
 import type { Problem } from '../core/result.ts';
+import type { Build } from './artifact.ts';
+import { CompileError, type CompilerOptions, chooseSettings } from './compile.ts';
 
 /**
  * The user's contracts to deploy and run: those called `name`, or else each deployable one that no other deployable
