@@ -13,7 +13,8 @@ function codeOf(build: Build, frame: FrameSteps): { artifact: Artifact; code: Co
 
 /**
  * Visits each instruction that the build's code ran. A generated helper is charged to the source that ran last before
- * it, which is its caller, and the dispatcher to the contract as a whole. Frames of other code are left out.
+ * it, which is its caller, and the dispatcher to the contract as a whole. Code that is not in the build, such as a
+ * stand-in's, is charged to the instruction that called it.
  */
 export function chargeSteps(build: Build, frames: readonly FrameSteps[], visit: StepVisitor): void {
   for (const frame of frames) {

@@ -1,4 +1,5 @@
 import { InputError } from '../core/errors.ts';
+import { recordSettings } from './compiler-settings.ts';
 import { readHex } from './hex.ts';
 import { isObject, isTextList, type JsonObject } from './json.ts';
 import type { RecordSources } from './record.ts';
@@ -29,6 +30,7 @@ export function validateRecord(value: unknown): CorpusRecord {
     sources: sources as Record<string, string>,
     remappings,
     solc: optionalText(value, 'solc'),
+    settings: recordSettings(value),
     contract: optionalText(value, 'contract') ?? optionalText(value, 'name'),
     runtime,
   };

@@ -1,4 +1,5 @@
 import { describeError, InputError } from '../core/errors.ts';
+import { readCompilerSettings } from './compiler-settings.ts';
 import type { CorpusRecord } from './corpus-record.ts';
 import { validateRecord } from './corpus-record.ts';
 import { readHex } from './hex.ts';
@@ -68,11 +69,12 @@ function fromStandardJson(json: JsonObject, solc: string | undefined): Document 
       throw new InputError(`the source "${name}" has no "content", and links are not followed`);
     return [name, content];
   });
-  const settings = json.settings ?? valueAt(json, 'compilation', 'compilerSettings') ?? json;
+  const settings = json.settings ?? valueAt(json, 'compilation', 'compilerSettings');
   return validateRecord({
     ...json,
     sources: Object.fromEntries(sources),
-    remappings: valueAt(settings, 'remappings'),
+    remappings: valueAt(settings ?? json, 'remappings'),
+    settings,
     solc,
   });
 }
@@ -81,8 +83,13 @@ function fromEtherscan(answer: JsonObject, code: string, name: string): Document
   const solc = textAt(answer, 'CompilerVersion');
   if (code.trim() === '') throw new InputError('the explorer has no verified source for this contract');
   if (solc?.toLowerCase().startsWith('vyper')) throw new InputError('the sources are Vyper, not Solidity');
-  if (JSON_START.test(code)) return { ...fromJson(parseJson(code), name), solc };
-  return { sources: { [`${textAt(answer, 'ContractName') || name}.sol`]: code }, solc };
+  const optimizer = { enabled: answer.OptimizationUsed === '1', runs: answer.Runs };
+  const stated =
+    'OptimizationUsed' in answer ? readCompilerSettings({ optimizer, evmVersion: answer.EVMVersion }) : undefined;
+  const document: Document = JSON_START.test(code)
+    ? fromJson(parseJson(code), name)
+    : { sources: { [`${textAt(answer, 'ContractName') || name}.sol`]: code } };
+  return { ...document, solc, settings: document.settings ?? stated };
 }
 
 /** A build-info is of the user's own build, so its names can be trusted to mark dependencies and tests. */

@@ -1,7 +1,11 @@
 import { dirname, resolve } from 'node:path';
+import picomatch from 'picomatch';
 import { parse, TomlError } from 'smol-toml';
 import type { Problem } from '../core/result.ts';
+import { countOf, readCompilerSettings } from './compiler-settings.ts';
 import { isObject, isTextList, type JsonObject, textAt, valueAt } from './json.ts';
+import { exactCompiler } from './link.ts';
+import type { CompilerChoice, CompilerSettings } from './source-set.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -15,6 +19,9 @@ export interface FoundrySettings {
   skip: string[];
   remappings: string[];
   solc: string | undefined;
+  settings: CompilerSettings;
+  /** What `compilation_restrictions` demand of a file, by its path from the root. */
+  restricted(path: string): CompilerChoice | undefined;
 }
 
 export interface ConfigurationReader {
@@ -22,6 +29,8 @@ export interface ConfigurationReader {
   read(path: string): string | undefined;
   report(path: string, message: string, place?: Pick<Problem, 'line' | 'column'>): void;
 }
+
+const DEFAULT_TARGET = 'osaka';
 
 export function readFoundrySettings(path: string, env: Environment, reader: ConfigurationReader): FoundrySettings {
   const selected = env.FOUNDRY_PROFILE || 'default';
@@ -51,8 +60,33 @@ export function readFoundrySettings(path: string, env: Environment, reader: Conf
     return undefined;
   };
   const list = (key: string) => variable(key)?.match(/[^[\]"',\s]+/g) ?? statedList(key);
+  const flag = (key: string): boolean | undefined => {
+    const value = variable(key) ?? setting(key);
+    if (value === undefined || /^(?:true|false|0|1)$/.test(String(value)))
+      return value === undefined ? value : /^[t1]/.test(String(value));
+    reader.report(path, `"${key}" must be true or false`);
+    return undefined;
+  };
+
+  const runs = countOf(variable('optimizer_runs') ?? setting('optimizer_runs'));
+  const settings = readCompilerSettings({
+    // Stating a number of runs turns the optimizer on.
+    optimizer: {
+      enabled: flag('optimizer') ?? Boolean(runs),
+      runs,
+      details: optimizerDetails(setting('optimizer_details')),
+    },
+    viaIR: flag('via_ir'),
+    evmVersion: text('evm_version') ?? DEFAULT_TARGET,
+  });
+  const restrictions = [setting('compilation_restrictions')].flat().filter(isObject);
 
   return {
+    settings,
+    restricted(file) {
+      const applying = restrictions.filter(({ paths }) => paths && picomatch(String(paths), { bash: true })(file));
+      return applying.length > 0 ? applying.reduce(restrict, { version: undefined, settings }) : undefined;
+    },
     src: text('src'),
     test: text('test') ?? 'test',
     script: text('script') ?? 'script',
@@ -62,6 +96,28 @@ export function readFoundrySettings(path: string, env: Environment, reader: Conf
     skip: list('skip') ?? [],
     remappings: statedList('remappings') ?? [],
     solc: variable('solc_version') ?? text('solc') ?? text('solc_version'),
+  };
+}
+
+/** Foundry's keys are solc's, in either spelling. */
+function optimizerDetails(value: unknown): unknown {
+  if (!isObject(value)) return typeof value === 'bigint' ? Number(value) : value;
+  const camelCase = (key: string) => key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [camelCase(key), optimizerDetails(inner)]));
+}
+
+/** The nearest settings that meet a restriction. */
+function restrict({ version, settings }: CompilerChoice, rule: JsonObject): CompilerChoice {
+  const least = countOf(rule.optimizer_runs ?? rule.min_optimizer_runs);
+  const most = countOf(rule.optimizer_runs ?? rule.max_optimizer_runs);
+  const runs = Math.min(Math.max(settings.optimizer.runs, least ?? 0), most ?? Number.POSITIVE_INFINITY);
+  return {
+    version: exactCompiler(textAt(rule, 'version')) ?? version,
+    settings: {
+      optimizer: { ...settings.optimizer, enabled: settings.optimizer.enabled || least !== undefined, runs },
+      viaIR: typeof rule.via_ir === 'boolean' ? rule.via_ir : settings.viaIR,
+      evmVersion: textAt(rule, 'evm_version') ?? textAt(rule, 'max_evm_version') ?? settings.evmVersion,
+    },
   };
 }
 

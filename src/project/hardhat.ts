@@ -1,44 +1,92 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { LIMITS } from '../core/limits.ts';
+import { readCompilerSettings } from './compiler-settings.ts';
+import type { Disk } from './disk.ts';
+import { isObject, textAt, valueAt } from './json.ts';
+import { exactCompiler } from './link.ts';
+import { isComputed, ScriptLiterals } from './script-literals.ts';
+import type { CompilerChoice } from './source-set.ts';
+
 export const HARDHAT_FILES = ['ts', 'js', 'cjs', 'mjs', 'cts', 'mts'].map((ending) => `hardhat.config.${ending}`);
 
 export interface HardhatSettings {
   sources: string[];
   tests: string[];
-  /** Undefined unless the configuration names exactly one version. */
-  solc: string | undefined;
+  artifacts: string;
+  compilers: CompilerChoice[];
+  /** By path from the root. */
+  overrides: Map<string, CompilerChoice>;
+  /** Some of the compiler's settings are known only by running the configuration. */
+  isComputed: boolean;
 }
-
-const STRING = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\.)*`/g;
-const STRING_OR_COMMENT = new RegExp(`(${STRING.source})|//.*|/\\*[^]*?(?:\\*/|$)`, 'g');
 
 /** The configuration is the analysed project's code, so it is never run: only its literal values are read. */
 export function readHardhatSettings(text: string): HardhatSettings {
-  const code = text.replace(STRING_OR_COMMENT, '$1');
-  const paths = propertyValue(code, 'paths');
-  const sources = strings(propertyValue(paths, 'sources'));
-  const versions = new Set(
-    strings(propertyValue(code.replace(paths, ''), 'solidity')).filter((value) => /^0\.\d+\.\d+$/.test(value)),
-  );
+  const script = new ScriptLiterals(text);
+  const paths = script.property('paths');
+  const sources = strings(valueAt(paths, 'sources'));
+  const solidity = script.property('solidity');
+  const isVersion3 = ['defineConfig', 'plugins', 'profiles'].some((word) => script.mentions(word));
+  // Hardhat 3 deploys from the production profile, which by default is the default one with the optimizer on.
+  const production = valueAt(solidity, 'profiles', 'production');
+  const profile = production ?? valueAt(solidity, 'profiles', 'default') ?? solidity;
+
+  const choice = (entry: unknown): CompilerChoice => {
+    const version = exactCompiler(typeof entry === 'string' ? entry : textAt(entry, 'version'));
+    const stated = valueAt(entry, 'settings');
+    const settings = readCompilerSettings(stated);
+    if (isComputed(settings.optimizer.details)) delete settings.optimizer.details;
+    if (isVersion3 && !production && valueAt(stated, 'optimizer') === undefined) settings.optimizer.enabled = true;
+    // Hardhat 2 stays with the last target before PUSH0.
+    if (!isVersion3 && /^0\.8\.[2-9]\d$/.test(version ?? '')) settings.evmVersion ??= 'paris';
+    return { version, settings };
+  };
+  const overrides = valueAt(profile, 'overrides');
   return {
     sources: sources.length > 0 ? sources : ['contracts'],
-    tests: strings(propertyValue(paths, 'tests')),
-    solc: versions.size === 1 ? [...versions][0] : undefined,
+    tests: strings(valueAt(paths, 'tests')),
+    artifacts: textAt(paths, 'artifacts') ?? 'artifacts',
+    compilers: [valueAt(profile, 'compilers') ?? profile ?? []]
+      .flat()
+      .map(choice)
+      .filter(({ version }) => version),
+    overrides: new Map(
+      Object.entries(isObject(overrides) ? overrides : {}).map(([path, entry]) => [path, choice(entry)]),
+    ),
+    isComputed: profile === undefined || isComputed(profile),
   };
 }
 
-/** The code of the first property called `key`, up to the comma or bracket that ends it. */
-function propertyValue(code: string, key: string): string {
-  const property = new RegExp(`\\b${key}["']?\\s*:`).exec(code);
-  if (!property) return '';
-  const rest = code.slice(property.index + property[0].length);
-  let depth = 0;
-  for (const { 0: token, index } of rest.matchAll(new RegExp(`${STRING.source}|[[\\]{}(),]`, 'g'))) {
-    if ('[{('.includes(token)) depth += 1;
-    else if (']})'.includes(token)) depth -= 1;
-    if (depth < 0 || (depth === 0 && token === ',')) return rest.slice(0, index);
-  }
-  return rest;
+function strings(value: unknown): string[] {
+  if (typeof value === 'object' && value !== null) return Object.values(value).flatMap(strings);
+  return typeof value === 'string' ? [value] : [];
 }
 
-function strings(code: string): string[] {
-  return (code.match(STRING) ?? []).map((literal) => literal.slice(1, -1));
+/** How each file was last built, by its path from the root. A build-info that cannot be read says nothing. */
+export function readBuildInfos(disk: Disk, folder: string): Map<string, CompilerChoice> {
+  const choices = new Map<string, CompilerChoice>();
+  const files = disk
+    .names(folder)
+    .filter((name) => name.endsWith('.json') && !name.endsWith('.output.json'))
+    .map((name) => join(folder, name))
+    .map((path) => ({ path, time: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0 }));
+  for (const { path } of files.sort((first, second) => first.time - second.time)) {
+    const info = parsed(disk.read(path, { bytes: LIMITS.recordBytes, of: 'one build-info' }));
+    const sources = valueAt(info, 'input', 'sources');
+    const version = exactCompiler(textAt(info, 'solcVersion'));
+    const settings = readCompilerSettings(valueAt(info, 'input', 'settings'));
+    for (const name of Object.keys(isObject(sources) ? sources : {})) {
+      choices.set(name.replace(/^project\//, ''), { version, settings });
+    }
+  }
+  return choices;
+}
+
+function parsed(text: unknown): unknown {
+  try {
+    return typeof text === 'string' ? JSON.parse(text) : undefined;
+  } catch {
+    return undefined;
+  }
 }

@@ -39,5 +39,6 @@ export function loadSelection(disk: Disk, selection: Selection): SourceSet {
   };
   const sources = link(userUnits, resolve, { compiler: project.compiler, problems });
   const isUsers = (unit: SourceUnit) => sources.userUnits.has(unit) || strays.has(paths.get(unit) ?? '');
-  return { ...sources, userUnits: new Set(sources.units.filter(isUsers)) };
+  const choicesFor = (unit: SourceUnit) => project.choicesFor(paths.get(unit) ?? project.root);
+  return { ...sources, settings: project.settings, choicesFor, userUnits: new Set(sources.units.filter(isUsers)) };
 }

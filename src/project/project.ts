@@ -5,9 +5,10 @@ import { LIMITS } from '../core/limits.ts';
 import type { Problem } from '../core/result.ts';
 import { ancestors, type Disk, isInside, portablePath, realPath } from './disk.ts';
 import { type ConfigurationReader, type Environment, readFoundrySettings } from './foundry.ts';
-import { HARDHAT_FILES, readHardhatSettings } from './hardhat.ts';
+import { HARDHAT_FILES, readBuildInfos, readHardhatSettings } from './hardhat.ts';
 import { exactCompiler } from './link.ts';
 import { parseRemappings, type Remapping } from './remappings.ts';
+import type { CompilerChoice, CompilerSettings } from './source-set.ts';
 
 /** A folder with one set of rules for imports. Its paths are absolute. */
 export interface Project {
@@ -24,6 +25,8 @@ export interface Project {
   /** Of two that tie, the later wins. Targets are relative to the root. */
   remappings: Remapping[];
   compiler: string | undefined;
+  settings: CompilerSettings | undefined;
+  choicesFor(path: string): CompilerChoice[];
   /** No file outside this folder is read, except in packages. */
   boundary: string;
   problems: Problem[];
@@ -107,7 +110,25 @@ export function readProject(disk: Disk, root: string, env: Environment, within =
     reader.report(foundryFile, `the source folder "${foundry.src}" does not exist`);
   }
   const skipped = foundry?.skip.filter(Boolean).map((glob) => picomatch(glob, { bash: true, dot: true })) ?? [];
-  const compilers = new Set([foundry, hardhat].flatMap((tool) => (tool ? [exactCompiler(tool.solc)] : [])));
+  const hardhatChoices = hardhat ? [...hardhat.compilers, ...hardhat.overrides.values()] : [];
+  const compilers = new Set([
+    ...(foundry ? [exactCompiler(foundry.solc)] : []),
+    ...(hardhat?.compilers.length === 0 ? [undefined] : hardhatChoices.map(({ version }) => version)),
+  ]);
+  let built: Map<string, CompilerChoice> | undefined;
+  // A project that has both tools is read as Foundry's, whose configuration is all data.
+  const choicesFor = (path: string): CompilerChoice[] => {
+    const name = portablePath(root, path);
+    if (foundry) {
+      const { version = exactCompiler(foundry.solc), settings = foundry.settings } = foundry.restricted(name) ?? {};
+      return [{ version, settings }];
+    }
+    if (!hardhat) return [];
+    const [folder] = folders([join(hardhat.artifacts, 'build-info')]).filter((path) => isInside(boundary, path));
+    if (hardhat.isComputed && folder) built ??= readBuildInfos(disk, folder);
+    const known = built?.get(name) ?? hardhat.overrides.get(name);
+    return known ? [known] : hardhat.compilers;
+  };
   return {
     root,
     isFoundry: foundry !== undefined,
@@ -120,6 +141,8 @@ export function readProject(disk: Disk, root: string, env: Environment, within =
     isSkipped: (path) => skipped.some((matches) => matches(portablePath(root, path)) || matches(basename(path))),
     remappings: remappings.map(asFolderRemapping),
     compiler: compilers.size === 1 ? [...compilers][0] : undefined,
+    settings: foundry?.settings ?? (hardhat?.isComputed ? undefined : hardhat?.compilers[0]?.settings),
+    choicesFor,
     boundary,
     problems,
   };

@@ -3,7 +3,7 @@ import type { Problem } from '../core/result.ts';
 import type { SourceUnit } from '../syntax/tree.ts';
 import { emptySourceSet, exactCompiler, isUnit, link, parseSource, tooManyFiles } from './link.ts';
 import { applyRemappings, parseRemappings, sourceUnitName } from './remappings.ts';
-import type { SourceSet } from './source-set.ts';
+import type { CompilerSettings, SourceSet } from './source-set.ts';
 
 export interface RecordSources {
   /** Text by source name. The names are never places on disk. */
@@ -11,6 +11,7 @@ export interface RecordSources {
   /** `context:prefix=target`, as solc takes them. */
   remappings?: readonly string[];
   solc?: string;
+  settings?: CompilerSettings;
 }
 
 export interface RecordView {
@@ -22,7 +23,7 @@ export interface RecordView {
 
 /** Parses sources held in memory. */
 export function loadRecordSources(
-  { sources, remappings = [], solc }: RecordSources,
+  { sources, remappings = [], solc, settings }: RecordSources,
   { shownAs = (name) => name, isUsers = () => true }: RecordView = {},
 ): SourceSet {
   const names = Object.keys(sources).sort();
@@ -66,7 +67,7 @@ export function loadRecordSources(
     return load(first) ?? 'that source could not be read';
   };
   const userUnits = names.filter(isUsers).flatMap((name) => load(name) ?? []);
-  return link(userUnits, resolve, { compiler: exactCompiler(solc), problems });
+  return { ...link(userUnits, resolve, { compiler: exactCompiler(solc), problems }), settings };
 }
 
 function segmentsFromEnd(name: string): string[] {

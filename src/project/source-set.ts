@@ -9,6 +9,12 @@ export interface CompilerSettings {
   evmVersion?: string;
 }
 
+/** One way in which a project may build a file. Without a version, the pragmas decide. */
+export interface CompilerChoice {
+  version: string | undefined;
+  settings: CompilerSettings;
+}
+
 /** Parsed sources with their imports followed: all that the later stages know of a project. */
 export interface SourceSet {
   /** The user's files and everything that they import, in an order that does not depend on the file system. */
@@ -21,6 +27,8 @@ export interface SourceSet {
   compiler: string | undefined;
   /** Undefined where nothing states them, as for a lone file. */
   settings?: CompilerSettings;
+  /** Where the project has several compilers or rules by file: those that may build this one. It may read files. */
+  choicesFor?(unit: SourceUnit): CompilerChoice[];
   /** Everything that went wrong while reading, syntax errors included. */
   problems: Problem[];
 }

@@ -159,7 +159,10 @@ describe('Hardhat', () => {
     ['// paths: { sources: "no" }\n({ url: "http://x", paths: { sources: \'./src\' } })', ['./src'], undefined],
     ['({ paths: { sources: { solidity: ["a", "b"] } }, solidity: { version: "0.8.28" } })', ['a', 'b'], '0.8.28'],
     ['({ solidity: { compilers: [{ version: "0.8.9" }, { version: "0.6.12" }] } })', ['contracts'], undefined],
-  ])('reads %s', (text, sources, solc) => expect(readHardhatSettings(text)).toMatchObject({ sources, solc }));
+  ])('reads %s', (text, sources, solc) => {
+    const { sources: read, compilers } = readHardhatSettings(text);
+    expect([read, compilers.length === 1 ? compilers[0].version : undefined]).toEqual([sources, solc]);
+  });
 
   test('never runs the configuration, and finds sources whose folder it computes', () => {
     const root = folderWith({

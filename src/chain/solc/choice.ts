@@ -1,8 +1,8 @@
 import { InputError } from '../../core/errors.ts';
 import { importClosure } from '../../project/import-graph.ts';
 import { exactCompiler } from '../../project/link.ts';
-import type { CompilerSettings, SourceSet } from '../../project/source-set.ts';
-import type { Release } from '../../semantics/model.ts';
+import type { CompilerChoice, CompilerSettings, SourceSet } from '../../project/source-set.ts';
+import type { Release, ReleaseRange } from '../../semantics/model.ts';
 import { NEWEST_RELEASE, parseRelease, release, releaseText } from '../../semantics/release.ts';
 import { releasesOfUnits } from '../../semantics/unit-releases.ts';
 import type { SourceUnit } from '../../syntax/tree.ts';
@@ -49,12 +49,14 @@ export function chooseSettings(sources: SourceSet, roots: SourceUnit[], options:
   if (options.solc !== undefined && !asked) {
     throw new InputError(`"${options.solc}" is not a compiler version such as 0.8.24`);
   }
-  const version = asked ?? sources.compiler ?? versionByPragmas(sources, roots);
+  const allowed = allowedReleases(sources, roots);
+  const choice = projectChoice(sources, roots, allowed);
+  const version = asked ?? choice?.version ?? sources.compiler ?? versionIn(allowed);
   const chosen = parseRelease(version) ?? 0;
   if (chosen < OLDEST_COMPILER) {
     throw new CompilerUnavailableError(`solc ${version} is too old: the oldest that can be run is 0.4.11`);
   }
-  const { optimizer, viaIR, evmVersion } = sources.settings ?? DEFAULT_SETTINGS;
+  const { optimizer, viaIR, evmVersion } = choice?.settings ?? sources.settings ?? DEFAULT_SETTINGS;
   const { optimizerRuns: runs } = options;
   return {
     version,
@@ -70,18 +72,35 @@ function knownTarget(target: string, compiler: Release): string | undefined {
   return index < 0 ? target : TARGETS.slice(0, index + 1).findLast(([, first]) => first <= compiler)?.[0];
 }
 
-function versionByPragmas(sources: SourceSet, roots: SourceUnit[]): string {
-  const ranges = [...releasesOfUnits({ ...sources, units: importClosure(sources, roots) }).values()];
-  // Where pragmas contradict each other, solc says so best.
-  const highest = ranges.reduce((least, range) => Math.min(least, range.highest), Number.POSITIVE_INFINITY);
-  const lowest = ranges.reduce((most, range) => Math.max(most, range.lowest), 0);
-  const allowed = (version: string) => {
-    const candidate = parseRelease(version) ?? 0;
-    return lowest <= candidate && candidate <= highest ? [candidate] : [];
+/** Empty where pragmas contradict each other, which solc then explains. */
+function allowedReleases(sources: SourceSet, roots: SourceUnit[]): ReleaseRange {
+  const ranges = [
+    ...releasesOfUnits({ ...sources, compiler: undefined, units: importClosure(sources, roots) }).values(),
+  ];
+  return {
+    lowest: ranges.reduce((most, range) => Math.max(most, range.lowest), 0),
+    highest: ranges.reduce((least, range) => Math.min(least, range.highest), Number.POSITIVE_INFINITY),
   };
+}
+
+function newestAllowed<Item extends { version: string | undefined }>(
+  items: Item[],
+  { lowest, highest }: ReleaseRange,
+): Item | undefined {
+  const releaseOf = ({ version }: Item) => parseRelease(version ?? '') ?? 0;
+  return items
+    .filter((item) => lowest <= releaseOf(item) && releaseOf(item) <= highest)
+    .sort((first, second) => releaseOf(second) - releaseOf(first))[0];
+}
+
+/** As Hardhat does, takes the newest of the project's compilers that the pragmas allow. */
+function projectChoice(sources: SourceSet, [root]: SourceUnit[], allowed: ReleaseRange): CompilerChoice | undefined {
+  const choices = (root && sources.choicesFor?.(root)) ?? [];
+  return newestAllowed(choices, allowed) ?? choices[0];
+}
+
+function versionIn(allowed: ReleaseRange): string {
   // The bundled compiler comes first because it is the same on every machine.
-  const [bundled] = allowed(bundledCompiler().version);
-  if (bundled) return releaseText(bundled);
-  const atHand = installedCompilers().flatMap(({ version }) => allowed(version));
-  return releaseText(atHand.length > 0 ? Math.max(...atHand) : Math.min(highest, Math.max(lowest, NEWEST_RELEASE)));
+  const atHand = newestAllowed([bundledCompiler()], allowed) ?? newestAllowed(installedCompilers(), allowed);
+  return atHand?.version ?? releaseText(Math.min(allowed.highest, Math.max(allowed.lowest, NEWEST_RELEASE)));
 }

@@ -1,0 +1,32 @@
+import { isObject, textAt, valueAt } from './json.ts';
+import type { CompilerSettings } from './source-set.ts';
+
+const DEFAULT_RUNS = 200;
+
+/** Explorers and environment variables give numbers as text, and TOML gives large ones as big integers. */
+export function countOf(value: unknown): number | undefined {
+  const isCount = ['number', 'bigint', 'string'].includes(typeof value) && /^\d+$/.test(String(value));
+  return isCount ? Math.min(Number(value), 2 ** 32 - 1) : undefined;
+}
+
+/** Reads the `settings` of solc's standard JSON, with solc's defaults. */
+export function readCompilerSettings(settings: unknown): CompilerSettings {
+  const details = valueAt(settings, 'optimizer', 'details');
+  const evmVersion = textAt(settings, 'evmVersion');
+  return {
+    optimizer: {
+      enabled: valueAt(settings, 'optimizer', 'enabled') === true,
+      runs: countOf(valueAt(settings, 'optimizer', 'runs')) ?? DEFAULT_RUNS,
+      ...(isObject(details) && { details }),
+    },
+    viaIR: valueAt(settings, 'viaIR') === true,
+    ...(evmVersion && evmVersion.toLowerCase() !== 'default' && { evmVersion }),
+  };
+}
+
+/** A record has `settings`, or only `optimizer`. Undefined if it has neither, which means unknown, not off. */
+export function recordSettings(record: unknown): CompilerSettings | undefined {
+  const [settings, optimizer] = [valueAt(record, 'settings'), valueAt(record, 'optimizer')];
+  if (!isObject(settings) && !isObject(optimizer)) return undefined;
+  return readCompilerSettings({ optimizer, ...(isObject(settings) && settings) });
+}
