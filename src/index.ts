@@ -9,3 +9,5 @@ export { type GraphOptions, graph } from './engine/graph.ts';
 export { type ScanOptions, type ScanProgress, type ScanSummary, scan } from './engine/scan.ts';
 export type { ScanResult } from './engine/scan-line.ts';
 export type { CorpusRecord } from './project/corpus-record.ts';
+export * from './rules/api.ts';
+export { loadRules } from './rules/load.ts';

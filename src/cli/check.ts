@@ -1,35 +1,72 @@
 import { Command, Option } from 'commander';
+import type { CheckOptions } from '../engine/check.ts';
 import { countBySeverity } from '../engine/results.ts';
-import { printableJson } from '../report/printable.ts';
+import type * as CheckBundle from './check-bundle.ts';
+import { FORMATS, type OutputFlags, writeBaseline, writeReports } from './check-output.ts';
 import { exitStatus } from './exit-status.ts';
-import { type AnalysisFlags, analysisOptions, withAnalysisFlags } from './options.ts';
-import { wantsColour, writeOutput } from './output.ts';
+import { type AnalysisFlags, analysisOptions, repeated, withAnalysisFlags } from './options.ts';
 
-interface CheckFlags extends AnalysisFlags {
-  format: 'text' | 'json';
-  out?: string;
+interface CheckFlags extends AnalysisFlags, OutputFlags {
   contract?: string;
+  suppress: boolean;
+  config?: string;
+  baseline?: string | false;
+  writeBaseline?: string;
+  exclude?: string[];
+  only?: string[];
+  skip?: string[];
 }
+
+const ruleIds = (text: string, earlier: string[] = []) => [...earlier, ...text.split(',').map((id) => id.trim())];
 
 export function checkCommand(): Command {
   const command = new Command('check')
     .description('find security flaws and gas hot spots, and grade each contract (the default)')
     .argument('[target...]', "a folder, a .sol file, standard JSON, an explorer's answer, an artifact or hex", ['.'])
-    .addOption(new Option('--format <format>', 'how to print the result').choices(['text', 'json']).default('text'))
+    .addOption(new Option('--format <format>', 'how to print the result').choices(FORMATS).default('text'))
     .option('--out <file>', 'write the result to a file')
-    .option('--contract <name>', 'grade and score this contract alone');
+    .option('--sarif <file>', 'also write SARIF to a file')
+    .option('--markdown <file>', 'also write Markdown to a file')
+    .option('--link-base <url>', "link Markdown's places to the repository's files under this URL")
+    .option('--contract <name>', 'grade and score this contract alone')
+    .option('--config <file>', "use this configuration in place of the project's solassay.toml")
+    .option('--exclude <glob>', 'do not report on these files (repeatable)', repeated)
+    .option('--only <rules>', 'report only these rules, parted by commas', ruleIds)
+    .option('--skip <rules>', 'do not report these rules', ruleIds)
+    .option('--baseline <file>', 'report only the findings that this file does not accept')
+    .option('--no-baseline', 'ignore the baseline that the configuration names')
+    .option('--write-baseline <file>', 'accept all present findings')
+    .option('--no-suppress', "ignore the project's suppression comments and configuration");
   return withAnalysisFlags(command).action(run);
 }
 
-async function run(targets: string[], flags: CheckFlags): Promise<void> {
+/** Users' rules import the library, so they run on the engine that shares its modules. */
+async function loadEngine({ rules }: CheckFlags): Promise<typeof CheckBundle & Pick<CheckOptions, 'rules'>> {
+  if (rules) {
+    const { loadRules } = await import('../rules/load.ts');
+    return { ...(await import('./check-bundle.ts')), rules: await loadRules(rules) };
+  }
   const [{ loadCheckBundle }, { tuneForOneProject }] = await Promise.all([
     import('./compiled.ts'),
     import('./v8-flags.ts'),
   ]);
-  const { checkWithSources, formatText } = loadCheckBundle();
+  const bundle = loadCheckBundle();
   tuneForOneProject();
-  const { result, sources } = checkWithSources(targets, { ...analysisOptions(flags), contract: flags.contract });
-  const text = flags.format === 'json' ? printableJson(result) : formatText(result, sources, wantsColour(flags.out));
-  process.exitCode = exitStatus(result.status === 'ok', countBySeverity(result), flags.failOn);
-  writeOutput(text, flags.out, targets);
+  return bundle;
+}
+
+async function run(targets: string[], flags: CheckFlags, command: Command): Promise<void> {
+  const { contract, suppress, config, exclude, only, skip } = flags;
+  const { checkWithSources, formatText, rules } = await loadEngine(flags);
+  const baseline = flags.writeBaseline === undefined ? flags.baseline : false;
+  const options = { ...analysisOptions(flags), contract, suppress, config, baseline, exclude, only, skip, rules };
+  const checked = checkWithSources(targets, options);
+  const isFailOnGiven = command.getOptionValueSource('failOn') !== 'default';
+  const failOn = isFailOnGiven ? flags.failOn : checked.failOn;
+
+  const { result } = checked;
+  const threshold = flags.writeBaseline === undefined ? failOn : 'none';
+  process.exitCode = exitStatus(result.status === 'ok', countBySeverity(result), threshold);
+  await writeReports(checked, flags, targets, formatText);
+  if (flags.writeBaseline !== undefined) await writeBaseline(result, flags.writeBaseline);
 }

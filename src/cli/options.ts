@@ -6,6 +6,7 @@ export interface AnalysisFlags {
   failOn: Threshold;
   models: boolean;
   info: boolean;
+  rules?: string[];
 }
 
 /** Adds the flags that `check` and `scan` share. */
@@ -17,11 +18,16 @@ export function withAnalysisFlags(command: Command): Command {
         .default('medium'),
     )
     .option('--no-models', 'skip GasGAT and GD-SAN')
-    .option('--info', 'also show findings of severity info', false);
+    .option('--info', 'also show findings of severity info', false)
+    .option('--rules <module>', 'also run the rules in this JavaScript module (repeatable)', repeated);
 }
 
 export function analysisOptions({ models, info, failOn }: AnalysisFlags): { models: boolean; info: boolean } {
   return { models, info: info || failOn === 'info' };
+}
+
+export function repeated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
 }
 
 export function positiveInteger(text: string): number {

@@ -29,6 +29,7 @@ async function run(files: string[], flags: ScanFlags): Promise<void> {
     ...analysisOptions(flags),
     out: flags.out ?? process.stdout,
     threads: flags.threads,
+    ruleModules: flags.rules,
     onProgress: ({ share, records }) => bar?.update(share, { records }),
   }).finally(() => bar?.stop());
 

@@ -37,6 +37,9 @@ export interface Problem {
   column?: number;
 }
 
+/** Something to look at that does not change the status, such as a suppression that hides nothing. */
+export type Warning = Omit<Problem, 'kind'>;
+
 export interface TraceStep {
   file: string;
   line: number;
@@ -197,6 +200,20 @@ export interface DeepResult {
   skipped: string[];
 }
 
+/** How much a check was told to leave out. */
+export interface Suppressed {
+  /** Findings that a comment hides. */
+  comments: number;
+  /** Findings whose rule is switched off. */
+  rules: number;
+  /** Findings that the baseline accepts. */
+  baseline: number;
+  /** Findings that the configuration rates lower than their rule does. */
+  lowered: number;
+  /** Files that are excluded. */
+  files: number;
+}
+
 export interface CheckResult {
   version: typeof RESULT_VERSION;
   /** `partial`: something could not be analysed. `failed`: nothing could. */
@@ -207,4 +224,8 @@ export interface CheckResult {
   findings: Finding[];
   contracts: ContractResult[];
   deep?: DeepResult;
+  /** Absent for a record, in which nothing can be suppressed. */
+  suppressed?: Suppressed;
+  /** Absent for a record. */
+  warnings?: Warning[];
 }

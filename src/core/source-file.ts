@@ -16,10 +16,11 @@ export class SourceFile {
   readonly text: string;
   private lineStarts: number[] | undefined;
 
-  /** `path` is the name that results show. */
+  /** `path` is the name that results show, and `stableName` one that is the same from any working folder. */
   constructor(
     readonly path: string,
     text: string,
+    readonly stableName = path,
   ) {
     const unmarked = text.charCodeAt(0) === 0xfeff ? text.slice(1) : text;
     this.text = unmarked.includes('\r') ? unmarked.replace(/\r\n?/g, '\n') : unmarked;
@@ -40,6 +41,10 @@ export class SourceFile {
       else high = middle - 1;
     }
     return { line: low + 1, column: offset - (starts[low] ?? 0) + 1 };
+  }
+
+  offset({ line, column }: Position): number {
+    return (this.starts()[line - 1] ?? this.text.length) + column - 1;
   }
 
   lineText(line: number): string {

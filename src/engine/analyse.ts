@@ -8,6 +8,7 @@ import { assessRisk } from '../models/gdsan/index.ts';
 import type { SourceSet } from '../project/source-set.ts';
 import { toFindings } from '../rules/findings.ts';
 import { RULES } from '../rules/index.ts';
+import type { Rule } from '../rules/rule.ts';
 import { runRules } from '../rules/run.ts';
 import { mainContract, problemsOf, programOf } from './program.ts';
 import { QuietLibraries } from './quiet-libraries.ts';
@@ -25,6 +26,8 @@ export interface AnalysisOptions {
   models: boolean;
   /** Also keep the findings of severity `info`. */
   info: boolean;
+  /** The user's own rules, to run beside ours. */
+  rules?: readonly Rule[];
 }
 
 /** Sources in, result out. */
@@ -32,11 +35,13 @@ export function analyse(
   { sources, contract: name, runtime: hex }: AnalysisInput,
   options: AnalysisOptions,
 ): CheckResult {
-  const libraries = options.info ? undefined : new QuietLibraries();
+  const allRules = [...RULES, ...(options.rules ?? [])];
+  // A library that is quiet under our rules need not be under others.
+  const libraries = options.info || options.rules?.length ? undefined : new QuietLibraries();
   const program = programOf(sources, libraries);
   const files = program.userUnits.map((unit) => unit.file.path);
   const runtime = hex ? decodeBytecode(hex) : undefined;
-  const rules = options.info ? RULES : RULES.filter((rule) => rule.severity !== 'info');
+  const rules = options.info ? allRules : allRules.filter((rule) => rule.severity !== 'info');
   const observations = runRules(program, rules).filter(({ severity }) => options.info || severity !== 'info');
   libraries?.learn(program, observations);
   const findings = toFindings(observations);

@@ -3,6 +3,7 @@ import type { CheckResult } from '../core/result.ts';
 import { type CorpusRecord, validateRecord } from '../project/corpus-record.ts';
 import { loadRecordSources } from '../project/record.ts';
 import type { Program } from '../project/targets.ts';
+import type { Rule } from '../rules/rule.ts';
 import { analyse } from './analyse.ts';
 import { failedResult } from './results.ts';
 
@@ -11,12 +12,14 @@ export interface AnalysisOptions {
   models?: boolean;
   /** Whether findings of severity `info` are kept. They are not by default. */
   info?: boolean;
+  /** Rules to run beside the built-in ones. */
+  rules?: readonly Rule[];
 }
 
 /** Analyses one program, and turns a fault of ours into a problem so that other programs go on. */
-export function checkProgram(program: Program, { models = true, info = false }: AnalysisOptions): CheckResult {
+export function checkProgram(program: Program, { models = true, info = false, rules }: AnalysisOptions): CheckResult {
   try {
-    return analyse(program, { models, info });
+    return analyse(program, { models, info, rules });
   } catch (error) {
     const message = `the analysis failed: ${describeError(error)}`;
     return failedResult([...program.sources.problems, { kind: 'internal', message }]);

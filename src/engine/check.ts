@@ -1,12 +1,36 @@
-import type { CheckResult } from '../core/result.ts';
+import type { CheckResult, Severity } from '../core/result.ts';
 import type { SourceFile } from '../core/source-file.ts';
 import { type LoadOptions, loadTargets, type Program } from '../project/targets.ts';
+import { RULES } from '../rules/index.ts';
+import type { Rule } from '../rules/rule.ts';
 import { type AnalysisOptions, checkProgram } from './check-record.ts';
-import { failedResult, mergeResults } from './results.ts';
+import { distinct, failedResult, mergeResults } from './results.ts';
+import { Triage, type TriageOptions } from './triage/triage.ts';
 
-export interface CheckOptions extends AnalysisOptions, LoadOptions {
+export interface CheckOptions extends AnalysisOptions, TriageOptions, Pick<LoadOptions, 'cwd' | 'env'> {
   /** The one contract to grade and score. Findings still cover all the code. */
   contract?: string;
+}
+
+/** A result, with what reports and the command need beside it. */
+export interface CheckRun {
+  result: CheckResult;
+  /** The text that was analysed, by the path that the result shows. */
+  sources: Map<string, SourceFile>;
+  /** The paths of `sources` in which a comment can suppress a finding. */
+  ownFiles: Set<string>;
+  rules: readonly Omit<Rule, 'scope' | 'check'>[];
+  /** The threshold that the configuration asks for. */
+  failOn: Severity | 'none';
+  /** The configuration files and baselines that were read. */
+  inputs: string[];
+}
+
+/** A check between reading and reporting, for callers that analyse in their own way. */
+export interface CheckPlan {
+  jobs: { program: Program; options: AnalysisOptions }[];
+  /** Takes one result for each job, and applies comments, configuration and baselines. */
+  finish(results: readonly CheckResult[]): CheckRun;
 }
 
 /** Checks folders, files and bytecode. Bad input never throws: it is listed in the result's `problems`. */
@@ -14,23 +38,48 @@ export function check(targets: string | readonly string[] = '.', options: CheckO
   return checkWithSources(targets, options).result;
 }
 
-/** Also returns the text that was analysed, by the path that the result shows, for reports that quote it. */
-export function checkWithSources(
-  targets: string | readonly string[],
-  options: CheckOptions,
-): { result: CheckResult; sources: Map<string, SourceFile> } {
+export function checkWithSources(targets: string | readonly string[], options: CheckOptions & LoadOptions): CheckRun {
+  const { jobs, finish } = planCheck(targets, options);
+  return finish(jobs.map((job) => checkProgram(job.program, job.options)));
+}
+
+export function planCheck(targets: string | readonly string[], options: CheckOptions & LoadOptions): CheckPlan {
+  const { contract, suppress = true } = options;
   const named = [targets].flat();
-  const { programs, problems } = loadTargets(named.length > 0 ? named : ['.'], options);
-  const { contract } = options;
-  const isFound = contract !== undefined && programs.some((program) => declares(program, contract));
-  const results = programs.map((program) => {
-    if (contract === undefined) return checkProgram(program, options);
-    if (!isFound || declares(program, contract)) return checkProgram({ ...program, contract }, options);
-    return { ...checkProgram(program, { ...options, models: false }), contracts: [] };
+  const rules = [...RULES, ...(options.rules ?? [])];
+  const triage = new Triage(rules, options);
+  const loaded = loadTargets(named.length > 0 ? named : ['.'], { ...options, isExcluded: triage.isExcluded });
+
+  const isFound = contract !== undefined && loaded.programs.some((program) => declares(program, contract));
+  const jobs = loaded.programs.map((program) => {
+    const isAside = isFound && !declares(program, contract);
+    const sources = suppress ? program.sources : { ...program.sources, isOwn: false };
+    return {
+      isAside,
+      program: { ...program, sources, ...(contract !== undefined && !isAside && { contract }) },
+      options: { ...options, info: options.info || triage.needsInfo(sources), ...(isAside && { models: false }) },
+    };
   });
-  if (problems.length > 0) results.unshift(failedResult(problems));
-  const files = programs.flatMap(({ sources }) => sources.units.map(({ file }) => file));
-  return { result: mergeResults(results), sources: new Map(files.map((file) => [file.path, file])) };
+
+  const finish = (results: readonly CheckResult[]): CheckRun => {
+    const parts = jobs.flatMap(({ program, isAside }, at) => {
+      const result = results[at];
+      return result ? triage.apply(program.sources, isAside ? { ...result, contracts: [] } : result) : [];
+    });
+    if (loaded.problems.length > 0) parts.unshift(failedResult(loaded.problems));
+    const merged = mergeResults(parts);
+    const warnings = [...loaded.warnings, ...parts.flatMap((part) => part.warnings ?? [])];
+    const sets = jobs.map(({ program }) => program.sources);
+    return {
+      result: triage.finish({ ...merged, warnings: distinct(warnings) }),
+      sources: new Map(sets.flatMap(({ units }) => units.map(({ file }) => [file.path, file] as const))),
+      ownFiles: new Set(sets.flatMap(({ units, isOwn }) => (isOwn ? units.map(({ file }) => file.path) : []))),
+      rules,
+      failOn: triage.failOn,
+      inputs: triage.inputs,
+    };
+  };
+  return { jobs, finish };
 }
 
 function declares({ sources, contract }: Program, name: string): boolean {

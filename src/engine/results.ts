@@ -21,6 +21,12 @@ export function mergeResults(results: readonly CheckResult[]): CheckResult {
   };
 }
 
+export function withProblems(result: CheckResult, problems: readonly Problem[]): CheckResult {
+  if (problems.length === 0) return result;
+  const status = result.status === 'ok' ? 'partial' : result.status;
+  return { ...result, status, problems: [...problems, ...result.problems] };
+}
+
 export function distinct<T>(items: T[]): T[] {
   return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
 }

@@ -2,11 +2,22 @@ import { describeError } from '../core/errors.ts';
 import type { CheckResult, Problem } from '../core/result.ts';
 import { parseRecordLine } from '../project/corpus.ts';
 import { isObject } from '../project/json.ts';
+import { loadRules } from '../rules/load.ts';
+import type { Rule } from '../rules/rule.ts';
 import { type AnalysisOptions, checkRecord } from './check-record.ts';
 import { failedResult } from './results.ts';
 import { recoverId, type ScanItem, type ScanLine, toScanLine } from './scan-line.ts';
 
-export default function scanBatch({ items, options }: { items: ScanItem[]; options: AnalysisOptions }): ScanLine[] {
+interface Batch {
+  items: ScanItem[];
+  options: AnalysisOptions & { ruleModules: string[] };
+}
+
+let rules: Promise<Rule[]> | undefined;
+
+export default async function scanBatch({ items, options: given }: Batch): Promise<ScanLine[]> {
+  rules ??= loadRules(given.ruleModules);
+  const options = { ...given, rules: await rules };
   return items.map((item) => {
     if (item.problem) return toScanLine(recoverId(item), failedResult([item.problem]));
     let record: unknown;

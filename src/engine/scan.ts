@@ -10,11 +10,13 @@ import { refuseToOverwrite } from './output-file.ts';
 import { countBySeverity, failedResult, type SeverityCounts } from './results.ts';
 import { recoverId, type ScanItem, type ScanLine, toScanLine } from './scan-line.ts';
 
-export interface ScanOptions extends AnalysisOptions {
+export interface ScanOptions extends Omit<AnalysisOptions, 'rules'> {
   /** A file to write, or a stream, which is left open. */
   out: string | Writable;
   /** By default, one for each core. */
   threads?: number;
+  /** Modules with rules to run beside the built-in ones. Each thread loads them. */
+  ruleModules?: readonly string[];
   onProgress?: (progress: ScanProgress) => void;
 }
 
@@ -38,10 +40,13 @@ const BATCH_RECORDS = 32;
  * A broken record fails alone. Rejects, before anything is written, if an input is missing or is the output.
  */
 export async function scan(files: readonly string[], options: ScanOptions): Promise<ScanSummary> {
-  const { out, threads = availableParallelism(), models, info, onProgress } = options;
+  const { out, threads = availableParallelism(), models, info, ruleModules = [], onProgress } = options;
   if (!Number.isInteger(threads) || threads < 1) throw new InputError('threads must be a whole number from 1 up');
   const totalBytes = files.reduce((sum, file) => sum + inputSize(file), 0);
   if (typeof out === 'string') refuseToOverwrite(out, files);
+
+  // A faulty module would otherwise fail every record.
+  if (ruleModules.length > 0) await (await import('../rules/load.ts')).loadRules(ruleModules);
 
   let bytesRead = 0;
   const { mapInOrder } = await import('./ordered-pool.ts');
@@ -50,7 +55,7 @@ export async function scan(files: readonly string[], options: ScanOptions): Prom
   });
   const outputs = mapInOrder<ScanItem, ScanLine>(batches, {
     worker: new URL('./scan-worker.js', import.meta.url),
-    options: { models, info },
+    options: { models, info, ruleModules },
     threads,
     heapMebibytes: 4096,
     onCrash(item, error) {

@@ -19,12 +19,12 @@ export function tooManyFiles(): Problem {
 }
 
 /** Parses one source, or says why nothing in it can be read. */
-export function parseSource(path: string, text: string): SourceUnit | Problem {
+export function parseSource(path: string, text: string, stableName = path): SourceUnit | Problem {
   if (text.length > LIMITS.sourceBytes / 3 && Buffer.byteLength(text) > LIMITS.sourceBytes) {
     return tooLarge(path, LIMITS.sourceBytes, 'one source file');
   }
   try {
-    const unit = parse(new SourceFile(path, text));
+    const unit = parse(new SourceFile(path, text, stableName));
     // solc accepts any byte in a comment, so a NUL alone does not make a file binary.
     if (unit.problems.length === 0 || !text.includes('\0')) return unit;
     return { kind: 'input', message: 'not Solidity source: the file is binary, or not saved as UTF-8', file: path };

@@ -3,6 +3,7 @@ import type { SourceUnit } from '../syntax/tree.ts';
 import type { Disk } from './disk.ts';
 import { ImportFinder } from './import-finder.ts';
 import { emptySourceSet, isUnit, link, parseSource, tooManyFiles } from './link.ts';
+import { stableName } from './project.ts';
 import type { Selection } from './selection.ts';
 import type { SourceSet } from './source-set.ts';
 
@@ -19,7 +20,7 @@ export function loadSelection(disk: Disk, selection: Selection): SourceSet {
   const load = (path: string): SourceUnit | undefined => {
     if (units.has(path)) return units.get(path);
     const text = disk.read(path, SOURCE_LIMIT);
-    const unit = typeof text === 'string' ? parseSource(disk.shown(path), text) : text;
+    const unit = typeof text === 'string' ? parseSource(disk.shown(path), text, stableName(disk, project, path)) : text;
     units.set(path, isUnit(unit) ? unit : undefined);
     if (isUnit(unit)) paths.set(unit, path);
     else problems.push(unit);
@@ -40,5 +41,12 @@ export function loadSelection(disk: Disk, selection: Selection): SourceSet {
   const sources = link(userUnits, resolve, { compiler: project.compiler, problems });
   const isUsers = (unit: SourceUnit) => sources.userUnits.has(unit) || strays.has(paths.get(unit) ?? '');
   const choicesFor = (unit: SourceUnit) => project.choicesFor(paths.get(unit) ?? project.root);
-  return { ...sources, settings: project.settings, choicesFor, userUnits: new Set(sources.units.filter(isUsers)) };
+  return {
+    ...sources,
+    settings: project.settings,
+    choicesFor,
+    userUnits: new Set(sources.units.filter(isUsers)),
+    isOnDisk: true,
+    isOwn: true,
+  };
 }

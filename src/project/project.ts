@@ -32,14 +32,21 @@ export interface Project {
   problems: Problem[];
 }
 
-const CONFIGURATION_LIMIT = { bytes: LIMITS.sourceBytes, of: 'one configuration file' };
+export const CONFIGURATION_LIMIT = { bytes: LIMITS.sourceBytes, of: 'one configuration file' };
+
+const ROOT_MARKS = ['remappings.txt', 'package.json', '.git'];
+
+/** A file's name from its project's root. Where nothing marks a root, that depends on the working folder and is left out. */
+export function stableName(disk: Disk, { root }: Project, path: string): string {
+  return isConfigured(disk, root) || disk.find(root, ...ROOT_MARKS) ? portablePath(root, path) : basename(path);
+}
 
 export function isConfigured(disk: Disk, folder: string): boolean {
   return disk.find(folder, 'foundry.toml', ...HARDHAT_FILES) !== undefined;
 }
 
 /** The folders that a project around `folder` could start at: not past its repository or package, nor in the home folder. */
-function enclosingFolders(disk: Disk, folder: string): string[] {
+export function enclosingFolders(disk: Disk, folder: string): string[] {
   const folders: string[] = [];
   for (const candidate of ancestors(folder)) {
     const isShared =
@@ -55,7 +62,7 @@ export function findRoot(disk: Disk, folder: string): string {
   const folders = enclosingFolders(disk, folder);
   return (
     folders.find((candidate) => isConfigured(disk, candidate)) ??
-    folders.find((candidate) => disk.find(candidate, 'remappings.txt', 'package.json', '.git')) ??
+    folders.find((candidate) => disk.find(candidate, ...ROOT_MARKS)) ??
     // With nothing else to go by, the working folder is the base path, as it is for solc.
     folders.find((candidate) => candidate === disk.cwd) ??
     folder

@@ -34,7 +34,7 @@ export function loadRecordSources(
   const unitNames = new Map<SourceUnit, string>();
   const load = (name: string): SourceUnit | undefined => {
     if (units.has(name)) return units.get(name);
-    const unit = parseSource(shownAs(name), sources[name] ?? '');
+    const unit = parseSource(shownAs(name), sources[name] ?? '', name);
     units.set(name, isUnit(unit) ? unit : undefined);
     if (isUnit(unit)) unitNames.set(unit, name);
     else problems.push(unit);

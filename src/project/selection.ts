@@ -35,6 +35,7 @@ export class Selector {
   constructor(
     private readonly disk: Disk,
     private readonly env: Environment,
+    private readonly isExcluded?: (path: string) => boolean,
   ) {}
 
   get selections(): Selection[] {
@@ -55,7 +56,8 @@ export class Selector {
     const walk = { selection, target, keepsTests, visited: new Set<string>() };
     const found = target === root ? this.walkProject(walk) : this.walkFolder(walk, target, true);
     if (found > 0) return;
-    const message = 'holds no .sol file other than tests, scripts and dependencies; name those to check them';
+    const message =
+      'holds no .sol file other than tests, scripts, dependencies and excluded ones; name those to check them';
     selection.problems.push(this.disk.problem('input', target, message));
   }
 
@@ -110,6 +112,7 @@ export class Selector {
       if ('kind' in followed) {
         found += report(followed);
       } else if (!followed.isFolder) {
+        if (this.isExcluded?.(followed.path)) continue;
         (isSources ? files : strays).add(followed.path);
         found += Number(isSources);
       } else if (isConfigured(this.disk, followed.path) && !project.sourceFolders.includes(followed.path)) {

@@ -29,6 +29,10 @@ export interface SourceSet {
   settings?: CompilerSettings;
   /** Where the project has several compilers or rules by file: those that may build this one. It may read files. */
   choicesFor?(unit: SourceUnit): CompilerChoice[];
+  /** Whether the units' paths are places on disk, and not just names in a record or an explorer's answer. */
+  isOnDisk?: boolean;
+  /** Whether the code is trusted to hide findings, by a comment or by a test double's name. */
+  isOwn?: boolean;
   /** Everything that went wrong while reading, syntax errors included. */
   problems: Problem[];
 }

@@ -2,7 +2,7 @@ import { realpathSync, statSync } from 'node:fs';
 import { parse, resolve } from 'node:path';
 import { describeError, InputError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
-import type { Problem } from '../core/result.ts';
+import type { Problem, Warning } from '../core/result.ts';
 import { type Dependents, loadWithDependents } from './dependents.ts';
 import { Disk, realPath } from './disk.ts';
 import { type Document, fromBytecode, readDocument } from './documents.ts';
@@ -29,6 +29,21 @@ export interface LoadOptions {
   env?: Environment;
   /** Also loads the files of each project that import the user's. */
   withDependents?: boolean;
+  /** Whether a file found in a folder, given by its absolute path, is left out. */
+  isExcluded?: (path: string) => boolean;
+  /** What the services gave for the targets that are addresses. */
+  fetched?: Fetched;
+}
+
+export interface Fetched {
+  /** By address in lower case. The implementations behind proxies are among them. */
+  documents: Map<string, Document>;
+  problems: Problem[];
+  warnings: Warning[];
+}
+
+export function isAddress(target: string): boolean {
+  return /^0x[0-9a-f]{40}$/i.test(target);
 }
 
 const DOCUMENT_LIMIT = { bytes: LIMITS.recordBytes, of: 'one JSON or bytecode file' };
@@ -36,14 +51,15 @@ const DOCUMENT_LIMIT = { bytes: LIMITS.recordBytes, of: 'one JSON or bytecode fi
 /** Reads the targets of a command. `problems` are those of targets that yielded no program. */
 export function loadTargets(
   targets: readonly string[],
-  { cwd = process.cwd(), env = process.env, withDependents }: LoadOptions = {},
-): { programs: Program[]; problems: Problem[] } {
+  { cwd = process.cwd(), env = process.env, withDependents, isExcluded, fetched }: LoadOptions = {},
+): { programs: Program[]; problems: Problem[]; warnings: Warning[] } {
   const disk = new Disk(realPath(cwd) ?? resolve(cwd));
-  const selector = new Selector(disk, env);
-  const documents = new Map<string, Document>();
-  const problems: Problem[] = [];
+  const selector = new Selector(disk, env, isExcluded);
+  const documents = new Map(fetched?.documents);
+  const problems = [...(fetched?.problems ?? [])];
 
   for (const target of targets) {
+    if (fetched && isAddress(target)) continue;
     const given = resolve(disk.cwd, target);
     const isLiteral = /^0x[0-9a-f]*$/i.test(target) && realPath(given) === undefined;
     try {
@@ -77,11 +93,10 @@ export function loadTargets(
     const sources = loadRecordSources(document, { shownAs, isUsers: document.isUsers });
     programs.push({ sources, contract: document.contract, runtime: document.runtime });
   }
-  return { programs, problems };
+  return { programs, problems, warnings: fetched?.warnings ?? [] };
 }
 
 function readLiteral(hex: string): Document {
-  if (hex.length === 42)
-    throw new InputError(`${hex} is an address: save the explorer's answer for it and check that file`);
+  if (isAddress(hex)) throw new InputError(`${hex} is an address: name its chain, as in \`solassay check --chain 1\``);
   return fromBytecode(hex, 'Bytecode');
 }

@@ -6,6 +6,7 @@ import {
   type Problem,
   type Saving,
   SEVERITIES,
+  type Warning,
 } from '../core/result.ts';
 import type { SourceFile } from '../core/source-file.ts';
 import { countBySeverity, type SeverityCounts } from '../engine/results.ts';
@@ -36,6 +37,7 @@ export function formatText(result: CheckResult, sources: ReadonlyMap<string, Sou
     ...section('Notes', findings('info')),
     ...section('Contracts', [contractLines(result.contracts, colours).join('\n')]),
     ...section('Problems', [result.problems.map((problem) => problemLine(problem, colours)).join('\n')]),
+    ...section('Warnings', [(result.warnings ?? []).map((warning) => `  ${placedText(warning)}`).join('\n')]),
     summary(result, colours),
   ];
   return `${blocks.join('\n\n')}\n`;
@@ -151,8 +153,26 @@ function contractLines(contracts: ContractResult[], colours: Colours): string[] 
 }
 
 export function problemLine(problem: Problem, { red }: Colours): string {
-  const where = place(problem);
-  return `  ${red(problem.kind)}  ${where && `${where}: `}${printable(problem.message)}`;
+  return `  ${red(problem.kind)}  ${placedText(problem)}`;
+}
+
+export function placedText(warning: Warning): string {
+  const where = place(warning);
+  return `${where && `${where}: `}${printable(warning.message)}`;
+}
+
+/** Such as `Suppressed: 2 by comments, 1 by the baseline.` Empty when nothing is. */
+export function suppressedText({ suppressed }: CheckResult): string {
+  if (!suppressed) return '';
+  const { comments, rules, baseline, lowered, files } = suppressed;
+  const parts = [
+    comments && `${comments} by comments`,
+    rules && `${rules} by rules switched off`,
+    baseline && `${baseline} by the baseline`,
+    lowered && `${lowered} lowered by the configuration`,
+    files && `${counted(files, 'file')} excluded`,
+  ].filter(Boolean);
+  return parts.length > 0 ? `Suppressed: ${parts.join(', ')}.` : '';
 }
 
 function summary(result: CheckResult, colours: Colours): string {
@@ -161,7 +181,8 @@ function summary(result: CheckResult, colours: Colours): string {
   const scope =
     counted(result.contracts.length, 'contract') +
     (result.files.length > 0 ? ` in ${counted(result.files.length, 'file')}` : '');
-  const line = `Checked ${scope}: ${formatCounts(countBySeverity(result), colours)}.`;
+  const line =
+    `Checked ${scope}: ${formatCounts(countBySeverity(result), colours)}. ${suppressedText(result)}`.trimEnd();
   if (result.status === 'ok') return line;
   return `${line}\n${warn(`Incomplete: ${counted(result.problems.length, 'problem')} kept some code from being analysed.`)}`;
 }

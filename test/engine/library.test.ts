@@ -15,8 +15,9 @@ const TWO_PROJECTS = {
 
 test('the exports', () => {
   expect(Object.keys(library).sort()).toEqual([
-    ...['CONFIDENCES', 'InputError', 'LIMITS', 'RESULT_VERSION', 'SECURITY_CLASSES', 'SEVERITIES'],
-    ...['check', 'checkRecord', 'graph', 'scan'],
+    ...['CONFIDENCES', 'InputError', 'LIMITS', 'RESULT_VERSION', 'SECURITY_CLASSES', 'SEVERITIES', 'Source'],
+    ...['check', 'checkRecord', 'defineRule', 'graph', 'guardOf', 'loadRules', 'locate', 'locateUse', 'nameLocation'],
+    ...['pathTo', 'quote', 'scan', 'stepAt', 'walk'],
   ]);
 });
 

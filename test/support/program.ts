@@ -10,7 +10,7 @@ export function programOf(source) {
   const text = /pragma solidity/.test(source) ? source : `${source}\npragma solidity ^0.8.28;`;
   const sources = loadRecordSources({ sources: { 'Test.sol': text } });
   expect(sources.problems.filter((problem) => problem.kind !== 'import')).toEqual([]);
-  return new Program(createSemantics(sources));
+  return new Program(createSemantics({ ...sources, isOwn: true }));
 }
 
 export function findingsOf(rule, source) {

@@ -15,6 +15,8 @@ function isTestDouble({ name }: ContractDefinition, bases: readonly ContractDefi
 /** A test double's own functions are open on purpose. What it inherits is judged as usual. */
 function discount(contract: ContractAnalysis, observation: Observation): Observation {
   const { at, steps = [], severity } = observation;
+  // In a record or an explorer's answer, a name would let the author hide a finding.
+  if (!contract.program.semantics.sources.isOwn) return observation;
   if (severity === 'low' || severity === 'info') return observation;
   const { linearization } = contract.model;
   const { unit, span } = steps[0]?.at ?? at;

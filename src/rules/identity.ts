@@ -1,0 +1,51 @@
+import type { Location } from '../analysis/events.ts';
+import type { SourceFile, Span } from '../core/source-file.ts';
+import { headAt, membersAt } from '../syntax/heads.ts';
+import { tokenize } from '../syntax/tokenize.ts';
+import { Token } from '../syntax/tokens.ts';
+
+/** Bounds the work for each finding in a giant statement. */
+const MOST_CHARACTERS = 100_000;
+
+/** What formatters add, drop or reorder. */
+const LOOSE = new Set([
+  ...'(){};',
+  ...['public', 'private', 'internal', 'external', 'constant', 'immutable', 'transient'],
+  ...['view', 'pure', 'payable', 'virtual', 'override'],
+]);
+const LONG_TYPES = new Map([
+  ['uint', 'uint256'],
+  ['int', 'int256'],
+  ['byte', 'bytes1'],
+]);
+
+function spelling(kind: Token | undefined, text: string): string {
+  if (kind === Token.String || kind === Token.UnicodeString) return text.replace(/["'\\]/g, '');
+  if (kind === Token.HexString) return text.replace(/["'_]/g, '').toLowerCase();
+  if (kind !== Token.Number) return LOOSE.has(text) ? '' : (LONG_TYPES.get(text) ?? text);
+  const digits = text.replaceAll('_', '').toLowerCase();
+  return digits.startsWith('0x') ? digits : digits.replace(/^0+|(\.\d*[1-9])0+(?=e|$)|\.0*(?=e|$)/g, '$1');
+}
+
+/** The code in one spelling, whichever way a formatter writes it. */
+function plainCode(file: SourceFile, { start, end }: Span): string {
+  const text = file.text.slice(start, Math.min(end, start + MOST_CHARACTERS));
+  const { kinds, starts, ends, count } = tokenize(text);
+  let code = '';
+  for (let at = 0; at < count; at++) code += spelling(kinds[at], text.slice(starts[at], ends[at]));
+  return code;
+}
+
+/** What the code says, and which statement and declaration it is in. Lines, layout and the working folder do not count. */
+export function identityOf({ unit, span }: Location): string {
+  const { file } = unit;
+  const names = membersAt(unit, span.start).map((member) => {
+    if (member.kind !== 'FunctionDefinition') return 'name' in member ? member.name : '';
+    const types = member.parameters.map(({ typeName }) => typeName && plainCode(file, typeName));
+    return `${member.name || member.form}(${types})`;
+  });
+  const head = headAt(unit, span.start);
+  // A span may take in a whole body, where any edit would otherwise make the finding a new one.
+  const own = plainCode(file, { start: span.start, end: Math.min(span.end, head?.end ?? span.end) });
+  return [file.stableName, ...names, own, head?.isStatement ? plainCode(file, head) : ''].join('\n');
+}

@@ -1,0 +1,141 @@
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { format } from 'prettier';
+import solidity from 'prettier-plugin-solidity';
+import { describe, expect, test } from 'vitest';
+import { check } from '../../src/engine/check.ts';
+import { checkRecord } from '../../src/engine/check-record.ts';
+import { formatBaseline, newFindings } from '../../src/engine/triage/baseline.ts';
+import { RULES } from '../../src/rules/index.ts';
+import { tokenize } from '../../src/syntax/tokenize.ts';
+import { folderWith } from '../project/folder.ts';
+import { checked, contract, flawed, KILL, linesOf } from './support.ts';
+
+const findingsIn = (source) => checkRecord({ sources: { 'A.sol': source } }, { models: false, info: true }).findings;
+const entriesOf = (findings) => JSON.parse(formatBaseline(findings)).findings;
+const fingerprints = (source) =>
+  findingsIn(source)
+    .map(({ rule, fingerprint }) => `${rule} ${fingerprint}`)
+    .sort();
+// That rule reports the spacing of `=-` itself, so a formatter rightly changes its findings.
+const EXAMPLES = RULES.filter(({ id }) => id !== 'mistyped-operator');
+const narrow = { parser: 'slang', plugins: [solidity], printWidth: 40, singleQuote: true, bracketSpacing: true };
+
+/** Puts `gaps` before the tokens in turn. A pragma is kept whole, since its version is not made of tokens. */
+function spread(source, gaps) {
+  const { starts, count } = tokenize(source);
+  const pieces = Array.from({ length: count }, (_, at) => source.slice(at === 0 ? 0 : starts[at], starts[at + 1]));
+  let isPragma = false;
+  return pieces.reduce((text, piece, at) => {
+    const gap = isPragma || piece.startsWith('.') || text.endsWith('.') ? '' : gaps[at % gaps.length];
+    isPragma = /pragma\s*$/.test(piece) || (isPragma && !piece.startsWith(';'));
+    return text + gap + piece;
+  }, '');
+}
+
+describe('fingerprints', () => {
+  test("survive Prettier, on every rule's example", async () => {
+    for (const { id, bad } of EXAMPLES) {
+      const formatted = await format(bad, narrow);
+      expect(formatted).not.toBe(bad);
+      expect([id, fingerprints(formatted)]).toEqual([id, fingerprints(bad)]);
+    }
+  });
+
+  test('survive lines and comments between any tokens', () => {
+    const gaps = fc.array(fc.constantFrom('', ' ', '\n\n', '\r\n\t', ' /* a; } " */ ', ' // é\n'), { minLength: 1 });
+    const holds = ({ bad }, gaps) => {
+      expect(fingerprints(spread(bad, gaps))).toEqual(fingerprints(bad));
+    };
+    fc.assert(fc.property(fc.constantFrom(...EXAMPLES), gaps, holds), { seed: 1, numRuns: 120 });
+  });
+
+  test("survive other formatters' spellings", () => {
+    const withBody = (type, body) => contract(`function f(${type} a, address to) external { ${body} }`);
+    const before = withBody('uint', `if (a > 1) to.call(abi.encode('it\\'s', a * 1000000 / .5e1, 0xAB, hex'AB'));`);
+    const after = withBody(
+      'uint256',
+      `if (a > 1) { to.call(abi.encode("it's", (a * 1_000_000) / 0.50e1, 0xab, hex"ab")); }`,
+    );
+    expect(fingerprints(before)).not.toEqual([]);
+    expect(fingerprints(after)).toEqual(fingerprints(before));
+  });
+
+  test.each([[{ 'p/foundry.toml': '' }], [{}]])('are the same in any checkout and working folder: %j', (mark) => {
+    const from = (folder, target) => {
+      const cwd = join(folderWith({ ...mark, 'p/src/A.sol': flawed() }), folder);
+      return check(target, { cwd, models: false }).findings.map(({ fingerprint }) => fingerprint);
+    };
+    const expected = from('p', '.');
+    expect(expected).not.toEqual([]);
+    expect([from('.', 'p'), from('p/src', '.'), from('p/src', 'A.sol')]).toEqual([expected, expected, expected]);
+  });
+});
+
+describe('a baseline', () => {
+  test('lets no old finding back and hides no new one, after lines are inserted and the code is reformatted', async () => {
+    const call = fc.record({ place: fc.nat(3), payload: fc.nat(50), isNew: fc.boolean() });
+    const calls = fc.uniqueArray(call, { selector: ({ place, payload }) => `${place} ${payload}`, minLength: 2 });
+    const HEADERS = ['f(uint a) external', 'f(int a) external', 'g() external', 'fallback() external'];
+    const source = (calls) => {
+      const line = ({ payload, isNew }) =>
+        `if (on) to.call(abi.encode('${payload}', 2 * 3 / 1)); ${isNew ? '// new' : ''}\n`;
+      const members = HEADERS.map((header, at) => {
+        const body = calls
+          .filter(({ place }) => place === at)
+          .map(line)
+          .join('');
+        return `${header.startsWith('fallback') ? '' : 'function '}${header} {\n${body}}`;
+      });
+      return contract(`address to = msg.sender; bool on = true;\n${members.join('\n')}`);
+    };
+    const unchecked = (text) => findingsIn(text).filter(({ rule }) => rule === 'unchecked-call');
+    const holds = async (calls) => {
+      const entries = entriesOf(unchecked(source(calls.filter(({ isNew }) => !isNew))));
+      const edited = await format(`// A new header.\n\n${source(calls)}`, { ...narrow, singleQuote: false });
+      const findings = unchecked(edited);
+      const inOrder = calls.toSorted((first, second) => first.place - second.place);
+      const byLine = (list) => list.map(({ line }) => line).sort((first, second) => first - second);
+      expect(findings).toHaveLength(calls.length);
+      expect(byLine(newFindings(findings, entries))).toEqual(byLine(findings).filter((_, at) => inOrder[at].isNew));
+    };
+    await fc.assert(fc.asyncProperty(calls, holds), { seed: 1, numRuns: 25 });
+  });
+
+  const withBaseline = (before, after, options = {}) =>
+    checked({ ...after, 'base.json': formatBaseline(checked(before).findings) }, { baseline: 'base.json', ...options });
+
+  test('accepts as many identical statements as it saw', () => {
+    const calls = (count) => ({
+      'A.sol': contract(`address to = msg.sender; function f() external {${'\nto.call("");'.repeat(count)} }`),
+    });
+    expect(linesOf(withBaseline(calls(2), calls(3)), 'unchecked-call')).toHaveLength(1);
+  });
+
+  test('does not accept a copy in another project', () => {
+    const project = (name) => ({ [`${name}/foundry.toml`]: '', [`${name}/src/A.sol`]: flawed() });
+    const { findings } = withBaseline(project('b'), { ...project('a'), ...project('b') });
+    expect([...new Set(findings.map(({ file }) => file))]).toEqual(['a/src/A.sol']);
+  });
+
+  test('does not accept a finding that has grown more severe', () => {
+    const [finding] = findingsIn(contract(`function close() external { ${KILL} }`));
+    const entries = entriesOf([{ ...finding, severity: 'medium' }]);
+    const left = (severity) => newFindings([{ ...finding, severity }], entries).length;
+    expect(['high', 'medium', 'low'].map(left)).toEqual([1, 0, 0]);
+  });
+
+  test.each([
+    ['{"solassayBaseline":2,"findings":[]}', /version 2/],
+    ['{"solassayBaseline":1,"findings":[{}]}', /damaged/],
+    ['{"version":1,"findings":[]}', /not a baseline/],
+    ['<<<<<<<', /not valid JSON/],
+  ])('%s is refused', (text, message) => {
+    const result = checked({ 'A.sol': flawed(), 'base.json': text }, { baseline: 'base.json' });
+    expect([result.status, linesOf(result), result.problems[0].message]).toEqual([
+      'partial',
+      [3],
+      expect.stringMatching(message),
+    ]);
+  });
+});
