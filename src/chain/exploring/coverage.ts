@@ -1,0 +1,135 @@
+import { JUMPI } from '../../bytecode/opcodes.ts';
+import type { Code } from '../artifact.ts';
+import { actionOf, type Plan } from '../inputs/call.ts';
+import { withInput } from '../search/edits.ts';
+import type { Limits, Search } from '../search/search.ts';
+import { Turns } from '../search/turns.ts';
+import type { Branch } from '../solving/shadow.ts';
+import { edgesOf } from '../solving/solve.ts';
+import type { Recording } from './recording.ts';
+
+const BOTH_WAYS = 3;
+/** Each part of `a && b && c` has to be turned in turn. */
+const LONGEST_CONDITION = 5;
+const MOST_TRIES = 2;
+const WORK = { branch: 60_000, repair: 30_000 };
+
+/** Turns the branches that the kept calls have taken only one way. */
+export class Coverage {
+  /** For each piece of code and each branch in it: bit 1 if a run went straight on, bit 2 if one jumped. */
+  private readonly ways = new Map<Code, Uint8Array>();
+  private readonly codes: Map<string | undefined, Code>;
+  private readonly tries = new Map<string, number>();
+  private readonly branchesTaken = new Map<Plan, [Code, number][]>();
+  private readonly bounded = new Set<string>();
+
+  constructor(
+    private readonly search: Search,
+    private readonly recording: Recording,
+  ) {
+    const { artifact, libraries } = search.session;
+    this.codes = new Map([artifact, ...libraries].map(({ id, runtime }) => [id, runtime]));
+  }
+
+  /** New code is worth more than a new way to fail, so checks that only other state can fail come last. */
+  async extend(limits: Limits): Promise<void> {
+    const { plans } = this.recording;
+    for (const plan of plans) await this.add(plan);
+    for (const failsChecks of [false, true]) {
+      this.tries.clear();
+      for (const plan of plans) {
+        if (this.search.isSpent(limits)) return;
+        await this.turnBranchesOf(plan, failsChecks, limits);
+      }
+    }
+  }
+
+  /** Gives whether the run took any branch a new way. */
+  private async add(plan: Plan): Promise<boolean> {
+    if (this.branchesTaken.has(plan) || !(await this.search.isTraceable(plan))) return false;
+    const taken: [Code, number][] = [];
+    let isNew = false;
+    for (const { artifact, pcs } of await this.search.session.frames(plan.history, actionOf(plan.call))) {
+      const code = this.codes.get(artifact);
+      if (!code) continue;
+      const ways = this.ways.get(code) ?? new Uint8Array(code.bytes.length);
+      this.ways.set(code, ways);
+      pcs.forEach((pc, step) => {
+        if (code.bytes[pc] !== JUMPI) return;
+        const before = ways[pc] ?? 0;
+        ways[pc] = before | (pcs[step + 1] === pc + 1 ? 1 : 2);
+        isNew ||= ways[pc] !== before;
+        taken.push([code, pc]);
+      });
+    }
+    this.branchesTaken.set(plan, taken);
+    return isNew;
+  }
+
+  /** The compiler's own branches are left to the probes with edge values. */
+  private isOpen(code: Code | undefined, pc: number): boolean {
+    const span = code?.spanAt(pc);
+    const isWritten = span !== undefined && span !== this.search.session.artifact.span;
+    return isWritten && code !== undefined && this.ways.get(code)?.[pc] !== BOTH_WAYS;
+  }
+
+  private async turnBranchesOf(plan: Plan, failsChecks: boolean, limits: Limits): Promise<void> {
+    const { search, tries } = this;
+    await this.add(plan);
+    const isWanted = (code: Code | undefined, pc: number) =>
+      this.isOpen(code, pc) && (tries.get(`${pc}`) ?? 0) < MOST_TRIES;
+    const wanted = (this.branchesTaken.get(plan) ?? []).filter(([code, pc]) => isWanted(code, pc));
+    if (wanted.length === 0) return;
+    const branches = await search.branches(plan);
+    const left = new Set(wanted.map(([, pc]) => pc));
+    for (const pc of left) tries.set(`${pc}`, (tries.get(`${pc}`) ?? 0) + 1);
+    for (const branch of branches) {
+      if (search.isSpent(limits)) return;
+      if (!failsChecks) await this.probeEdges(plan, branch);
+      if (!left.delete(branch.pc) || !this.isOpen(branch.code, branch.pc)) continue;
+      const allowed = { ...search.allow(WORK.branch, limits), depth: branch.isRequired && !failsChecks ? 0 : 2 };
+      await this.turn(plan, branch, allowed, LONGEST_CONDITION);
+    }
+  }
+
+  private async turn(plan: Plan, branch: Branch, limits: Limits, left: number): Promise<void> {
+    const { search, recording } = this;
+    const turns = new Turns(search, plan, await search.branches(plan), branch, limits);
+    const isOver = () => !this.isOpen(branch.code, branch.pc) || search.isSpent(limits);
+    const seen = new Set([search.fingerprint(await search.attempt(plan))]);
+    const follow = async (next: Plan): Promise<void> => {
+      const fingerprint = search.fingerprint(await search.attempt(next));
+      if (seen.has(fingerprint)) return;
+      seen.add(fingerprint);
+      if (await this.add(next)) await recording.keep(next, 'probe');
+      if (branch.isRequired) return;
+      // The new way may lead into checks of its own.
+      const done = await search.reach(next, search.allow(WORK.repair, limits));
+      if (done && done !== next && (await this.add(done))) await recording.keep(done, 'probe');
+      if (!done || isOver() || left === 0) return;
+      const again = (await search.branches(done)).find(({ pc }) => pc === branch.pc);
+      if (again) await this.turn(done, again, limits, left - 1);
+    };
+    for (const next of await turns.byInputs(true)) {
+      await follow(next);
+      if (isOver()) return;
+    }
+    for await (const next of turns.bySetUp()) {
+      await follow(next);
+      if (isOver()) return;
+    }
+  }
+
+  /** Both sides of an inequality's edge, which tell `<` from `<=`. */
+  private async probeEdges({ history, call }: Plan, branch: Branch): Promise<void> {
+    const span = branch.code?.spanAt(branch.pc);
+    if (!span || span === this.search.session.artifact.span || this.bounded.has(`${branch.pc}`)) return;
+    for (const leaf of branch.condition.leaves) {
+      const calls = edgesOf(branch, leaf).flatMap((value) => withInput(this.search.draw, call, leaf, value) ?? []);
+      if (calls.length === 0) continue;
+      this.bounded.add(`${branch.pc}`);
+      for (const call of calls) await this.recording.keep({ history, call }, 'probe');
+      return;
+    }
+  }
+}

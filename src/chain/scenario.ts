@@ -1,0 +1,162 @@
+import { readFileSync } from 'node:fs';
+import * as AbiItem from 'ox/AbiItem';
+import * as AbiParameters from 'ox/AbiParameters';
+import type { Address } from 'ox/Address';
+import type { Hex } from 'ox/Hex';
+import { z } from 'zod';
+import { describeError, InputError } from '../core/errors.ts';
+import type { Artifact } from './artifact.ts';
+import * as accounts from './evm/accounts.ts';
+import { selectorFor } from './inputs/call.ts';
+import type { Parameter } from './inputs/shape.ts';
+import type { Deployment, Transaction } from './workload.ts';
+
+const NAMED = new Map<string, Address | undefined>([
+  ['owner', accounts.OWNER],
+  ['alice', accounts.ALICE],
+  ['bob', accounts.BOB],
+  ['carol', accounts.CAROL],
+  ['contract', accounts.CONTRACT],
+  ['token', accounts.TOKEN],
+  ['token2', accounts.CALLEES[1]],
+  ['router', accounts.CALLEES[2]],
+  ['oracle', accounts.CALLEES[3]],
+  ['weth', accounts.WETH],
+  ['factory', accounts.FACTORY],
+  ['pair', accounts.PAIR],
+  ['nft', accounts.NFT],
+]);
+
+const address = z
+  .string()
+  .refine(
+    (text) => NAMED.has(text) || /^0x[\da-f]{40}$/i.test(text),
+    `expected an address, or one of ${[...NAMED.keys()].join(', ')}`,
+  )
+  .transform((text) => NAMED.get(text) ?? (text.toLowerCase() as Address));
+
+const integer = z
+  .union([z.int(), z.string().regex(/^(-?\d+|0x[\da-f]+)$/i)], 'expected a whole number; write a large one as a string')
+  .transform(BigInt);
+
+const wei = integer.refine((value) => value >= 0n && value <= accounts.WEALTH / 1000n, 'expected 0 to 10^24 wei');
+
+const call = z.strictObject({
+  /** A name, or a signature. */
+  function: z.string(),
+  arguments: z.array(z.unknown()).default([]),
+  from: address.optional(),
+  value: wei.optional(),
+  wait: z
+    .int()
+    .min(0)
+    .max(2 ** 32)
+    .optional(),
+});
+
+const schema = z.strictObject({
+  version: z.literal(1, 'this release reads scenarios of version 1'),
+  contracts: z.record(
+    z.string(),
+    z.strictObject({
+      deploy: z.strictObject({ arguments: z.array(z.unknown()).default([]), value: wei.optional() }).optional(),
+      proxy: z.boolean().default(false),
+      setup: z.array(call).default([]),
+      sequences: z.array(z.array(call)).default([]),
+    }),
+  ),
+});
+
+/** What a user adds to the generated calls, by contract name or `path:Name`. */
+export type Scenario = z.output<typeof schema>;
+
+/** A scenario for one contract, encoded. */
+export interface Script {
+  construction: Pick<Deployment, 'arguments' | 'value'> | undefined;
+  isProxied: boolean;
+  setup: Transaction[];
+  sequences: Transaction[][];
+}
+
+export function readScenario(path: string): Scenario {
+  try {
+    return parseScenario(JSON.parse(new TextDecoder().decode(readFileSync(path))));
+  } catch (error) {
+    throw new InputError(`The scenario ${path} cannot be used: ${describeError(error)}`);
+  }
+}
+
+export function parseScenario(json: unknown): Scenario {
+  return checked(schema, json, []);
+}
+
+/** Undefined if the scenario does not name the contract. */
+export function scriptFor(scenario: Scenario, { id, name, abi }: Artifact): Script | undefined {
+  const [key, given] = Object.entries(scenario.contracts).find(([key]) => key === id || key === name) ?? [];
+  if (!key || !given) return undefined;
+  const encodeCall = (step: z.output<typeof call>, purpose: Transaction['purpose'], path: Place): Transaction => {
+    const { from = accounts.OWNER, value = 0n, wait } = step;
+    const base = { from, value, purpose, ...(wait && { wait }) };
+    if (step.function === 'receive') return { ...base, data: '0x', signature: 'receive()' };
+    const [item, other] = abi.filter(
+      (item) => item.type === 'function' && [item.name, AbiItem.getSignature(item)].includes(step.function),
+    );
+    if (item?.type !== 'function') throw problem(path, `${name} has no function ${step.function}`);
+    const signature = AbiItem.getSignature(item);
+    if (other) throw problem(path, `${step.function} is overloaded: give a signature, such as ${signature}`);
+    const data: Hex = `${selectorFor(signature)}${encoded(item.inputs, step.arguments, path).slice(2)}`;
+    const isView = item.stateMutability === 'view' || item.stateMutability === 'pure';
+    return { ...base, data, signature, purpose: isView ? 'probe' : purpose };
+  };
+  const at = (...rest: Place): Place => ['contracts', key, ...rest];
+  const inputs = abi.find((item) => item.type === 'constructor')?.inputs ?? [];
+  return {
+    construction: given.deploy && {
+      arguments: encoded(inputs, given.deploy.arguments, at('deploy')),
+      value: given.deploy.value ?? 0n,
+    },
+    isProxied: given.proxy,
+    setup: given.setup.map((step, position) => encodeCall(step, 'setup', at('setup', position))),
+    sequences: given.sequences.map((steps, sequence) =>
+      steps.map((step, position) => encodeCall(step, 'measure', at('sequences', sequence, position))),
+    ),
+  };
+}
+
+type Place = PropertyKey[];
+
+function problem(place: Place, message: string): InputError {
+  return new InputError(place.length > 0 ? `${z.core.toDotPath(place)}: ${message}` : message);
+}
+
+function checked<Schema extends z.ZodType>(expected: Schema, json: unknown, place: Place): z.output<Schema> {
+  const { data, error } = expected.safeParse(json);
+  const [issue] = error?.issues ?? [];
+  if (issue) throw problem([...place, ...issue.path], issue.message);
+  return data as z.output<Schema>;
+}
+
+function encoded(parameters: readonly Parameter[], given: unknown[], place: Place): Hex {
+  const values = checked(listOf(parameters), given, [...place, 'arguments']);
+  try {
+    return parameters.length === 0 ? '0x' : AbiParameters.encode(parameters, values);
+  } catch (error) {
+    throw problem([...place, 'arguments'], describeError(error).split('\n')[0] ?? '');
+  }
+}
+
+function listOf(parameters: readonly Parameter[]): z.ZodType<unknown[]> {
+  const types = parameters.map(({ type }) => type).join(', ');
+  const counted = z.array(z.unknown()).length(parameters.length, `expected ${parameters.length} values (${types})`);
+  return counted.pipe(z.tuple(parameters.map(schemaOf) as [z.ZodType]) as z.ZodType<unknown[], unknown[]>);
+}
+
+function schemaOf(parameter: Parameter): z.ZodType {
+  const { type, components = [] } = parameter;
+  if (type.endsWith(']')) return z.array(schemaOf({ ...parameter, type: type.slice(0, type.lastIndexOf('[')) }));
+  if (type === 'tuple') return listOf(components);
+  if (type === 'address') return address;
+  if (type === 'bool') return z.boolean();
+  if (type === 'string') return z.string();
+  return type.startsWith('bytes') ? z.string().regex(/^0x([\da-f]{2})*$/i, 'expected bytes in hex, after 0x') : integer;
+}
