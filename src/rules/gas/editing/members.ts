@@ -1,7 +1,8 @@
-import type { ContractDefinition, Member } from '../../../syntax/tree.ts';
+import type { Span } from '../../../core/source-file.ts';
+import type { ContractDefinition, Member, VariableDeclaration } from '../../../syntax/tree.ts';
 import type { Edit } from '../../rewrite.ts';
-import { insert } from './edits.ts';
-import { afterTrailingComment, indentationAt, joinLines, stepAt } from './indentation.ts';
+import { insert, removeLine } from './edits.ts';
+import { afterTrailingComment, indentationAt, joinLines, startsLine, stepAt } from './indentation.ts';
 
 /** Adds a declaration after `member`, with a blank line between them unless `isClose`. */
 export function addMemberAfter(
@@ -15,14 +16,51 @@ export function addMemberAfter(
   return insert(unit, afterTrailingComment(unit, member.end), `${isClose ? '' : '\n'}\n${indentation}${text}`);
 }
 
-/** Adds a line after the contract's opening brace, where no documentation comment can take it for its subject. */
-export function addFirstMember(contract: ContractDefinition, line: string): Edit {
-  const { unit, members, bases } = contract;
+/** After the brace that opens a contract, and a plain comment on its line. */
+function afterOpeningBrace({ unit, bases, nameStart, layoutBase }: ContractDefinition): number {
   const header = /(?:\/\/.*|\/\*[\s\S]*?\*\/|[^{])*\{/y;
-  header.lastIndex = Math.max(bases.at(-1)?.end ?? contract.nameStart, contract.layoutBase?.end ?? 0);
+  header.lastIndex = Math.max(bases.at(-1)?.end ?? nameStart, layoutBase?.end ?? 0);
   header.exec(unit.file.text);
-  const indentation = indentationAt(unit, contract.start) + stepAt(unit, members[0]?.start ?? contract.start);
   const end = afterTrailingComment(unit, header.lastIndex);
-  const isDocumentation = unit.file.text.slice(header.lastIndex, end).includes('///');
-  return insert(unit, isDocumentation ? header.lastIndex : end, `\n${indentation}${line}`);
+  return unit.file.text.slice(header.lastIndex, end).includes('///') ? header.lastIndex : end;
+}
+
+/** Adds a line at the top of a contract, where no documentation comment can take it for its subject. */
+export function addFirstMember(contract: ContractDefinition, line: string): Edit {
+  const { unit, members, start } = contract;
+  const indentation = indentationAt(unit, start) + stepAt(unit, members[0]?.start ?? start);
+  return insert(unit, afterOpeningBrace(contract), `\n${indentation}${line}`);
+}
+
+/**
+ * A declaration with its comments: the one after it on its line, documentation above it, and other comments
+ * above it unless they also head the declarations that follow.
+ */
+export function withComments(variable: VariableDeclaration): Span {
+  const { unit, container } = variable;
+  const { text } = unit.file;
+  const end = afterTrailingComment(unit, variable.end);
+  const members = container?.members ?? [];
+  const previous = members[members.indexOf(variable) - 1];
+  const from = previous ? afterTrailingComment(unit, previous.end) : container ? afterOpeningBrace(container) : 0;
+  const standsAlone = /^\n[ \t]*(?:\n|\/[/*]|\})/.test(text.slice(end, end + 200));
+  let { start } = variable;
+  const comments = [...text.slice(from, start).matchAll(/\/\/.*|\/\*[\s\S]*?\*\//g)];
+  for (const { 0: comment, index } of comments.reverse()) {
+    const isAdjacent = /^[ \t]*\n?[ \t]*$/.test(text.slice(from + index + comment.length, start));
+    const isDocumentation = /^\/(?:\/\/(?!\/)|\*\*(?!\*))/.test(comment);
+    if (!isDocumentation && !(isAdjacent && standsAlone)) break;
+    start = from + index;
+  }
+  return { start, end };
+}
+
+/** Removes a declaration with its comments, and the blank line that would be left over. */
+export function removeVariable(variable: VariableDeclaration): Edit {
+  const { unit } = variable;
+  const edit = removeLine(unit, withComments(variable));
+  const isSetApart =
+    startsLine(unit, edit.start) &&
+    /^\n\n\n/.test(unit.file.text.slice(edit.start - 2, edit.start) + unit.file.text[edit.end]);
+  return isSetApart ? { ...edit, end: edit.end + 1 } : edit;
 }

@@ -1,19 +1,28 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import { variableUses } from '../../../analysis/variable-uses.ts';
-import type { Instruction, IrFunction } from '../../../ir/instructions.ts';
+import { release } from '../../../semantics/release.ts';
 import type { Type } from '../../../semantics/types.ts';
-import type { VariableDeclaration } from '../../../syntax/tree.ts';
+import type { Assignment, ContractDefinition, ExpressionStatement, VariableDeclaration } from '../../../syntax/tree.ts';
+import { type Body, bodyOf, contains } from '../body.ts';
+import { foldedText, isLiteralValue, knownValue } from '../constant-values.ts';
+import { type ConstructionReads, constructionReads } from './construction.ts';
 
 export interface FixedVariable {
   variable: VariableDeclaration;
-  keyword: 'constant' | 'immutable';
-  /** The constructor's assignment, if the declaration has no value. */
-  store: Instruction | undefined;
+  home: ContractDefinition;
+  /** The text of its value, if it can be constant. Otherwise it can be immutable. */
+  constant: string | undefined;
+  /** The constructor's one assignment. `statement` is there if that is a statement of its own, outside all others. */
+  store: { body: Body; assignment: Assignment; statement: ExpressionStatement | undefined } | undefined;
+  reads(): ConstructionReads;
 }
 
-const IMMUTABLES = 6005;
-/** From here on an immutable may be assigned and read anywhere in construction. */
-const RELAXED_IMMUTABLES = 8021;
+export const IMMUTABLES = release(6, 5);
+/** From here on a constructor may read an immutable once it is assigned. */
+export const READABLE_IMMUTABLES = release(8, 8);
+/** From here on it may assign and read one anywhere. */
+export const RELAXED_IMMUTABLES = release(8, 21);
+
 const VALUE_KINDS = new Set<Type['kind']>([
   'bool',
   'address',
@@ -23,89 +32,91 @@ const VALUE_KINDS = new Set<Type['kind']>([
   'valueType',
   'contract',
 ]);
-const IMPURE_OPERATIONS = new Set(['balance', 'code', 'codehash', 'blockhash', 'blobhash']);
 
-function isCompileTime({ instructions }: IrFunction): boolean {
-  return instructions.every(
-    ({ opcode, name }) =>
-      opcode === 'constant' ||
-      opcode === 'text' ||
-      opcode === 'named-constant' ||
-      (opcode === 'operation' && !IMPURE_OPERATIONS.has(name)),
-  );
-}
+export const isValueType = ({ kind }: Type) => VALUE_KINDS.has(kind);
 
-/** Code that shares its storage with other code, or counts slots by hand, breaks when a variable leaves the layout. */
-function needsItsLayout(contract: ContractAnalysis): boolean {
-  return contract.entries.some(
-    (trace) =>
-      trace.calls.some(
-        (call) => (call.form === 'delegatecall' || call.form === 'callcode') && !call.target.is('this'),
-      ) ||
-      trace.writes.some(
-        ({ place }) =>
-          place.kind === 'slot' &&
-          (place.left.kind !== 'constant' ? place.left.sources !== 0 : place.left.value < 0x10000n),
-      ),
-  );
-}
-
-/** The state variables that it declares and that never change once it is deployed. */
-export function fixedVariables(contract: ContractAnalysis): FixedVariable[] {
-  const { program, definition } = contract;
-  const { semantics, lowering } = program;
-  const variables = definition.members.filter(
-    (member): member is VariableDeclaration => member.kind === 'VariableDeclaration' && member.mutability === 'mutable',
-  );
+/** Its own variables in storage, unless code that was not read may use them. */
+export function storedVariables({ program, definition }: ContractAnalysis): VariableDeclaration[] {
   const family = [definition, ...program.heirsOf(definition)];
   const isDamaged = family.some(
     (member) => member.damaged || member.members.some((inner) => inner.kind === 'FunctionDefinition' && inner.damaged),
   );
-  if (variables.length === 0 || isDamaged) return [];
-  const { changes, readers } = variableUses(contract);
-  const { highest } = semantics.releasesOf(definition.unit);
-  // An heir that is not here may be meant to assign it.
-  const isOpenToHeirs = !family.some(
-    (member) =>
-      semantics.contract(member).deployable || (!member.abstract && semantics.contract(member).hasMissingBase),
-  );
-  const fixed = variables.flatMap((variable): FixedVariable[] => {
-    const { kind } = semantics.typeOfVariable(variable);
-    const [change, ...others] = changes.get(variable) ?? [];
-    const readBy = [...(readers.get(variable) ?? [])];
-    if (
-      others.length > 0 ||
-      (isOpenToHeirs && variable.visibility !== 'private') ||
-      (readBy.length === 0 && variable.visibility !== 'public')
-    )
-      return [];
-    const initial = lowering.of(variable).body;
-    if (
-      !change &&
-      initial &&
-      isCompileTime(initial) &&
-      (VALUE_KINDS.has(kind) || kind === 'string' || kind === 'bytes')
-    )
-      return [{ variable, keyword: 'constant', store: undefined }];
-    if (!VALUE_KINDS.has(kind) || highest < IMMUTABLES || (!change && !initial)) return [];
-    const owner = change?.code.owner;
-    if (
-      owner &&
-      !(
-        change.store &&
-        owner.kind === 'FunctionDefinition' &&
-        owner.form === 'constructor' &&
-        owner.container === definition
-      )
-    )
-      return [];
-    if (highest < RELAXED_IMMUTABLES) {
-      const isReadWhileDeploying = contract.deployment?.reads.some((read) => read.cell.variable === variable);
-      if (isReadWhileDeploying || (change && (initial || !change.isUnconditional))) return [];
-    }
-    return [{ variable, keyword: 'immutable', store: change?.store }];
+  // An heir that is not here may be meant to use it.
+  const isOpenToHeirs = !family.some((member) => {
+    const { deployable, hasMissingBase } = program.semantics.contract(member);
+    return deployable || (!member.abstract && hasMissingBase);
   });
-  return fixed.length > 0 && needsItsLayout(contract) ? [] : fixed;
+  return definition.members.filter(
+    (member): member is VariableDeclaration =>
+      member.kind === 'VariableDeclaration' &&
+      member.mutability === 'mutable' &&
+      !isDamaged &&
+      (!isOpenToHeirs || member.visibility === 'private'),
+  );
+}
+
+function storeIn(body: Body, variable: VariableDeclaration): FixedVariable['store'] {
+  const assignment = body.all('Assignment').find(({ target }) => body.variableOf(target) === variable);
+  if (!assignment || assignment.operator || body.owner.kind !== 'FunctionDefinition') return undefined;
+  const statement = body.owner.body?.statements.find((outer) => contains(outer, assignment));
+  const isPlain = statement?.kind === 'ExpressionStatement' && statement.expression === assignment;
+  return { body, assignment, statement: isPlain ? statement : undefined };
+}
+
+/** The state variables that it declares and that never change once it is deployed. */
+export function fixedVariables(contract: ContractAnalysis): FixedVariable[] {
+  const { program, definition: home } = contract;
+  const { semantics } = program;
+  const variables = storedVariables(contract);
+  if (variables.length === 0) return [];
+  const { changes, readers } = contract.once(variableUses);
+  const { highest } = semantics.releasesOf(home.unit);
+  const numbers = new Map<VariableDeclaration, bigint>();
+  const fixed: FixedVariable[] = [];
+  for (const variable of variables) {
+    const type = semantics.typeOfVariable(variable);
+    const [change, another] = changes.get(variable) ?? [];
+    if (another || (!change && !variable.value) || (!readers.has(variable) && variable.visibility !== 'public'))
+      continue;
+    if (!isValueType(type) && type.kind !== 'string' && type.kind !== 'bytes') continue;
+    const owner = change?.code.owner;
+    const isCreator = owner?.kind === 'FunctionDefinition' && owner.form === 'constructor' && owner.container === home;
+    const store = change?.store && isCreator ? storeIn(bodyOf(program, owner), variable) : undefined;
+    if (change && !store) continue;
+
+    let found: ConstructionReads | undefined;
+    const reads = () => {
+      const assignment = store && { statement: store.statement ?? store.assignment, target: store.assignment.target };
+      found ??= constructionReads(program, variable, home, assignment);
+      return found;
+    };
+    const isReadWhileDeploying = [home, ...program.heirsOf(home)].some((member) => {
+      const analysis = program.analysisOf(member);
+      return analysis?.isWhole && analysis.deployment?.reads.some(({ cell }) => cell.variable === variable);
+    });
+    const isReadEarly = isReadWhileDeploying && reads().early.length > 0;
+    const isSetOnce = !store || (store.statement !== undefined && change?.isUnconditional === true);
+
+    const body = store?.body ?? bodyOf(program, variable);
+    const value = store?.assignment.value ?? variable.value;
+    let constant: string | undefined;
+    if (value && isSetOnce && !isReadEarly) {
+      const known = type.kind === 'integer' ? knownValue(body, value, (other) => numbers.get(other)) : undefined;
+      if (known) numbers.set(variable, known.value);
+      if (isLiteralValue(body, value)) constant = body.text(value);
+      else if (known) constant = foldedText(body, value, known);
+    }
+    const suitsOldCompiler = () =>
+      isSetOnce &&
+      !isReadEarly &&
+      (!isReadWhileDeploying ||
+        (!reads().isInHeader &&
+          (highest >= READABLE_IMMUTABLES || reads().late.every((read) => read.body === store?.body))));
+    const canBeImmutable = () =>
+      isValueType(type) && highest >= IMMUTABLES && (highest >= RELAXED_IMMUTABLES || suitsOldCompiler());
+    if (constant !== undefined || canBeImmutable()) fixed.push({ variable, home, constant, store, reads });
+  }
+  return fixed;
 }
 
 /** Those of the contract and its bases, each judged where it is declared. */

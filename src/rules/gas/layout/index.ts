@@ -1,0 +1,16 @@
+import type { Rule } from '../../rule.ts';
+import { constantCandidate } from './constant-candidate.ts';
+import { immutableCandidate } from './immutable-candidate.ts';
+import { scatteredState } from './scattered-state.ts';
+import { unpackedState } from './unpacked-state.ts';
+import { unpackedStruct } from './unpacked-struct.ts';
+import { unreadVariable } from './unread-variable.ts';
+
+export const LAYOUT_RULES: Rule[] = [
+  constantCandidate,
+  immutableCandidate,
+  unreadVariable,
+  unpackedState,
+  scatteredState,
+  unpackedStruct,
+];

@@ -1,0 +1,150 @@
+import type { ContractAnalysis } from '../../../analysis/contract.ts';
+import type { CallEvent, ReadEvent, WriteEvent } from '../../../analysis/events.ts';
+import { forwardsCalls, implementationsOf } from '../../../analysis/implementations.ts';
+import type { Program } from '../../../analysis/program.ts';
+import { Source } from '../../../analysis/term.ts';
+import type { Trace } from '../../../analysis/trace.ts';
+import type { ContractDefinition } from '../../../syntax/tree.ts';
+import { mentionsOf } from '../mentions.ts';
+
+/** Those of ERC-1967 for the implementation and the beacon, and that of ERC-1822. */
+const UPGRADE_SLOTS = new Set([
+  0x360894a13ba1a3210667c828492db98dca3e2076cc3735a920a3ca505d382bbcn,
+  0xa3f0ad74e5423aebfd80d3ef4346578335a9a72aeaee59ff6cb3582b35133d50n,
+  0xc5f16f0fcc639fa48a6947836d9850f504798523bf8c9a3a87d5876cf622bcf7n,
+]);
+const UPGRADE_FUNCTIONS = new Set(['proxiableUUID', 'upgradeTo', 'upgradeToAndCall']);
+const INITIALIZER = /^_*(?:re)?init(?:iali[sz]er?)?(?![a-z])/i;
+const LAST_COUNTED_SLOT = 0xffffn;
+
+const createsByHand = (call: CallEvent) => call.form === 'create' && call.style === 'assembly';
+
+function slotUse({ place }: ReadEvent | WriteEvent): string | undefined {
+  if (place.kind !== 'slot' || place.cell?.transient) return undefined;
+  const { left: slot } = place;
+  if (slot.kind === 'constant' && UPGRADE_SLOTS.has(slot.value)) return 'uses the slot of an upgradeable proxy';
+  const isCounted = slot.kind === 'constant' ? slot.value <= LAST_COUNTED_SLOT : slot.sources !== 0;
+  return isCounted ? 'addresses storage by slot number' : undefined;
+}
+
+/** Behind a proxy nothing that a constructor stored is there, so a function that needs a stored owner is no initializer. */
+function isInitializer({ access, deployment }: ContractAnalysis, trace: Trace): boolean {
+  const settings = trace.writes.filter(({ cell }) => !cell.keyed);
+  if (settings.length === 0 && trace.unknowns.length === 0) return false;
+  const stored = deployment?.writes.filter(({ cell }) => !cell.immutable) ?? [];
+  const needsConstructor = () =>
+    access.reachOf(trace) === 'privileged' &&
+    access.guardsOf(trace).some(({ cells }) => stored.some((write) => cells.includes(write.cell)));
+  if (INITIALIZER.test(trace.name)) return !needsConstructor();
+  const isSetUp = ({ value }: WriteEvent) =>
+    value.sources & (Source.Argument | Source.Sender) &&
+    (value.type.kind === 'address' || value.type.kind === 'contract');
+  const standsIn = stored.every((write) => settings.some(({ cell }) => cell === write.cell));
+  const write =
+    settings.find(isSetUp) ?? (standsIn ? settings.find(({ value }) => value.sources & Source.Argument) : undefined);
+  return write !== undefined && access.isOneTime(trace, write) && !needsConstructor();
+}
+
+function signIn(contract: ContractAnalysis, trace: Trace): string | undefined {
+  if (trace.calls.some(({ form, target }) => (form === 'delegatecall' || form === 'callcode') && !target.is('this')))
+    return 'lends its storage to other code by delegatecall';
+  if (UPGRADE_FUNCTIONS.has(trace.name)) return `has the upgrade function ${trace.name}`;
+  for (const events of [trace.writes, trace.reads]) {
+    for (const event of events) {
+      const use = slotUse(event);
+      if (use) return use;
+    }
+  }
+  if (trace.exposure === 'entry' && isInitializer(contract, trace)) return `is set up by the initializer ${trace.name}`;
+  const clonesItself =
+    trace.calls.some(createsByHand) &&
+    trace.calls.some((call) =>
+      createsByHand(call)
+        ? [call.data, ...call.arguments].some((part) => part && part.influences & Source.This)
+        : call.declaration?.container && contract.model.linearization.includes(call.declaration.container),
+    );
+  if (clonesItself) return 'clones itself';
+  for (const { required } of trace.conditions) {
+    const cell =
+      required?.is('==') && required.operands.some((side) => side.is('msg.sender'))
+        ? required.operands.find((side) => side.cell?.variable && !side.cell.parent)?.cell
+        : undefined;
+    if (cell && contract.writesTo(cell).length === 0) return `relies on ${cell.name}, which only other code can set`;
+  }
+  return undefined;
+}
+
+/** Whether `other` makes proxies or clones, and deals with `contract` too. */
+function makesCopies(other: ContractAnalysis, { definition }: ContractAnalysis): boolean {
+  const calls = other.outerTraces.flatMap((trace) => trace.calls);
+  const makesProxy = ({ form, declaration }: CallEvent) =>
+    form === 'create' &&
+    declaration?.kind === 'ContractDefinition' &&
+    other.program.analysisOf(declaration)?.entries.some(forwardsCalls);
+  return (
+    calls.some(({ declaration }) => declaration === definition || declaration?.container === definition) &&
+    calls.some((call) => createsByHand(call) || makesProxy(call))
+  );
+}
+
+function signOf(contract: ContractAnalysis): string | undefined {
+  const { program, model } = contract;
+  const { semantics } = program;
+  for (const trace of contract.outerTraces) {
+    const sign = signIn(contract, trace);
+    if (sign) return sign;
+  }
+  const gap = model.stateVariables.find((variable) => {
+    if (variable.typeName?.kind !== 'ArrayTypeName' || !variable.typeName.length || variable.value) return false;
+    const isUsed = (events: (ReadEvent | WriteEvent)[]) => events.some(({ cell }) => cell.variable === variable);
+    return (
+      variable.visibility !== 'public' &&
+      !contract.allTraces.some(({ reads, writes }) => isUsed(reads) || isUsed(writes))
+    );
+  });
+  if (gap) return `keeps the storage gap ${gap.name}`;
+  const missing = model.hasMissingBase
+    ? model.linearization
+        .flatMap(({ bases }) => bases.flatMap(({ path }) => path.names))
+        .find((name) => /Upgrade|Initializable/.test(name))
+    : undefined;
+  if (missing) return `inherits from ${missing}`;
+  for (const other of program.contracts) {
+    if (other === contract || !other.isWhole || !semantics.contract(other.definition).deployable) continue;
+    if (other.once(implementationsOf).some(({ implementation }) => implementation === contract))
+      return `runs on the storage of ${other.definition.name}`;
+    if (makesCopies(other, contract)) return `may be cloned or put behind a proxy by ${other.definition.name}`;
+  }
+  return undefined;
+}
+
+/** The contract and its heirs, as far as they can be deployed. */
+export function finalsOf(program: Program, contract: ContractDefinition): ContractAnalysis[] {
+  return [contract, ...program.heirsOf(contract)].flatMap((member) => {
+    const analysis = program.analysisOf(member);
+    return analysis?.isWhole ? analysis : [];
+  });
+}
+
+/** Why the variables of a contract must keep their slots, if it or an heir may sit behind a proxy or clone. */
+export function proxySign(program: Program, contract: ContractDefinition): string | undefined {
+  for (const final of finalsOf(program, contract)) {
+    const sign = final.once(signOf);
+    if (sign) return `${final.definition.name} ${sign}, so its storage layout must stay`;
+  }
+  return undefined;
+}
+
+/** `proxySign`, and what only a change to the text has to mind. */
+export function layoutRefusal(program: Program, contract: ContractDefinition): string | undefined {
+  for (const { model, definition } of finalsOf(program, contract)) {
+    if (model.hasMissingBase) return `a base of ${definition.name} is missing`;
+    const located = model.stateVariables.find(
+      (variable) =>
+        variable.mutability === 'mutable' &&
+        mentionsOf(program, variable).some(({ node }) => node.kind === 'YulIdentifier'),
+    );
+    if (located) return `assembly takes the slot of ${located.name}, and may count on its neighbours`;
+  }
+  return proxySign(program, contract);
+}

@@ -1,0 +1,94 @@
+import type { ContractAnalysis } from '../../../analysis/contract.ts';
+import type { Program } from '../../../analysis/program.ts';
+import { variableUses } from '../../../analysis/variable-uses.ts';
+import { GAS } from '../../../core/gas.ts';
+import type { VariableDeclaration } from '../../../syntax/tree.ts';
+import { bodyOf } from '../body.ts';
+import { removeVariable } from '../editing/members.ts';
+import { removeStatement } from '../editing/statements.ts';
+import { isHarmless } from '../effects.ts';
+import { gasRule } from '../gas-rule.ts';
+import { mentionsOf } from '../mentions.ts';
+import { layoutAdvice } from './advice.ts';
+import { isValueType, storedVariables } from './fixed-variables.ts';
+
+function unreadVariables(contract: ContractAnalysis): VariableDeclaration[] {
+  const { semantics } = contract.program;
+  return storedVariables(contract).filter((variable) => {
+    if (variable.visibility === 'public') return false;
+    const type = semantics.typeOfVariable(variable);
+    const { readers, changes } = contract.once(variableUses);
+    const stores = changes.get(variable) ?? [];
+    return (
+      (isValueType(type) || type.kind === 'string') &&
+      !readers.has(variable) &&
+      (variable.value !== undefined || stores.length > 0) &&
+      stores.every(({ store }) => store)
+    );
+  });
+}
+
+function remove(program: Program, variable: VariableDeclaration) {
+  const { name, value } = variable;
+  if (value && !isHarmless(bodyOf(program, variable), value)) return `working out ${name} may have effects or revert`;
+  const edits = [removeVariable(variable)];
+  for (const { body, node } of mentionsOf(program, variable)) {
+    const statement = body.statementOf(node);
+    const store = statement?.kind === 'ExpressionStatement' ? statement.expression : undefined;
+    const isAssigned = store?.kind === 'Assignment' && store.target === node && !store.operator;
+    const isDeleted = store?.kind === 'Unary' && store.operator === 'delete' && store.operand === node;
+    if (!statement || !(isAssigned || isDeleted)) return `${name} is part of a larger expression`;
+    if (isAssigned && !isHarmless(body, store.value)) return `working out ${name} may have effects or revert`;
+    edits.push(removeStatement(body, statement));
+  }
+  return { summary: `Remove ${name}, which nothing reads`, edits };
+}
+
+export const unreadVariable = gasRule({
+  id: 'unread-state-variable',
+  level: 'layout',
+  title: 'A state variable is written and never read',
+  explanation:
+    'It has no getter and no code reads it, yet each write costs up to 22,100 gas. Often a check that was meant to use it is missing.',
+  remedy:
+    'Use it, or remove it with its assignments; an event is the cheaper record for readers off chain. This moves the variables after it, so leave it in a contract whose layout a proxy depends on.',
+  bad: `contract Till {
+    uint256 private lastPaidAt; // finding
+
+    function pay() external payable {
+        lastPaidAt = block.timestamp;
+    }
+}
+`,
+  good: `contract Till {
+    event Paid();
+
+    function pay() external payable {
+        emit Paid();
+    }
+}
+`,
+  scope: 'contract',
+  check({ program, model }, report) {
+    for (const home of model.linearization) {
+      const analysis = program.analysisOf(home);
+      for (const variable of analysis?.once(unreadVariables) ?? []) {
+        const isWrittenByCalls = analysis
+          ?.once(variableUses)
+          .changes.get(variable)
+          ?.some(({ code: { owner } }) => owner.kind === 'FunctionDefinition' && owner.form !== 'constructor');
+        const isZero = variable.value?.kind === 'Literal' && /^(?:0|false|)$/.test(variable.value.text);
+        const write = GAS.coldRead + (isZero && !isWrittenByCalls ? GAS.warmWrite : GAS.changedSlot);
+        report(
+          layoutAdvice(program, home, {
+            at: { unit: variable.unit, span: variable },
+            message: `${variable.name} is written, and nothing reads it.`,
+            ...(isZero && !isWrittenByCalls ? { severity: 'info' } : { weight: isWrittenByCalls ? 0.5 : 0.25 }),
+            saving: isWrittenByCalls ? { call: write } : { deploy: isZero ? write : GAS.newSlot },
+            rewrite: () => remove(program, variable),
+          }),
+        );
+      }
+    }
+  },
+});

@@ -1,0 +1,113 @@
+import type { Location } from '../../analysis/events.ts';
+import type { Program } from '../../analysis/program.ts';
+import { once } from '../../core/once.ts';
+import type { Span } from '../../core/source-file.ts';
+import type { Owner } from '../../ir/instructions.ts';
+import { append } from '../../semantics/collections.ts';
+import { constructorOf } from '../../semantics/semantics.ts';
+import type { ContractDefinition, Declaration, FunctionDefinition } from '../../syntax/tree.ts';
+import { type Body, bodiesOf, bodyOf, contains, type NodeOf } from './body.ts';
+
+/** A name in code, with what it stands for. */
+export interface Mention extends Location {
+  body: Body;
+  node: NodeOf<'Identifier' | 'MemberAccess' | 'NamePath' | 'YulIdentifier' | 'Binary' | 'Unary'>;
+  declaration: Declaration;
+}
+
+function listMentions(body: Body): Mention[] {
+  const { bindings, unit } = body;
+  return body.nodes.flatMap((node) => {
+    const mention = (at: Mention['node'], found: { kind: string } | undefined): Mention[] =>
+      found && 'container' in found ? [{ body, node: at, unit, span: at, declaration: found as Declaration }] : [];
+    if (node.kind === 'Identifier' || node.kind === 'MemberAccess' || node.kind === 'NamePath')
+      return mention(node, bindings.referenceOf(node));
+    if (node.kind === 'Binary' || node.kind === 'Unary') return mention(node, bindings.operatorOf(node));
+    return node.kind === 'YulIdentifier' ? mention(node, bindings.yulReferenceOf(node)?.target) : [];
+  });
+}
+
+export const mentionsIn = (body: Body): Mention[] => once(body, listMentions);
+
+export const userBodies = (program: Program): Body[] => program.userUnits.flatMap((unit) => bodiesOf(program, unit));
+
+function indexMentions(program: Program): Map<Declaration, Mention[]> {
+  const index = new Map<Declaration, Mention[]>();
+  for (const body of userBodies(program))
+    for (const mention of mentionsIn(body)) append(index, mention.declaration, mention);
+  return index;
+}
+
+/** In all of the user's code, whether or not it can run. */
+export const mentionsOf = (program: Program, declaration: Declaration): readonly Mention[] =>
+  once(program, indexMentions).get(declaration) ?? [];
+
+/** The function or modifier that runs for a mention when `contract` is deployed. */
+function targetOf(contract: ContractDefinition, { body, node, declaration }: Mention): FunctionDefinition | undefined {
+  if (declaration.kind !== 'FunctionDefinition') return undefined;
+  const { semantics } = body.program;
+  if (node.kind !== 'MemberAccess')
+    return declaration.container?.form === 'library' ? declaration : semantics.dispatch(contract, declaration);
+  const base = body.bindings.typeOf(node.base);
+  if (base.kind !== 'contract' || declaration.container?.form === 'library' || !declaration.container)
+    return declaration;
+  return base.isSuper ? semantics.dispatch(contract, declaration, body.owner.container) : undefined;
+}
+
+/**
+ * `first`, and the mentions in all that they name, as `contract` links it. Like the compiler, it takes no notice of
+ * whether a branch can run. What is in `seen` is left out, and what is entered is added to it.
+ */
+export function reachedMentions(contract: ContractDefinition, first: Mention[], seen = new Set<Owner>()): Mention[] {
+  const reached = [...first];
+  for (const mention of reached) {
+    const { declaration, body } = mention;
+    const isConstant = declaration.kind === 'VariableDeclaration' && declaration.mutability === 'constant';
+    const target = isConstant ? declaration : targetOf(contract, mention);
+    if (!target || seen.has(target)) continue;
+    seen.add(target);
+    for (const next of mentionsIn(bodyOf(body.program, target))) reached.push(next);
+  }
+  return reached;
+}
+
+export const mentionsWithin = (body: Body, span: Span) => mentionsIn(body).filter(({ node }) => contains(span, node));
+
+export const isExternal = ({ visibility }: Pick<FunctionDefinition, 'visibility'>) =>
+  visibility === 'public' || visibility === 'external';
+
+/** For each deployable contract or library, the functions and values that become its code. */
+function linkedCode(program: Program): Map<ContractDefinition, Set<Owner>> {
+  const linked = new Map<ContractDefinition, Set<Owner>>();
+  for (const { definition, model, isWhole } of program.contracts) {
+    if (!isWhole && definition.form !== 'library') continue;
+    const roots: Owner[] = [
+      ...model.functions.filter(isExternal),
+      ...model.stateVariables.filter((variable) => variable.mutability !== 'constant' || isExternal(variable)),
+      ...model.linearization.flatMap((base) => [base, constructorOf(base) ?? base]),
+    ];
+    const seen = new Set(roots);
+    const first = [...seen].flatMap((owner) => mentionsIn(bodyOf(program, owner)));
+    reachedMentions(definition, first, seen);
+    linked.set(definition, seen);
+  }
+  return linked;
+}
+
+/** The contracts and libraries whose bytecode holds it. */
+export function holdersOf({ program, owner }: Body): ContractDefinition[] {
+  return [...once(program, linkedCode)].filter(([, code]) => code.has(owner)).map(([contract]) => contract);
+}
+
+/** Code that the compiler leaves out costs nothing. Where nothing can be deployed, its users are elsewhere. */
+export function isCompiled(body: Body): boolean {
+  const { program, owner } = body;
+  const { container } = owner;
+  const isDeployable = (contract: ContractDefinition) =>
+    contract.form === 'contract' && program.semantics.contract(contract).deployable;
+  const hasUsers =
+    container?.form === 'contract'
+      ? isDeployable(container) || program.heirsOf(container).some(isDeployable)
+      : program.contracts.some(({ definition }) => isDeployable(definition));
+  return !hasUsers || holdersOf(body).length > 0;
+}
