@@ -2,6 +2,7 @@ import type { ContractAnalysis } from '../analysis/contract.ts';
 import type { Program } from '../analysis/program.ts';
 import { describeError, InputError } from '../core/errors.ts';
 import type { Problem } from '../core/result.ts';
+import type { ContractDefinition } from '../syntax/tree.ts';
 import type { Build } from './artifact.ts';
 import { CompileError, type CompilerOptions, chooseSettings } from './compile.ts';
 
@@ -9,8 +10,12 @@ import { CompileError, type CompilerOptions, chooseSettings } from './compile.ts
  * The user's contracts to deploy and run: those called `name`, or else each deployable one that no other deployable
  * one inherits from. A base is measured in its heirs, and a library in the contracts that use it.
  */
-export function runnableContracts(program: Program, name?: string): ContractAnalysis[] {
-  const deployable = program.contracts.filter(({ model }) => model.deployable);
+export function runnableContracts(
+  program: Program,
+  name?: string,
+  counts: (contract: ContractDefinition) => boolean = () => true,
+): ContractAnalysis[] {
+  const deployable = program.contracts.filter(({ model }) => model.deployable && counts(model.definition));
   // A joined file may hold a contract twice, and the first copy is the one that is compiled.
   const unique = deployable.filter(
     ({ definition }) =>
@@ -18,7 +23,8 @@ export function runnableContracts(program: Program, name?: string): ContractAnal
   );
   if (name !== undefined) return unique.filter(({ definition }) => definition.name === name);
   return unique.filter(
-    ({ definition }) => !program.heirsOf(definition).some((heir) => program.analysisOf(heir)?.model.deployable),
+    ({ definition }) =>
+      !program.heirsOf(definition).some((heir) => counts(heir) && program.analysisOf(heir)?.model.deployable),
   );
 }
 

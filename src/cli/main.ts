@@ -7,6 +7,7 @@ import { checkCommand } from './check.ts';
 import { evaluateCommand } from './evaluate.ts';
 import { EXIT } from './exit-status.ts';
 import { graphCommand } from './graph.ts';
+import { optimizeCommand } from './optimize.ts';
 import { isClosedPipe } from './output.ts';
 import { rulesCommand } from './rules.ts';
 import { scanCommand } from './scan.ts';
@@ -14,6 +15,7 @@ import { trainCommand } from './train.ts';
 
 const commands: Command[] = [
   checkCommand(),
+  optimizeCommand(),
   scanCommand(),
   graphCommand(),
   trainCommand(),

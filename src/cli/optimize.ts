@@ -1,0 +1,64 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import type { OptimizeOptions } from '../engine/optimize.ts';
+import { printable, printableJson } from '../report/printable.ts';
+import { EXIT } from './exit-status.ts';
+import { positiveInteger } from './options.ts';
+import { wantsColour, writeOutput } from './output.ts';
+import { type RunFlags, runOptions, withRunFlags } from './run-flags.ts';
+
+interface OptimizeFlags
+  extends RunFlags,
+    Pick<OptimizeOptions, 'allow' | 'write' | 'contract' | 'effort' | 'trySettings'> {
+  format: 'text' | 'json' | 'diff';
+  out?: string;
+  scenario?: string;
+  verbose: boolean;
+}
+
+export function optimizeCommand(): Command {
+  const formats = ['text', 'json', 'diff'];
+  const command = new Command('optimize')
+    .description('rewrite code to save gas; each rewrite is compiled, tested against the old code and measured')
+    .argument('[target...]', "a folder, a .sol file, standard JSON or an explorer's answer", ['.'])
+    .option('--write', 'apply the accepted rewrites to the files')
+    .option('--allow <levels>', 'let rewrites change more than gas: layout, errors or layout,errors', levels)
+    .addOption(new Option('--format <format>', 'how to print the result').choices(formats).default('text'))
+    .option('--out <file>', 'write the result to a file')
+    .option('--contract <name>', 'run this contract alone')
+    .option('--scenario <file>', 'constructor arguments and calls to add to the generated ones')
+    .option('--effort <times>', 'generate this many times the calls', positiveInteger)
+    .option('--try-settings', 'also measure via-IR and more optimizer runs')
+    .option('--verbose', 'list the rewrites that were not made, with the reason', false);
+  return withRunFlags(command).action(run);
+}
+
+function levels(text: string, earlier: OptimizeFlags['allow'] = []): OptimizeFlags['allow'] {
+  const named = text.split(',').map((name) => name.trim());
+  const known = named.filter((name) => name === 'layout' || name === 'errors');
+  if (known.length < named.length) throw new InvalidArgumentError('The levels are layout and errors.');
+  return [...earlier, ...known];
+}
+
+async function run(targets: string[], flags: OptimizeFlags): Promise<void> {
+  const [{ optimize }, { readScenario }, { formatOptimization }] = await Promise.all([
+    import('../engine/optimize.ts'),
+    import('../chain/scenario.ts'),
+    import('../report/optimize.ts'),
+  ]);
+  const { allow, write, contract, effort, trySettings, format, out, verbose } = flags;
+  const inputs = [...targets, ...(flags.scenario ? [flags.scenario] : [])];
+  const result = await optimize(targets, {
+    ...runOptions(flags),
+    ...{ allow, write, contract, effort, trySettings },
+    scenario: flags.scenario === undefined ? undefined : readScenario(flags.scenario),
+    onProgress: process.stderr.isTTY ? (message) => process.stderr.write(`${printable(message)}\n`) : undefined,
+  });
+  process.exitCode = result.status === 'ok' ? EXIT.clean : EXIT.incomplete;
+  if (format === 'json') writeOutput(printableJson(result), out, inputs);
+  else if (format === 'text')
+    writeOutput(formatOptimization(result, { colour: wantsColour(out), verbose }), out, inputs);
+  else {
+    process.stderr.write(formatOptimization({ ...result, diff: '' }, { colour: false, verbose }));
+    writeOutput(result.diff, out, inputs);
+  }
+}
