@@ -9,6 +9,7 @@ import type { GroupResult } from '../optimize/group.ts';
 import { diffOf, type FileChange, inStyleOf, readSaved, writeChanges } from '../optimize/patch.ts';
 import { editableUnits, optimizeContracts, type ProgramOptions } from '../optimize/program.ts';
 import { realPath } from '../project/disk.ts';
+import { withOverrides } from '../chain/solc/choice.ts';
 import { type LoadOptions, loadTargets, type Program } from '../project/targets.ts';
 import { GAS_RULES } from '../rules/gas/index.ts';
 import { problemsOf, programOf } from './program.ts';
@@ -55,7 +56,7 @@ async function optimizePart({ sources, dependents, contract }: Program, options:
     return { groups: [], problems: [{ kind: 'input', message }], changes: [], written: [] };
   }
 
-  const program = programOf(sources);
+  const program = programOf(withOverrides(sources, options));
   const locationOf = ({ path }: SourceFile) => resolve(realPath(cwd) ?? cwd, path);
   const files = editableUnits(program, dependents).map(({ file }) => file);
   const saved = new Map<SourceFile, string>();

@@ -57,13 +57,26 @@ export function chooseSettings(sources: SourceSet, roots: SourceUnit[], options:
     throw new CompilerUnavailableError(`solc ${version} is too old: the oldest that can be run is 0.4.11`);
   }
   const { optimizer, viaIR, evmVersion } = choice?.settings ?? sources.settings ?? DEFAULT_SETTINGS;
-  const { optimizerRuns: runs } = options;
   return {
     version,
-    optimizer: runs === undefined ? optimizer : { ...(optimizer.enabled && optimizer), enabled: true, runs },
+    optimizer: withRuns(optimizer, options.optimizerRuns),
     viaIR: viaIR && chosen >= FIRST_VIA_IR,
     evmVersion: evmVersion && knownTarget(evmVersion, chosen),
   };
+}
+
+/** The sources as the rules should see them, since the compiler decides what can be written and what is worth rewriting. */
+export function withOverrides(sources: SourceSet, { solc, optimizerRuns }: CompilerOptions): SourceSet {
+  const settings = sources.settings ?? DEFAULT_SETTINGS;
+  return {
+    ...sources,
+    compiler: exactCompiler(solc) ?? sources.compiler,
+    settings: { ...settings, optimizer: withRuns(settings.optimizer, optimizerRuns) },
+  };
+}
+
+function withRuns(optimizer: CompilerSettings['optimizer'], runs: number | undefined): CompilerSettings['optimizer'] {
+  return runs === undefined ? optimizer : { ...(optimizer.enabled && optimizer), enabled: true, runs };
 }
 
 /** As Foundry does, lowers a target to the newest that the compiler knows. A name that we lack is left for solc to judge. */
