@@ -2,6 +2,7 @@ import type { Action, Actions } from '../../analysis/actions.ts';
 import { Effect, type Footprint } from '../../analysis/footprint.ts';
 import { footprintsOf } from '../../analysis/footprints.ts';
 import type { Span } from '../../core/source-file.ts';
+import { locationOf } from '../../semantics/semantics.ts';
 import type { Expression, Loop, Statement } from '../../syntax/tree.ts';
 import type { Node } from '../../syntax/walk.ts';
 import { type Body, contains, isStatement } from './body.ts';
@@ -99,14 +100,26 @@ export function isConditional(body: Body, node: Node, outer: Node): boolean {
   return false;
 }
 
-/** Whether `expression` may be evaluated just before its statement instead, with the same value and the same failures. */
-export function canMoveBefore(body: Body, expression: Expression, statement: Statement): boolean {
+/**
+ * Whether `expression` may be evaluated just before its statement instead, with the same value and the same failures.
+ * `twins` are other copies of it, which can only fail as it does.
+ */
+export function canMoveBefore(body: Body, expression: Expression, statement: Statement, twins: Span[] = []): boolean {
   const value = footprintOf(body, expression);
   if (!value.isRepeatable || !isUndisturbed(body, value, statement.start, expression)) return false;
-  if (!value.has(Effect.Reverts)) return true;
-  const rivals = Effect.Reverts | Effect.Halts | Effect.Unknown;
+  const others = actionsBetween(body, statement.start, expression);
+  const rivals = others.filter(({ node }) => !twins.some((twin) => contains(twin, node)));
   return (
-    !isConditional(body, expression, statement) &&
-    !actionsBetween(body, statement.start, expression).some(({ footprint }) => footprint.has(rivals))
+    !value.has(Effect.Reverts) || (!isConditional(body, expression, statement) && canOvertake(body, expression, rivals))
   );
+}
+
+/** Whether the call fails in the same way when `expression` runs before `others` rather than after them. */
+export function canOvertake(body: Body, expression: Expression, others: Action[]): boolean {
+  const fails = ({ footprint }: Action) => footprint.has(Effect.Reverts | Effect.Halts | Effect.Unknown);
+  const isBoundsCheck = ({ node }: Action) =>
+    node.kind === 'IndexAccess' && locationOf(body.bindings.typeOf(node.base)) !== 'calldata';
+  const own = actionsOf(body).within(expression).filter(fails);
+  const rivals = others.filter(fails);
+  return own.length === 0 || rivals.length === 0 || [...own, ...rivals].every(isBoundsCheck);
 }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { callInLoop } from '../../../src/rules/gas/call-in-loop.ts';
-import { readInLoop } from '../../../src/rules/gas/read-in-loop.ts';
-import { writeInLoop } from '../../../src/rules/gas/write-in-loop.ts';
+import { callInLoop } from '../../../src/rules/gas/loops/call-in-loop.ts';
+import { readInLoop } from '../../../src/rules/gas/loops/read-in-loop.ts';
+import { writeInLoop } from '../../../src/rules/gas/loops/write-in-loop.ts';
 import { expectFindings, findingsOf } from '../../support/program.ts';
 
 describe('loops', () => {
@@ -47,7 +47,7 @@ describe('loops', () => {
         function drain() external { while (list.length > 0) list.pop(); }
         function fixedOnes() external view returns (uint s) { for (uint i; i < CAP; i++) s += step; }
         function copy() external view returns (uint s) { uint[] memory all = list; for (uint i; i < all.length; i++) s += all[i]; }
-        function sum() external view returns (uint s) { for (uint i; i < list.length; i++) s += list[i]; } // finding
+        function sum() external view returns (uint s) { for (uint i; i < list.length; i++) s += list[i] * list.length; } // finding
       }`,
     );
   });

@@ -1,9 +1,9 @@
-import type { ContractAnalysis } from '../../analysis/contract.ts';
-import type { Event } from '../../analysis/events.ts';
-import type { LoopEffects } from '../../analysis/loop-effects.ts';
-import { isReadOnly } from '../../analysis/reentry.ts';
-import { callsTo, locate, quote } from '../evidence.ts';
-import type { Step } from '../rule.ts';
+import type { ContractAnalysis } from '../../../analysis/contract.ts';
+import type { Event } from '../../../analysis/events.ts';
+import type { LoopEffects } from '../../../analysis/loop-effects.ts';
+import { isReadOnly } from '../../../analysis/reentry.ts';
+import { callsTo, locate, quote } from '../../evidence.ts';
+import type { Step } from '../../rule.ts';
 
 /** The path from a loop's header to an event in it. */
 export function loopSteps(contract: ContractAnalysis, { loop }: LoopEffects, event: Event, message: string): Step[] {

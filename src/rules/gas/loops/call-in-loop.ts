@@ -1,7 +1,8 @@
-import type { CallEvent } from '../../analysis/events.ts';
-import { isInvariant, type LoopEffects, loopEffects } from '../../analysis/loop-effects.ts';
-import { locateUse, quote } from '../evidence.ts';
-import type { Rule } from '../rule.ts';
+import type { CallEvent } from '../../../analysis/events.ts';
+import { isInvariant, type LoopEffects, loopEffects } from '../../../analysis/loop-effects.ts';
+import { locateUse, quote } from '../../evidence.ts';
+import type { Rule } from '../../rule.ts';
+import { WARM_QUERY } from '../storage/costs.ts';
 import { isPaidOften, lengthFactor, loopSteps, through } from './loop-steps.ts';
 
 /** The same question every time, in a loop that does nothing that could change the answer. */
@@ -63,6 +64,7 @@ contract Basket {
         confidence: repeated ? 'likely' : 'possible',
         steps: loopSteps(contract, effects, shown, 'calls another account'),
         weight: (isPaidOften(effects) ? 4 : 1) * lengthFactor(effects),
+        saving: { iteration: WARM_QUERY },
       });
     }
   },

@@ -1,7 +1,5 @@
-import { isInvariant, loopEffects } from '../../analysis/loop-effects.ts';
-import { listOf } from '../evidence.ts';
-import type { Rule } from '../rule.ts';
-import { lengthFactor, loopSteps, through } from './loop-steps.ts';
+import type { Rule } from '../../rule.ts';
+import { writingLoops } from './written-slots.ts';
 
 export const writeInLoop: Rule = {
   id: 'storage-write-in-loop',
@@ -44,22 +42,6 @@ contract Tally {
 `,
   scope: 'contract',
   check(contract, report) {
-    for (const effects of contract.once(loopEffects)) {
-      const writes = effects.writes.filter((write) => !write.cell.transient);
-      const repeated = writes.filter((write) => write.form === 'assign' && isInvariant(write.place, effects));
-      const shown = repeated[0] ?? writes[0];
-      if (!shown || (effects.trace.exposure === 'deployment' && repeated.length === 0)) continue;
-      const message =
-        repeated.length > 0
-          ? `Every iteration writes ${listOf(repeated.map((write) => write.cell.name))} again${through(effects, shown)}; one write after the loop may do.`
-          : `Every iteration writes a new slot of ${listOf(writes.map((write) => write.cell.root.name))}${through(effects, shown)}, so the cost grows with the loop.`;
-      report({
-        at: effects.loop,
-        message,
-        confidence: repeated.length > 0 ? 'likely' : 'possible',
-        steps: loopSteps(contract, effects, shown, `writes ${shown.cell.name}`),
-        weight: (repeated.length > 0 ? 5 : 3) * lengthFactor(effects),
-      });
-    }
+    for (const observation of contract.once(writingLoops)) if (!observation.isChain) report(observation);
   },
 };

@@ -1,0 +1,203 @@
+import type { ContractAnalysis } from '../../../analysis/contract.ts';
+import { Effect, Footprint } from '../../../analysis/footprint.ts';
+import type { Program } from '../../../analysis/program.ts';
+import { isReadOnly } from '../../../analysis/reentry.ts';
+import type { Region } from '../../../analysis/region.ts';
+import { GAS } from '../../../core/gas.ts';
+import { once } from '../../../core/once.ts';
+import type { Owner } from '../../../ir/instructions.ts';
+import { isStorageReference, locationOf } from '../../../semantics/semantics.ts';
+import type { Expression, Statement, VariableDeclaration, VariableStatement } from '../../../syntax/tree.ts';
+import { quote } from '../../evidence.ts';
+import type { Observation, Report } from '../../rule.ts';
+import { type Body, bodyOf } from '../body.ts';
+import { replace } from '../editing/edits.ts';
+import { removeStatement } from '../editing/statements.ts';
+import { gasRule } from '../gas-rule.ts';
+import { actionsOf, disturbs, footprintOf, isRepeatedBy, isUndisturbed } from '../order.ts';
+import { addressOf, isTarget, keyOf } from './loads.ts';
+import { isUsedInAssembly, usesOf } from './locals.ts';
+
+/** Spares building an index of the many functions that copy no variable, field or element. */
+const COPY = /memory(?<!(?:bytes|string) memory)\s+\w+\s*=[^;]{0,300}[\w\]]\s*;/g;
+/** Allocating, and moving one field. */
+const COPYING = 30;
+/** What a loop is taken to run. */
+const PASSES = 10;
+
+/** A use of one value in the copy. */
+interface Part {
+  expression: Expression;
+  /** The field of the copy itself that it lies in; undefined in an array. */
+  field: VariableDeclaration | undefined;
+  region: Region;
+  isWritten: boolean;
+}
+
+function functionsWithCopies({ userUnits }: Program): Set<Owner> {
+  const owners = new Set<Owner>();
+  for (const { file, members } of userUnits) {
+    for (const { index } of file.text.matchAll(COPY)) {
+      const outer = members.find(({ end }) => index < end);
+      const member = outer?.kind === 'ContractDefinition' ? outer.members.find(({ end }) => index < end) : outer;
+      if (member?.kind === 'FunctionDefinition' && !member.damaged) owners.add(member);
+    }
+  }
+  return owners;
+}
+
+/** Undefined if the use needs memory, or may let something change it. */
+function partOf(body: Body, use: Expression, whole: Region): Part | undefined {
+  let expression = use;
+  let region = whole;
+  let field: VariableDeclaration | undefined;
+  for (let outer = body.parentOf(use); locationOf(body.bindings.typeOf(expression)); outer = body.parentOf(outer)) {
+    if ((outer?.kind !== 'MemberAccess' && outer?.kind !== 'IndexAccess') || outer.base !== expression) {
+      // Text that is only logged is copied from storage just as well.
+      const isLogged = body.bindings.typeOf(expression).kind === 'string' && body.statementOf(use)?.kind === 'Emit';
+      if (isLogged && outer?.kind === 'Call' && body.parentOf(outer)?.kind === 'Emit') break;
+      return undefined;
+    }
+    const type = body.bindings.typeOf(outer);
+    if (type.kind === 'function' || type.kind === 'unknown') return undefined;
+    if (expression === use) field = body.variableOf(outer);
+    region = region.child(outer.kind === 'IndexAccess' ? '[]' : outer.name, type);
+    expression = outer;
+  }
+  return { expression, field, region, isWritten: isTarget(body, expression) };
+}
+
+/** A later `origin = copy;` in the same block, before which nothing can tell whether storage has been changed yet. */
+function writeBackOf(body: Body, declaration: VariableStatement, origin: Expression, whole: Region) {
+  const block = body.parentOf(declaration);
+  const writeBack = (block?.kind === 'Block' ? block.statements : []).find((statement) => {
+    const store = statement.kind === 'ExpressionStatement' ? statement.expression : undefined;
+    if (store?.kind !== 'Assignment' || store.operator || statement.start < declaration.end) return false;
+    return (
+      body.variableOf(store.value) === declaration.variables[0] && keyOf(body, store.target) === keyOf(body, origin)
+    );
+  });
+  if (!writeBack) return undefined;
+  const between = footprintOf(body, { start: declaration.end, end: writeBack.start });
+  const address = addressOf(body, origin);
+  const isSeen = between.mayObserve(whole) || between.mayWrite(whole) || between.has(Effect.Leaves);
+  const isStable = address.isRepeatable && ![...address.reads].some((read) => read.overlaps(whole));
+  return isSeen || !isStable || disturbs(body, between, address) ? undefined : writeBack;
+}
+
+/** Undefined unless a pointer would behave the same. */
+function partsOf(
+  body: Body,
+  declaration: VariableStatement,
+  copy: VariableDeclaration,
+  whole: Region,
+  writeBack?: Statement,
+) {
+  const uses = usesOf(body, copy).filter((use) => !writeBack || body.statementOf(use) !== writeBack);
+  const parts = uses.flatMap((use) => partOf(body, use, whole) ?? []);
+  const isSame = parts.every(({ expression, region, isWritten }) => {
+    if (writeBack && expression.end <= writeBack.start) return true;
+    const value = new Footprint();
+    value.reads.add(region);
+    return !isWritten && isUndisturbed(body, value, (writeBack ?? declaration).end, expression);
+  });
+  return isSame && parts.length === uses.length && !isUsedInAssembly(body, copy) ? parts : undefined;
+}
+
+/** The slots that are copied for nothing, and the gas that a pointer would save. */
+function wasteOf(body: Body, declaration: VariableStatement, { type }: Region, parts: Part[]) {
+  const isInLoop = ({ expression }: Part) =>
+    body.all('Loop').some((loop) => isRepeatedBy(loop, expression) && !isRepeatedBy(loop, declaration));
+  if (type.kind !== 'struct') {
+    // A loop needs all of an array. Without one, it has at least one element too many.
+    const slots = parts.some(isInLoop) ? 0 : 1;
+    return { slots, gas: slots * GAS.coldRead };
+  }
+  const layout = body.program.semantics.structLayout(type.definition);
+  const needed = new Set(
+    layout.filter((entry) => parts.some(({ field }) => field === entry.variable)).map(({ slot }) => slot),
+  );
+  const slots = new Set(layout.map(({ slot }) => slot)).size - needed.size;
+  const accesses = parts.reduce((sum, part) => sum + (isInLoop(part) ? PASSES : 1), 0);
+  return { slots, gas: slots * GAS.coldRead + layout.length * COPYING - (accesses - needed.size) * GAS.warmRead };
+}
+
+function copiesIn(body: Body): Observation[] {
+  return body.all('VariableStatement').flatMap((declaration): Observation | [] => {
+    const { value: origin, variables } = declaration;
+    const [copy] = variables;
+    if (!origin || !copy?.typeName || copy.location !== 'memory' || variables.length > 1) return [];
+    const type = body.bindings.typeOf(origin);
+    if (!isStorageReference(type) || (type.kind !== 'struct' && type.kind !== 'array')) return [];
+    const whole = actionsOf(body).regionOf(origin);
+    if (!whole) return [];
+    const writeBack = writeBackOf(body, declaration, origin, whole);
+    const parts = partsOf(body, declaration, copy, whole, writeBack);
+    const { slots, gas } = parts ? wasteOf(body, declaration, whole, parts) : { slots: 0, gas: 0 };
+    if (gas <= 0) return [];
+    const unused =
+      type.kind === 'struct'
+        ? `${slots} of its slots ${slots === 1 ? 'is' : 'are'} never used`
+        : 'no loop goes through it';
+    const keyword = { start: copy.typeName.end, end: copy.nameStart };
+    return {
+      at: body.at(declaration),
+      message: `All of ${quote(body.at(origin))} is copied to memory${slots > 0 ? `, though ${unused}` : ' for few uses'}.`,
+      severity: slots > 0 ? 'gas' : 'info',
+      weight: Math.min(slots, 4) / 2,
+      saving: { call: gas },
+      rewrite: () => ({
+        level: 'safe',
+        summary: `Make ${copy.name} a storage pointer`,
+        edits: [
+          replace(body.unit, keyword, body.text(keyword).replace(/\bmemory\b/, 'storage')),
+          ...(writeBack ? [removeStatement(body, writeBack)] : []),
+        ],
+        affects: [body.at({ start: declaration.start, end: parts?.at(-1)?.expression.end ?? declaration.end })],
+      }),
+    };
+  });
+}
+
+function check({ program, traces }: ContractAnalysis, report: Report): void {
+  const owners = once(program, functionsWithCopies);
+  if (owners.size === 0) return;
+  // Of two observations at one place the first counts, and queries are mostly called off chain.
+  for (const trace of traces.toSorted((first, second) => Number(isReadOnly(first)) - Number(isReadOnly(second)))) {
+    for (const { owner } of trace.frames) {
+      for (const copy of owners.has(owner) ? once(bodyOf(program, owner), copiesIn) : [])
+        report(isReadOnly(trace) ? { ...copy, weight: (copy.weight ?? 0) / 2 } : copy);
+    }
+  }
+}
+
+export const memoryCopy = gasRule({
+  id: 'storage-copied-to-memory',
+  title: 'A struct or array is copied from storage for a few of its values',
+  explanation:
+    'Assigning storage to a `memory` variable reads every slot, at 2,100 gas for each that the call has not used yet. A storage pointer reads only what is asked for. It is reported only where the stored values cannot change while the copy is in use.',
+  remedy: 'Declare the variable `storage`, and drop the assignment that writes the copy back.',
+  bad: `contract Loans {
+    struct Loan { address lender; uint256 amount; uint256 rate; uint256 due; }
+    mapping(uint256 => Loan) private loans;
+
+    function isLate(uint256 id) external view returns (bool) {
+        Loan memory loan = loans[id]; // finding
+        return loan.due < block.timestamp;
+    }
+}
+`,
+  good: `contract Loans {
+    struct Loan { address lender; uint256 amount; uint256 rate; uint256 due; }
+    mapping(uint256 => Loan) private loans;
+
+    function isLate(uint256 id) external view returns (bool) {
+        Loan storage loan = loans[id];
+        return loan.due < block.timestamp;
+    }
+}
+`,
+  level: 'safe',
+  scope: 'contract',
+  check,
+});
