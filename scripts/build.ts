@@ -14,6 +14,7 @@ const entryPoints: Record<string, string> = {
   'gasgat-shard-worker': 'src/training/gasgat/shard-worker.ts',
   'gdsan-sample-worker': 'src/training/gdsan/sample-worker.ts',
   index: 'src/index.ts',
+  'measure-worker': 'src/engine/measure-worker.ts',
   'scan-worker': 'src/engine/scan-worker.ts',
 };
 

@@ -1,11 +1,17 @@
 export { InputError } from './core/errors.ts';
 export type * from './core/graph-result.ts';
 export { LIMITS } from './core/limits.ts';
+export type * from './core/measurement.ts';
+export type * from './core/profile-result.ts';
 export type * from './core/result.ts';
 export { CONFIDENCES, RESULT_VERSION, SECURITY_CLASSES, SEVERITIES } from './core/result.ts';
 export { type CheckOptions, check } from './engine/check.ts';
 export { type AnalysisOptions, checkRecord } from './engine/check-record.ts';
 export { type GraphOptions, graph } from './engine/graph.ts';
+export { profile } from './engine/lazy.ts';
+export type { MeasureOptions, MeasureSummary } from './engine/measure.ts';
+export { measure } from './engine/measure.ts';
+export type { ProfileOptions } from './engine/profile.ts';
 export { type ScanOptions, type ScanProgress, type ScanSummary, scan } from './engine/scan.ts';
 export type { ScanResult } from './engine/scan-line.ts';
 export type { CorpusRecord } from './project/corpus-record.ts';

@@ -17,7 +17,14 @@ function codeOf(build: Build, frame: FrameSteps): { artifact: Artifact; code: Co
  * stand-in's, is charged to the instruction that called it.
  */
 export function chargeSteps(build: Build, frames: readonly FrameSteps[], visit: StepVisitor): void {
-  for (const frame of frames) {
+  // A callee comes after its caller, so going backward hands each foreign frame's whole cost up.
+  const inherited = frames.map(() => new Map<number, number>());
+  for (const [index, frame] of [...frames.entries()].reverse()) {
+    if (!frame.caller || codeOf(build, frame)) continue;
+    const total = [...frame.costs, ...(inherited[index]?.values() ?? [])].reduce((sum, cost) => sum + cost, 0);
+    inherited[frame.caller.frame]?.set(frame.caller.step, total);
+  }
+  for (const [index, frame] of frames.entries()) {
     const running = codeOf(build, frame);
     if (!running) continue;
     const { artifact, code } = running;
@@ -26,7 +33,7 @@ export function chargeSteps(build: Build, frames: readonly FrameSteps[], visit: 
       const span = code.spanAt(pc);
       // The IR pipeline says that its helpers come from the contract as a whole.
       if (span && span !== artifact.span) charged = span;
-      visit(charged, frame.costs[step] ?? 0, code.bytes[pc] ?? 0);
+      visit(charged, (frame.costs[step] ?? 0) + (inherited[index]?.get(step) ?? 0), code.bytes[pc] ?? 0);
     });
   }
 }

@@ -7,8 +7,10 @@ import { checkCommand } from './check.ts';
 import { evaluateCommand } from './evaluate.ts';
 import { EXIT } from './exit-status.ts';
 import { graphCommand } from './graph.ts';
+import { measureCommand } from './measure.ts';
 import { optimizeCommand } from './optimize.ts';
 import { isClosedPipe } from './output.ts';
+import { profileCommand } from './profile.ts';
 import { rulesCommand } from './rules.ts';
 import { scanCommand } from './scan.ts';
 import { trainCommand } from './train.ts';
@@ -16,7 +18,9 @@ import { trainCommand } from './train.ts';
 const commands: Command[] = [
   checkCommand(),
   optimizeCommand(),
+  profileCommand(),
   scanCommand(),
+  measureCommand(),
   graphCommand(),
   trainCommand(),
   evaluateCommand(),

@@ -38,7 +38,7 @@ async function run(files: string[], flags: ScanFlags): Promise<void> {
   process.exitCode = exitStatus(statuses.ok === records, findings, flags.failOn);
 }
 
-async function startProgressBar() {
+export async function startProgressBar() {
   const { SingleBar, Presets } = (await import('cli-progress')).default;
   const format = '{bar} {percentage}%  {records} records  {duration_formatted}';
   // Left to itself the bar turns line wrapping off, and an interrupted scan would leave the terminal so.

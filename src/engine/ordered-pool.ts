@@ -7,6 +7,8 @@ export interface PoolJob<Item, Output> {
   threads: number;
   /** A worker that needs more is stopped, where it would otherwise take the process with it. */
   heapMebibytes: number;
+  /** With this the workers are processes, and one whose output says so is replaced. */
+  isSpent?(output: Output): boolean;
   /** The output for an item that kills its worker. */
   onCrash(item: Item, error: unknown): Output;
 }
@@ -17,7 +19,7 @@ const BATCHES_PER_THREAD = 8;
 /** Runs batches on worker threads and yields their outputs in order, reading only a few batches ahead. */
 export async function* mapInOrder<Item, Output>(
   batches: AsyncIterable<Item[]>,
-  { worker, options, threads, heapMebibytes, onCrash }: PoolJob<Item, Output>,
+  { worker, options, threads, heapMebibytes, isSpent, onCrash }: PoolJob<Item, Output>,
 ): AsyncGenerator<Output[]> {
   const pool = new Tinypool({
     filename: worker.href,
@@ -27,6 +29,11 @@ export async function* mapInOrder<Item, Output>(
     idleTimeout: 60_000,
     // In a large young generation a record's trees die before they are copied.
     resourceLimits: { maxYoungGenerationSizeMb: 192, maxOldGenerationSizeMb: heapMebibytes },
+    ...(isSpent && {
+      runtime: 'child_process',
+      serialization: 'advanced',
+      execArgv: [`--max-old-space-size=${heapMebibytes}`],
+    }),
   });
   // The task that was running is rejected as well, and that is where the failure is handled.
   pool.on('error', () => {});
@@ -34,7 +41,9 @@ export async function* mapInOrder<Item, Output>(
 
   const run = async (items: Item[]): Promise<Output[]> => {
     try {
-      return await pool.run({ items, options });
+      const outputs: Output[] = await pool.run({ items, options });
+      if (isSpent && outputs.some(isSpent)) pool.recycleWorkers().catch(() => {});
+      return outputs;
     } catch (error) {
       if (isStopped) return [];
       if (items.length === 1) return items.map((item) => onCrash(item, error));

@@ -27,6 +27,11 @@ export function withProblems(result: CheckResult, problems: readonly Problem[]):
   return { ...result, status, problems: [...problems, ...result.problems] };
 }
 
+/** For a job that gives figures by contract. */
+export function statusOf(problems: readonly Problem[], contracts: readonly unknown[]): CheckResult['status'] {
+  return problems.length === 0 ? 'ok' : contracts.length > 0 ? 'partial' : 'failed';
+}
+
 export function distinct<T>(items: T[]): T[] {
   return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
 }

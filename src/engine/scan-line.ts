@@ -1,4 +1,7 @@
+import { describeError } from '../core/errors.ts';
 import type { CheckResult, Problem } from '../core/result.ts';
+import { parseRecordLine } from '../project/corpus.ts';
+import { isObject } from '../project/json.ts';
 import { countBySeverity, type SeverityCounts } from './results.ts';
 
 /** One line of a scan's input, as a worker receives it. */
@@ -22,6 +25,23 @@ export interface ScanLine {
 export function toScanLine(id: ScanResult['id'], result: CheckResult): ScanLine {
   const line: ScanResult = { id, ...result };
   return { text: `${JSON.stringify(line)}\n`, status: result.status, findings: countBySeverity(result) };
+}
+
+/** The record on a line, or why there is none. Its shape is still to be checked. */
+export function readItem(item: ScanItem): { id: ScanResult['id']; record?: unknown; problem?: Problem } {
+  if (item.problem) return { id: recoverId(item), problem: item.problem };
+  try {
+    const record = parseRecordLine(item.bytes);
+    const id = isObject(record) ? record.id : undefined;
+    return { id: typeof id === 'string' || typeof id === 'number' ? id : `${item.file}:${item.line}`, record };
+  } catch (error) {
+    return { id: recoverId(item), problem: { kind: 'input', message: `not valid JSON: ${describeError(error)}` } };
+  }
+}
+
+/** A fault of the record as a whole lies on its line of the input. */
+export function placed(problems: Problem[], { file, line }: ScanItem): Problem[] {
+  return problems.map((problem) => (problem.file ? problem : { ...problem, file, line }));
 }
 
 /** The id of a record that cannot be parsed, where its text starts with one. */

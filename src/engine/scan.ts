@@ -40,19 +40,13 @@ const BATCH_RECORDS = 32;
  * A broken record fails alone. Rejects, before anything is written, if an input is missing or is the output.
  */
 export async function scan(files: readonly string[], options: ScanOptions): Promise<ScanSummary> {
-  const { out, threads = availableParallelism(), models, info, ruleModules = [], onProgress } = options;
-  if (!Number.isInteger(threads) || threads < 1) throw new InputError('threads must be a whole number from 1 up');
-  const totalBytes = files.reduce((sum, file) => sum + inputSize(file), 0);
-  if (typeof out === 'string') refuseToOverwrite(out, files);
+  const { out, models, info, ruleModules = [], onProgress } = options;
+  const { batches, threads, share } = openCorpus(files, options, BATCH_RECORDS);
 
   // A faulty module would otherwise fail every record.
   if (ruleModules.length > 0) await (await import('../rules/load.ts')).loadRules(ruleModules);
 
-  let bytesRead = 0;
   const { mapInOrder } = await import('./ordered-pool.ts');
-  const batches = readBatches(files, (bytes) => {
-    bytesRead += bytes;
-  });
   const outputs = mapInOrder<ScanItem, ScanLine>(batches, {
     worker: new URL('./scan-worker.js', import.meta.url),
     options: { models, info, ruleModules },
@@ -79,7 +73,7 @@ export async function scan(files: readonly string[], options: ScanOptions): Prom
         summary.statuses[status] += 1;
         for (const severity of SEVERITIES) summary.findings[severity] += findings[severity];
       }
-      onProgress?.({ records: summary.records, share: Math.min(1, bytesRead / (totalBytes || 1)) });
+      onProgress?.({ records: summary.records, share: share() });
       yield lines.map((line) => line.text).join('');
     }
   }
@@ -90,6 +84,22 @@ export async function scan(files: readonly string[], options: ScanOptions): Prom
     });
   }
   return summary;
+}
+
+/** Checks a job over a corpus before anything is written. `share` tells how much of the input has been read. */
+export function openCorpus(
+  files: readonly string[],
+  { out, threads = availableParallelism() }: Pick<ScanOptions, 'out' | 'threads'>,
+  batchRecords: number,
+): { batches: AsyncGenerator<ScanItem[]>; threads: number; share(): number } {
+  if (!Number.isInteger(threads) || threads < 1) throw new InputError('threads must be a whole number from 1 up');
+  const totalBytes = files.reduce((sum, file) => sum + inputSize(file), 0);
+  if (typeof out === 'string') refuseToOverwrite(out, files);
+  let bytesRead = 0;
+  const batches = readBatches(files, batchRecords, (bytes) => {
+    bytesRead += bytes;
+  });
+  return { batches, threads, share: () => Math.min(1, bytesRead / (totalBytes || 1)) };
 }
 
 function inputSize(file: string): number {
@@ -103,7 +113,11 @@ function inputSize(file: string): number {
   }
 }
 
-async function* readBatches(files: readonly string[], onRead: (bytes: number) => void): AsyncGenerator<ScanItem[]> {
+async function* readBatches(
+  files: readonly string[],
+  batchRecords: number,
+  onRead: (bytes: number) => void,
+): AsyncGenerator<ScanItem[]> {
   let batch: ScanItem[] = [];
   let bytes = 0;
   for (const file of files) {
@@ -112,7 +126,7 @@ async function* readBatches(files: readonly string[], onRead: (bytes: number) =>
       isEmpty = false;
       batch.push({ file, ...line });
       bytes += line.problem ? 0 : line.bytes.length;
-      if (bytes < BATCH_BYTES && batch.length < BATCH_RECORDS) continue;
+      if (bytes < BATCH_BYTES && batch.length < batchRecords) continue;
       yield batch;
       batch = [];
       bytes = 0;

@@ -1,0 +1,41 @@
+import { describeError, InputError } from '../core/errors.ts';
+import type { Measurement, MeasureSettings } from '../core/measurement.ts';
+import { validateRecord } from '../project/corpus-record.ts';
+import { loadRecordSources } from '../project/record.ts';
+import { type MeasuredLine, measuredLine } from './measure-output.ts';
+import { type ProfileOptions, profileProgram } from './profile.ts';
+import { placed, readItem, type ScanItem } from './scan-line.ts';
+
+export interface MeasureJob {
+  settings: MeasureSettings & Pick<ProfileOptions, 'hardfork'>;
+  offline: boolean | undefined;
+}
+
+// A run that is killed must not leave its workers behind.
+process.on('disconnect', () => process.exit());
+
+export default async function measureBatch(batch: { items: ScanItem[]; options: MeasureJob }): Promise<MeasuredLine[]> {
+  const lines: MeasuredLine[] = [];
+  for (const item of batch.items) {
+    const { id, record, problem } = readItem(item);
+    const result = problem ? { problems: [problem], contracts: [] } : await measureRecord(record, batch.options);
+    const problems = result.contracts.length > 0 ? result.problems : placed(result.problems, item);
+    lines.push(measuredLine(id, batch.options.settings, { ...result, problems }));
+  }
+  return lines;
+}
+
+async function measureRecord(
+  record: unknown,
+  { settings, offline }: MeasureJob,
+): Promise<Pick<Measurement, 'problems' | 'contracts'>> {
+  try {
+    const valid = validateRecord(record);
+    const program = { sources: loadRecordSources(valid), contract: valid.contract };
+    const { problems, contracts } = await profileProgram(program, { ...settings, offline });
+    return { problems, contracts: contracts.map(({ workload, ...figures }) => figures) };
+  } catch (error) {
+    const kind = error instanceof InputError ? 'input' : 'internal';
+    return { problems: [{ kind, message: describeError(error) }], contracts: [] };
+  }
+}
