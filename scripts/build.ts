@@ -5,7 +5,7 @@ import { build } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 import { compileBundle } from '../src/cli/compiled.ts';
 import { configurationSchema } from '../src/project/configuration-schema.ts';
-import { RULES } from '../src/rules/index.ts';
+import { ALL_RULES } from '../src/rules/index.ts';
 import buildKernels from './kernels.ts';
 
 const entryPoints: Record<string, string> = {
@@ -52,7 +52,7 @@ const compiled = compileBundle('dist/check.cjs');
 setFlagsFromString('--lazy');
 writeFileSync('dist/check.cjs.bytecode', compiled.createCachedData());
 
-const schema = configurationSchema(RULES.map(({ id }) => id)).toJSONSchema({ target: 'draft-7' });
+const schema = configurationSchema(ALL_RULES.map(({ id }) => id)).toJSONSchema({ target: 'draft-7' });
 writeFileSync('dist/configuration.schema.json', `${JSON.stringify(schema, null, 2)}\n`);
 
 execSync('tsc --project tsconfig.build.json', { stdio: 'inherit' });

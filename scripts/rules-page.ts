@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { byClass, tagsOf } from '../src/report/rule-page.ts';
-import { RULES } from '../src/rules/index.ts';
+import { ALL_RULES } from '../src/rules/index.ts';
 import coverage from '../test/rules/language/peer-detectors.json' with { type: 'json' };
 
 const PAGE = new URL('../docs/rules.md', import.meta.url);
@@ -8,9 +8,9 @@ const PAGE = new URL('../docs/rules.md', import.meta.url);
 const code = (id: string) => `\`${id}\``;
 const row = (cells: string[]) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
 const table = (head: string[], rows: string[][]) => [head, head.map(() => '---'), ...rows].map(row).join('\n');
-const standIns = (id: string) => RULES.filter(({ replaces }) => replaces.includes(id));
+const standIns = (id: string) => ALL_RULES.filter(({ replaces }) => replaces.includes(id));
 
-const classes = byClass(RULES).flatMap(([name, rules]) => [
+const classes = byClass(ALL_RULES).flatMap(([name, rules]) => [
   `## ${name}`,
   table(
     ['Rule', 'Severity', 'Finds', 'Tags'],
@@ -28,7 +28,7 @@ const totals = table(
 );
 const counterparts = table(
   ['Rule', ...coverage.peers.map(({ tool }) => tool)],
-  RULES.flatMap(({ id, replaces }) => {
+  ALL_RULES.flatMap(({ id, replaces }) => {
     const cells = coverage.peers.map(({ tool, detectors }) =>
       detectors.filter((detector) => replaces.includes(`${tool}:${detector}`)).join(', '),
     );
@@ -38,7 +38,7 @@ const counterparts = table(
 
 const page = `${[
   '<!-- Written by `npm run docs:rules` from the rules in src/rules. -->\n# Rules',
-  `\`solassay rules\` lists the ${RULES.length} rules. \`solassay rules ID\` prints one with its explanation, remedy and examples, and also takes another analyzer's id, such as \`slither:reentrancy-eth\`.`,
+  `\`solassay rules\` lists the ${ALL_RULES.length} rules. \`solassay rules ID\` prints one with its explanation, remedy and examples, and also takes another analyzer's id, such as \`slither:reentrancy-eth\`.`,
   'The severity below is the highest that a rule gives. A finding is rated by who can trigger the flaw and what is at stake, and those rated `info` are shown only with `--info`. OWASP tags follow the Smart Contract Top 10 of 2026.',
   ...classes,
   '## Other analyzers',

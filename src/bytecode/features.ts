@@ -1,4 +1,4 @@
-import { type BasicBlock, disassemble } from './disassemble.ts';
+import { type BasicBlock, disassemble } from './linear.ts';
 import { JUMPDEST, opcodeName, POP, SWAP1, SWAP16 } from './opcodes.ts';
 
 /**

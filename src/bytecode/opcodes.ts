@@ -22,20 +22,57 @@ const RUNS: [number, string][] = [
 
 const NAMES = new Map(RUNS.flatMap(([first, names]) => names.split(' ').map((name, index) => [first + index, name])));
 
+const NAME_LIST = Array.from({ length: 256 }, (_, opcode) => NAMES.get(opcode));
+
 /** A byte that no fork defines halts the EVM exactly as `INVALID` does, and goes by that name. */
 export function opcodeName(opcode: number): string {
-  return NAMES.get(opcode) ?? 'INVALID';
+  return NAME_LIST[opcode] ?? 'INVALID';
 }
 
 export const CODECOPY = 0x39;
+const CODES = new Map([...NAMES].map(([opcode, name]) => [name, opcode]));
+
+/** The byte of an opcode such as `CALL`. */
+export function opcodeOf(name: string): number {
+  const opcode = CODES.get(name);
+  if (opcode === undefined) throw new RangeError(`there is no opcode ${name}`);
+  return opcode;
+}
+
+export const ISZERO = 0x15;
 export const POP = 0x50;
 export const JUMP = 0x56;
 export const JUMPI = 0x57;
 export const JUMPDEST = 0x5b;
 export const PUSH0 = 0x5f;
 export const PUSH32 = 0x7f;
+export const DUP1 = 0x80;
 export const SWAP1 = 0x90;
 export const SWAP16 = 0x9f;
+export const RETURN = 0xf3;
+
+/** By the number of operands. Those that are not listed take none, or are `DUP` and `SWAP`. */
+const TAKERS = [
+  '',
+  'ISZERO NOT CLZ BALANCE CALLDATALOAD EXTCODESIZE EXTCODEHASH BLOCKHASH BLOBHASH POP MLOAD SLOAD TLOAD JUMP SELFDESTRUCT',
+  'ADD MUL SUB DIV SDIV MOD SMOD EXP SIGNEXTEND LT GT SLT SGT EQ AND OR XOR BYTE SHL SHR SAR KECCAK256 ' +
+    'MSTORE MSTORE8 SSTORE TSTORE JUMPI LOG0 RETURN REVERT',
+  'ADDMOD MULMOD CALLDATACOPY CODECOPY RETURNDATACOPY MCOPY LOG1 CREATE',
+  'EXTCODECOPY LOG2 CREATE2',
+  'LOG3',
+  'LOG4 DELEGATECALL STATICCALL',
+  'CALL CALLCODE',
+].map((names) => names.split(' '));
+const OPERAND_COUNTS = Uint8Array.from({ length: 256 }, (_, opcode) =>
+  Math.max(
+    0,
+    TAKERS.findIndex((names) => names.includes(opcodeName(opcode))),
+  ),
+);
+
+export function operandCount(opcode: number): number {
+  return OPERAND_COUNTS[opcode] ?? 0;
+}
 
 /** How many bytes of data follow the opcode. */
 export function immediateSize(opcode: number): number {

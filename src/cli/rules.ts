@@ -1,10 +1,10 @@
 import { Command } from 'commander';
 import { InputError } from '../core/errors.ts';
-import type { Rule } from '../rules/rule.ts';
+import type { RuleData } from '../rules/rule.ts';
 import { wantsColour } from './output.ts';
 
 /** The rule with this id, or else those that stand in for another analyzer's detector. */
-function rulesNamed(rules: readonly Rule[], name: string): Rule[] {
+function rulesNamed(rules: readonly RuleData[], name: string): RuleData[] {
   const own = rules.filter(({ id }) => id === name);
   if (own.length > 0) return own;
   const standIns = rules.filter(({ replaces }) => replaces.some((id) => id === name || id.endsWith(`:${name}`)));
@@ -19,13 +19,13 @@ export function rulesCommand(): Command {
     .description('list the rules, or explain one')
     .argument('[id]', "a rule's id, or another analyzer's such as slither:reentrancy-eth")
     .action(async (id: string | undefined) => {
-      const { RULES } = await import('../rules/index.ts');
+      const { ALL_RULES } = await import('../rules/index.ts');
       const { formatRuleList, formatRulePage } = await import('../report/rule-page.ts');
       const useColour = wantsColour(undefined);
       const blocks =
         id === undefined
-          ? [formatRuleList(RULES, useColour)]
-          : rulesNamed(RULES, id).map((rule) => formatRulePage(rule, useColour));
+          ? [formatRuleList(ALL_RULES, useColour)]
+          : rulesNamed(ALL_RULES, id).map((rule) => formatRulePage(rule, useColour));
       process.stdout.write(blocks.join('\n'));
     });
 }

@@ -167,8 +167,21 @@ export interface GasVerdict {
   paths: AttentionPath[];
 }
 
+/** Deployed code that passes its calls on. The code that then runs is not part of the result. */
+export interface Forwarding {
+  /** `clone`: to a fixed address. `delegation`: by EIP-7702. `slot`: to a stored one. `beacon`: to one that another contract names. */
+  kind: 'clone' | 'delegation' | 'slot' | 'beacon' | 'diamond';
+  /** The implementation or the beacon, where the code holds its address. */
+  target?: string;
+  /** Where that address is stored otherwise, as 32 bytes. */
+  slot?: string;
+}
+
 export interface ContractResult {
   name: string;
+  /** For bytecode: the functions that its dispatcher selects. */
+  selectors?: string[];
+  proxy?: Forwarding;
   /** Absent for bytecode. */
   file?: string;
   /** Absent when the models are switched off. */

@@ -1,7 +1,7 @@
 import type { ContractAnalysis } from '../analysis/contract.ts';
 import { structureFeatures } from '../analysis/features.ts';
 import { decodeBytecode } from '../bytecode/hex.ts';
-import { type CheckResult, type ContractResult, type Problem, RESULT_VERSION } from '../core/result.ts';
+import { type CheckResult, type ContractResult, type Finding, type Problem, RESULT_VERSION } from '../core/result.ts';
 import { buildGraph } from '../graph/build.ts';
 import { gradeGraph } from '../models/gasgat/index.ts';
 import { assessRisk } from '../models/gdsan/index.ts';
@@ -10,6 +10,7 @@ import { toFindings } from '../rules/findings.ts';
 import { RULES } from '../rules/index.ts';
 import type { Rule } from '../rules/rule.ts';
 import { runRules } from '../rules/run.ts';
+import { checkBytecode } from './bytecode.ts';
 import { mainContract, problemsOf, programOf } from './program.ts';
 import { QuietLibraries } from './quiet-libraries.ts';
 import { distinct } from './results.ts';
@@ -20,6 +21,8 @@ export interface AnalysisInput {
   contract?: string;
   /** Deployed bytecode, as hex. */
   runtime?: string;
+  /** The deployed bytecode, as hex, that a build gave for a contract. It feeds only GD-SAN. */
+  compiled?: (file: string, contract: string) => string | undefined;
 }
 
 export interface AnalysisOptions {
@@ -32,7 +35,7 @@ export interface AnalysisOptions {
 
 /** Sources in, result out. */
 export function analyse(
-  { sources, contract: name, runtime: hex }: AnalysisInput,
+  { sources, contract: name, runtime: hex, compiled }: AnalysisInput,
   options: AnalysisOptions,
 ): CheckResult {
   const allRules = [...RULES, ...(options.rules ?? [])];
@@ -44,7 +47,7 @@ export function analyse(
   const rules = options.info ? allRules : allRules.filter((rule) => rule.severity !== 'info');
   const observations = runRules(program, rules).filter(({ severity }) => options.info || severity !== 'info');
   libraries?.learn(program, observations);
-  const findings = toFindings(observations);
+  const findings: Finding[] = toFindings(observations);
 
   const problems: Problem[] = [];
   const verdicts = (job: () => Pick<ContractResult, 'risk' | 'gas'>) => {
@@ -63,23 +66,38 @@ export function analyse(
     });
   }
   const deployed = runtime && mainContract(program, name);
+  const runtimeOf = ({ definition }: ContractAnalysis) => {
+    const built = compiled?.(definition.unit.file.path, definition.name);
+    return built ? decodeBytecode(built) : undefined;
+  };
   const describe = (contract: ContractAnalysis): ContractResult => ({
     name: contract.definition.name,
     file: contract.definition.unit.file.path,
     ...verdicts(() => ({
       risk: assessRisk({
         structure: structureFeatures(contract),
-        runtime: contract === deployed ? runtime : undefined,
+        runtime: contract === deployed ? runtime : runtimeOf(contract),
       }),
       gas: gradeGraph(buildGraph(contract)),
     })),
   });
   const contracts = (named.length > 0 ? named : program.contracts).map(describe);
-  if (runtime && !deployed)
-    contracts.push({ name: name ?? 'bytecode', ...verdicts(() => ({ risk: assessRisk({ runtime }) })) });
+  if (hex && !deployed) {
+    const checked = checkBytecode(hex, name ?? 'bytecode');
+    if ('message' in checked) problems.push(checked);
+    else {
+      problems.push(...checked.problems);
+      findings.push(...checked.findings.filter(({ severity }) => options.info || severity !== 'info'));
+      contracts.push({
+        name: name ?? 'bytecode',
+        ...checked.facts,
+        ...verdicts(() => ({ risk: assessRisk({ runtime }) })),
+      });
+    }
+  }
 
   const all = [...problemsOf(program), ...distinct(problems)];
-  const hasCode = runtime !== undefined || program.userUnits.some((unit) => unit.members.length > 0);
+  const hasCode = contracts.length > 0 || program.userUnits.some((unit) => unit.members.length > 0);
   const status = all.length === 0 && (hasCode || files.length > 0) ? 'ok' : hasCode ? 'partial' : 'failed';
   return { version: RESULT_VERSION, status, files, problems: all, findings, contracts };
 }

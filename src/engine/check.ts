@@ -1,7 +1,7 @@
 import type { CheckResult, Severity } from '../core/result.ts';
 import type { SourceFile } from '../core/source-file.ts';
 import { type LoadOptions, loadTargets, type Program } from '../project/targets.ts';
-import { RULES } from '../rules/index.ts';
+import { ALL_RULES } from '../rules/index.ts';
 import type { Rule } from '../rules/rule.ts';
 import { type AnalysisOptions, checkProgram } from './check-record.ts';
 import { distinct, failedResult, mergeResults } from './results.ts';
@@ -46,7 +46,7 @@ export function checkWithSources(targets: string | readonly string[], options: C
 export function planCheck(targets: string | readonly string[], options: CheckOptions & LoadOptions): CheckPlan {
   const { contract, suppress = true } = options;
   const named = [targets].flat();
-  const rules = [...RULES, ...(options.rules ?? [])];
+  const rules = [...ALL_RULES, ...(options.rules ?? [])];
   const triage = new Triage(rules, options);
   const loaded = loadTargets(named.length > 0 ? named : ['.'], { ...options, isExcluded: triage.isExcluded });
 

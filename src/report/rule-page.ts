@@ -1,5 +1,5 @@
 import picocolors from 'picocolors';
-import type { Rule } from '../rules/rule.ts';
+import type { RuleData } from '../rules/rule.ts';
 import { printable } from './printable.ts';
 
 const WIDTH = 100;
@@ -8,17 +8,17 @@ const LINE = new RegExp(`\\S.{0,${WIDTH - 3}}(?=\\s|$)|\\S+`, 'g');
 const indented = (lines: string[]) => lines.map((line) => printable(`  ${line}`).trimEnd()).join('\n');
 const wrapped = (text: string) => indented(text.match(LINE) ?? []);
 
-export function tagsOf({ swc, cwe, owasp }: Rule): string[] {
+export function tagsOf({ swc, cwe, owasp }: RuleData): string[] {
   return [...swc.map((id) => `SWC-${id}`), ...cwe.map((id) => `CWE-${id}`), ...owasp.map((id) => `OWASP-${id}`)];
 }
 
 /** Classes in the order of their first rules. */
-export function byClass(rules: readonly Rule[]): [Rule['class'], Rule[]][] {
+export function byClass(rules: readonly RuleData[]): [RuleData['class'], RuleData[]][] {
   const classes = new Set(rules.map((rule) => rule.class));
   return [...classes].map((name) => [name, rules.filter((rule) => rule.class === name)]);
 }
 
-export function formatRuleList(rules: readonly Rule[], useColour: boolean): string {
+export function formatRuleList(rules: readonly RuleData[], useColour: boolean): string {
   const { bold } = picocolors.createColors(useColour);
   const width = Math.max(...rules.map(({ id }) => id.length));
   const blocks = byClass(rules).map(([name, members]) => {
@@ -28,7 +28,7 @@ export function formatRuleList(rules: readonly Rule[], useColour: boolean): stri
   return `${blocks.join('\n\n')}\n\nRun \`solassay rules ID\` for a rule's page.\n`;
 }
 
-export function formatRulePage(rule: Rule, useColour: boolean): string {
+export function formatRulePage(rule: RuleData, useColour: boolean): string {
   const { bold } = picocolors.createColors(useColour);
   const code = (source: string) => indented(source.trim().split('\n'));
   const severity = rule.severity === 'high' || rule.severity === 'medium' ? `up to ${rule.severity}` : rule.severity;

@@ -1,5 +1,6 @@
+import { BYTECODE_RULES } from './bytecode/index.ts';
 import { GAS_RULES } from './gas/index.ts';
-import type { Rule } from './rule.ts';
+import type { Rule, RuleData } from './rule.ts';
 import { ACCESS_RULES } from './security/access/index.ts';
 import { ARITHMETIC_RULES } from './security/arithmetic/index.ts';
 import { CALLS_RULES } from './security/calls/index.ts';
@@ -13,3 +14,6 @@ export const RULES: readonly Rule[] = [
   ),
   ...GAS_RULES,
 ];
+
+/** With the rules for bytecode: all that a result or a configuration can name. */
+export const ALL_RULES: readonly RuleData[] = [...RULES, ...BYTECODE_RULES];

@@ -38,7 +38,7 @@ export interface Observation {
 
 export type Report = (observation: Observation) => void;
 
-interface RuleData {
+export interface RuleData {
   id: string;
   class: FindingClass;
   /** The most severe that it reports. */

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { disassemble } from '../../src/bytecode/disassemble.ts';
 import { BYTECODE_METRICS, opcodeFeatures, STEP_FEATURES } from '../../src/bytecode/features.ts';
 import { BytecodeError, decodeBytecode } from '../../src/bytecode/hex.ts';
+import { disassemble } from '../../src/bytecode/linear.ts';
 import { opcodeName } from '../../src/bytecode/opcodes.ts';
 import { compileRuntime } from './compile.ts';
 

@@ -1,0 +1,168 @@
+import { type CallEffect, type Effect, hasOnlyStipend, isPrecompile, type StorageEffect } from './effects.ts';
+import type { Node } from './flow.ts';
+import { CHOSEN, From, union } from './value.ts';
+
+/** An effect, and the node that has it. */
+export interface Occurrence<Kind extends Effect = Effect> {
+  effect: Kind;
+  node: Node;
+}
+
+/** A call that hands over control while storage that decided it is still to be updated. */
+export interface Reentry extends Occurrence<CallEffect> {
+  write: StorageEffect;
+}
+
+const ECRECOVER = 1n;
+
+/** All that one selector, or the fallback, can do without reverting. */
+export class BytecodeFunction {
+  /** In the order of execution, loops apart. */
+  readonly nodes: Node[] = [];
+  readonly effects: Occurrence[] = [];
+  readonly calls: Occurrence<CallEffect>[] = [];
+  readonly writes: Occurrence<StorageEffect>[] = [];
+  /** The effects that can change state. */
+  readonly actions: Occurrence[] = [];
+  /** The nodes of each loop, its header first. */
+  readonly loops: Node[][] = [];
+  /** The marks of all that decides a branch, and of all that is written. */
+  readonly tested: bigint = 0n;
+  readonly written: bigint = 0n;
+  /** Whether it recovers a signer, and so may authorise the call in a way that is not followed. */
+  readonly checksSignature: boolean = false;
+  private readonly used: bigint = 0n;
+
+  /** `succeeds` says by index which nodes can lead to a halt. */
+  constructor(
+    readonly selector: number | undefined,
+    entries: readonly Node[],
+    succeeds: Uint8Array,
+  ) {
+    this.order(entries, (node) => node.selector === selector && succeeds[node.index] === 1);
+    for (const node of this.nodes) {
+      for (const effect of node.effects) {
+        this.effects.push({ effect, node });
+        if (isAction(effect)) this.actions.push({ effect, node });
+        if (effect.kind === 'call') {
+          if (effect.target.constant === ECRECOVER) this.checksSignature = true;
+          if (!isPrecompile(effect)) this.calls.push({ effect, node });
+        } else if (effect.kind === 'write') {
+          this.writes.push({ effect, node });
+          this.written = union(this.written, effect.mark);
+        } else if (effect.kind === 'branch') this.tested = union(this.tested, effect.value.marks);
+        if (effect.kind === 'write' || effect.kind === 'keep') this.used = union(this.used, effect.value.marks);
+      }
+    }
+  }
+
+  /** Such as `0x3ccfd60b`. Undefined for the fallback. */
+  get name(): string | undefined {
+    return this.selector === undefined ? undefined : `0x${this.selector.toString(16).padStart(8, '0')}`;
+  }
+
+  /** Whether no branch, storage or memory ever sees the call's success flag. */
+  dropsSuccessOf({ mark }: CallEffect): boolean {
+    return ((this.tested | this.used) & mark) === 0n;
+  }
+
+  /** For each node, the marks of the storage that can be written after it. */
+  private writtenAfter(): Map<Node, bigint> {
+    const after = new Map<Node, bigint>();
+    const from = new Map<Node, bigint>();
+    for (let hasChanged = true; hasChanged; ) {
+      hasChanged = false;
+      for (const node of this.nodes.toReversed()) {
+        const later = node.successors.reduce((marks, next) => union(marks, from.get(next) ?? 0n), 0n);
+        if (later === after.get(node)) continue;
+        hasChanged = this.loops.length > 0;
+        after.set(node, later);
+        from.set(node, union(later, marksWritten(node.effects)));
+      }
+    }
+    return after;
+  }
+
+  reentries(): Reentry[] {
+    if (this.writes.length === 0 || !this.calls.some(({ effect }) => handsOver(effect))) return [];
+    const after = this.writtenAfter();
+    const pasts = new Map<Node, Past>();
+    const found: Reentry[] = [];
+    for (const node of this.nodes) {
+      const past: Past = { tested: 0n, written: 0n, flagged: 0n };
+      for (const earlier of node.predecessors.flatMap((predecessor) => pasts.get(predecessor) ?? [])) {
+        past.tested = union(past.tested, earlier.tested);
+        past.written = union(past.written, earlier.written);
+        past.flagged = union(past.flagged, earlier.flagged);
+      }
+      pasts.set(node, past);
+      for (const [at, effect] of node.effects.entries()) {
+        if (effect.kind === 'branch') past.tested = union(past.tested, effect.value.marks);
+        else if (effect.kind === 'write') {
+          past.written = union(past.written, effect.mark);
+          if (isFlagging(effect)) past.flagged = union(past.flagged, effect.mark);
+        } else if (effect.kind === 'call' && handsOver(effect) && (past.flagged & this.tested) === 0n) {
+          const later = union(after.get(node) ?? 0n, marksWritten(node.effects.slice(at)));
+          const stale = later & ~past.written & (past.tested | (effect.ether?.marks ?? 0n) | effect.data.marks);
+          const write = this.writes.findLast((write) => write.effect.mark & stale)?.effect;
+          if (write) found.push({ effect, node, write });
+        }
+      }
+    }
+    return found;
+  }
+
+  /** Depth first, without recursion: the reverse of the order in which nodes are left. */
+  private order(entries: readonly Node[], belongs: (node: Node) => boolean): void {
+    const isLeft = new Map<Node, boolean>();
+    const latches = new Map<Node, Node[]>();
+    const path = [{ node: undefined as Node | undefined, pending: [...entries] }];
+    for (let top = path.at(-1); top; top = path.at(-1)) {
+      const next = top.pending.pop();
+      if (!next) {
+        path.pop();
+        if (top.node && isLeft.set(top.node, true)) this.nodes.push(top.node);
+      } else if (!isLeft.has(next) && belongs(next)) {
+        isLeft.set(next, false);
+        path.push({ node: next, pending: next.successors.slice() });
+      } else if (isLeft.get(next) === false && top.node) latches.set(next, [...(latches.get(next) ?? []), top.node]);
+    }
+    this.nodes.reverse();
+    for (const [header, ends] of latches) {
+      const body = new Set([header, ...ends]);
+      for (const node of body) if (node !== header) for (const earlier of node.predecessors) body.add(earlier);
+      this.loops.push([...body]);
+    }
+  }
+}
+
+/** Marks of what may have happened on the way to a node. */
+interface Past {
+  tested: bigint;
+  written: bigint;
+  /** Written as a lock is. */
+  flagged: bigint;
+}
+
+function isAction(effect: Effect): boolean {
+  if (effect.kind === 'call') return effect.name !== 'STATICCALL' && !isPrecompile(effect);
+  return effect.kind === 'write' || effect.kind === 'create' || effect.kind === 'selfdestruct';
+}
+
+function marksWritten(effects: readonly Effect[]): bigint {
+  return effects.reduce((marks, effect) => (effect.kind === 'write' ? union(marks, effect.mark) : marks), 0n);
+}
+
+/** A fixed slot gets a constant, or its own value with a flag set or a count raised. */
+function isFlagging({ slot, value, mark }: StorageEffect): boolean {
+  return slot.sources === 0 && (value.sources & ~From.Storage) === 0 && (value.marks & ~mark) === 0n;
+}
+
+/** Whether the callee runs with enough gas to call back and change state. */
+export function handsOver(call: CallEffect): boolean {
+  return call.name === 'CALL' && !isPrecompile(call) && !hasOnlyStipend(call);
+}
+
+export function isChosenTarget({ target }: CallEffect): boolean {
+  return (target.sources & CHOSEN) !== 0;
+}
