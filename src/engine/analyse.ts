@@ -1,6 +1,7 @@
 import type { ContractAnalysis } from '../analysis/contract.ts';
 import { structureFeatures } from '../analysis/features.ts';
 import { decodeBytecode } from '../bytecode/hex.ts';
+import type { Code } from '../chain/artifact.ts';
 import { type CheckResult, type ContractResult, type Finding, type Problem, RESULT_VERSION } from '../core/result.ts';
 import { buildGraph } from '../graph/build.ts';
 import { gradeGraph } from '../models/gasgat/index.ts';
@@ -10,6 +11,7 @@ import { toFindings } from '../rules/findings.ts';
 import { RULES } from '../rules/index.ts';
 import type { Rule } from '../rules/rule.ts';
 import { runRules } from '../rules/run.ts';
+import type { ContractDefinition } from '../syntax/tree.ts';
 import { checkBytecode } from './bytecode.ts';
 import { mainContract, problemsOf, programOf } from './program.ts';
 import { QuietLibraries } from './quiet-libraries.ts';
@@ -21,8 +23,8 @@ export interface AnalysisInput {
   contract?: string;
   /** Deployed bytecode, as hex. */
   runtime?: string;
-  /** The deployed bytecode, as hex, that a build gave for a contract. It feeds only GD-SAN. */
-  compiled?: (file: string, contract: string) => string | undefined;
+  /** The deployed code that a build gave for a contract. It feeds only GD-SAN. */
+  compiled?: (definition: ContractDefinition) => Code | undefined;
 }
 
 export interface AnalysisOptions {
@@ -66,17 +68,13 @@ export function analyse(
     });
   }
   const deployed = runtime && mainContract(program, name);
-  const runtimeOf = ({ definition }: ContractAnalysis) => {
-    const built = compiled?.(definition.unit.file.path, definition.name);
-    return built ? decodeBytecode(built) : undefined;
-  };
   const describe = (contract: ContractAnalysis): ContractResult => ({
     name: contract.definition.name,
     file: contract.definition.unit.file.path,
     ...verdicts(() => ({
       risk: assessRisk({
         structure: structureFeatures(contract),
-        runtime: contract === deployed ? runtime : runtimeOf(contract),
+        runtime: contract === deployed ? runtime : compiled?.(contract.definition)?.bytes,
       }),
       gas: gradeGraph(buildGraph(contract)),
     })),
