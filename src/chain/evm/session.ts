@@ -11,7 +11,7 @@ import { changesOf, dataGas, framesOf, isCreation, outcomeOf, ranOutOfGas } from
 const IMPLEMENTATION_SLOT = 0x360894a13ba1a3210667c828492db98dca3e2076cc3735a920a3ca505d382bbcn;
 
 /** What each kind of request adds to `work`. The unit is about a microsecond. */
-const WORK = { request: 150, run: 350, gas: 1 / 400, step: 2, stepWithStack: 7 };
+const WORK = { request: 150, run: 350, call: 20, gas: 1 / 400, step: 2, stepWithStack: 7 };
 
 /** A deployment or a transaction. A history begins with a deployment. */
 export type Action = Deployment | Transaction;
@@ -150,7 +150,7 @@ export class Session {
 
   private charged(frame: CallFrame): CallFrame {
     // An invalid instruction burns all the gas at no cost to us.
-    this.work += WORK.run + (/invalid/i.test(frame.error ?? '') ? 0 : Number(frame.gasUsed) * WORK.gas);
+    this.work += WORK.run + WORK.call * countCalls(frame) + (/invalid/i.test(frame.error ?? '') ? 0 : Number(frame.gasUsed) * WORK.gas);
     return frame;
   }
 
@@ -217,6 +217,10 @@ export class Session {
       this.work += WORK.run + WORK.request * 2;
     }
   }
+}
+
+function countCalls({ calls = [] }: CallFrame): number {
+ return calls.reduce((count, call) => count + countCalls(call), calls.length);
 }
 
 function childOf(parent: State, key: string, enter: State['enter']): State {

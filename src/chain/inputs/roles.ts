@@ -14,8 +14,8 @@ export interface Roles {
   inputs: Map<Trace, Map<string, Role>>;
   /** Addresses that are written in the code and called. */
   callees: Map<Address, Role>;
-  /** The functions whose answers are called as collections. */
-  collectionGetters: Set<string>;
+  /** By the name of the other contract's function that gives it. */
+  answers: Map<string, Role>;
   /** The constants that each entry point compares with. */
   constants: Map<Trace, bigint[]>;
 }
@@ -25,7 +25,7 @@ const MOST_HOPS = 3;
 
 /** Follows each use back through storage to the arguments and constants that it may come from. */
 export function rolesOf(contract: ContractAnalysis): Roles {
-  const roles: Roles = { inputs: new Map(), callees: new Map(), collectionGetters: new Set(), constants: new Map() };
+  const roles: Roles = { inputs: new Map(), callees: new Map(), answers: new Map(), constants: new Map() };
   const cells = new Map<Cell, Role>();
   const follow = (trace: Trace, term: Term, role: Role, hops: number): void => {
     const names = roles.inputs.get(trace) ?? new Map<string, Role>();
@@ -40,8 +40,8 @@ export function rolesOf(contract: ContractAnalysis): Roles {
         if (!holders.has(part) && isNew(names.get(part.name))) names.set(part.name, role);
       } else if (part.kind === 'constant' && role !== 'count' && looksLikeAddress(part.value)) {
         if (isNew(roles.callees.get(toAddress(part.value)))) roles.callees.set(toAddress(part.value), role);
-      } else if (part.kind === 'result' && part.call && role === 'collection') {
-        roles.collectionGetters.add(part.call.name);
+      } else if (part.kind === 'result' && part.call) {
+        if (isNew(roles.answers.get(part.call.name))) roles.answers.set(part.call.name, role);
       } else if (part.kind === 'load' && part.cell && hops < MOST_HOPS && isNew(cells.get(part.cell))) {
         cells.set(part.cell, role);
         for (const write of contract.writesTo(part.cell)) follow(write.trace, write.event.value, role, hops + 1);

@@ -89,11 +89,11 @@ async function initialize(search: Search, direct: Deployment): Promise<Action[]>
   const proxied = { ...direct, isProxied: true };
   if (!main) return [direct];
   const call = search.firstGuess(main, OWNER);
-  const needsProxy = search.entries.some(({ signature }) => signature === 'proxiableUUID()');
+  const needsProxy = search.entries.some(({ signature }) => signature === 'upgradeToAndCall(address,bytes)');
   const isLocked = async () => {
-    const plans = [direct, proxied].map((deployment) => ({ history: [deployment], call }));
-    const [here, there] = [await search.attempt(plans[0] as Plan), await search.attempt(plans[1] as Plan)];
-    return here.error && Number(there.gasUsed) > Number(here.gasUsed) && !search.isPrivileged(main);
+    const here = await search.attempt({ history: [direct], call });
+    const there = here.error && (await search.attempt({ history: [proxied], call }));
+    return there && (!there.error || there.output !== here.output || Number(there.gasUsed) > Number(here.gasUsed));
   };
   for (const deployment of needsProxy || (await isLocked()) ? [proxied, direct] : [direct]) {
     let history: Action[] = [deployment];

@@ -1,6 +1,7 @@
 import * as AbiItem from 'ox/AbiItem';
 import * as AbiParameters from 'ox/AbiParameters';
 import type { Hex } from 'ox/Hex';
+import { JUMPI } from '../../bytecode/opcodes.ts';
 import type { Artifact } from '../artifact.ts';
 import { isCreation, ranOutOfGas } from '../evm/outcome.ts';
 import type { Action, Session } from '../evm/session.ts';
@@ -24,7 +25,9 @@ export async function describeFailure(session: Session, history: readonly Action
   const { artifact } = session;
   const code = isCreation(frame) ? artifact.creation : artifact.runtime;
   const [own] = Number(frame.gasUsed) < 5e6 || !frame.output ? await session.frames(history, action) : [];
-  const span = own?.pcs.map((pc) => code.spanAt(pc)).findLast((span) => span && span !== artifact.span);
+  // The optimizer merges the code that reverts, so only the way up to the last branch tells where it was.
+  const way = own?.pcs.slice(0, own.pcs.findLastIndex((pc) => code.bytes[pc] === JUMPI) + 1);
+  const span = way?.map((pc) => code.spanAt(pc)).findLast((span) => span && span !== artifact.span);
   const place = span ? ` at ${span.file.path}:${span.file.position(span.start).line}` : '';
   return `reverts ${describeRevert(artifact, frame.output ?? '0x')}${place}`;
 }

@@ -5,7 +5,7 @@ import { ALICE, OWNER } from '../evm/accounts.ts';
 import type { CallFrame } from '../evm/chain.ts';
 import { dataGas, isCreation, outcomeOf, ranOutOfGas } from '../evm/outcome.ts';
 import type { Action, Session } from '../evm/session.ts';
-import { actionOf, type Call, type Entry, entriesOf, type Plan } from '../inputs/call.ts';
+import { actionOf, type Call, type Entry, entriesOf, fieldsOf, type Plan } from '../inputs/call.ts';
 import { Draw } from '../inputs/draw.ts';
 import { rolesOf } from '../inputs/roles.ts';
 import { type Branch, branchesOf, wordAt } from '../solving/shadow.ts';
@@ -116,7 +116,7 @@ export class Search {
     }
     const argumentsAt = isCreation(frame) ? session.artifact.creation.bytes.length : call.entry.selector.length / 2 - 1;
     const codeOf = (running: CallFrame) => session.artifactOf(running)?.[isCreation(running) ? 'creation' : 'runtime'];
-    const branches = branchesOf(frame, await session.steps(history, action, true), argumentsAt, codeOf);
+    const branches = branchesOf(frame, await session.steps(history, action, true), argumentsAt, fieldsOf(call), codeOf);
     this.inspected.set(frame, branches);
     return branches;
   }
@@ -147,11 +147,11 @@ export class Search {
     const progress = await this.progressOf(plan);
     const { entry } = plan.call;
     if (progress > (this.failures.get(entry)?.progress ?? -1)) this.failures.set(entry, { plan, progress });
-    seen.add(this.fingerprint(frame));
+    seen.add(this.fingerprint(frame)).add(frame.output ?? '');
     if (left === 0 || this.isSpent(limits)) return undefined;
 
     /** Goes on from those of `plans` that fail later than this one, or in another way. */
-    const pursue = async (plans: Plan[]): Promise<Plan | undefined> => {
+    const pursue = async (plans: Plan[], turn: Turns): Promise<Plan | undefined> => {
       const ranked: { next: Plan; gain: number }[] = [];
       for (const next of plans) {
         if (await this.succeeds(next)) return next;
@@ -159,7 +159,11 @@ export class Search {
       }
       for (const { next, gain } of ranked.sort((first, second) => second.gain - first.gain).slice(0, 3)) {
         const failure = await this.attempt(next);
-        const isOnward = gain > 0 || (failure.output !== frame.output && next.history !== plan.history);
+        // An earlier decision that is turned often just leads to the same failure by a longer way.
+        const isSame = failure.output === frame.output;
+        const isOnward = isSame
+          ? gain > 0 && (turn === turns[0] || !frame.output)
+          : gain > 0 || (turn === turns[0] && next.history !== plan.history && !seen.has(failure.output ?? ''));
         const done =
           isOnward && !seen.has(this.fingerprint(failure)) && (await this.repair(next, limits, seen, left - 1));
         if (done) return done;
@@ -170,14 +174,14 @@ export class Search {
     const branches = await this.branches(plan);
     const turns = suspectsIn(branches).map((branch) => new Turns(this, plan, branches, branch, limits));
     for (const turn of turns) {
-      let done = await pursue(await turn.byInputs(false));
+      let done = await pursue(await turn.byInputs(false), turn);
       if (done || this.isSpent(limits)) return done;
       for await (const next of turn.bySetUp()) {
-        done = await pursue([next]);
+        done = await pursue([next], turn);
         if (done || this.isSpent(limits)) return done;
       }
     }
-    return turns[0] && pursue(await turns[0].byInputs(true));
+    return turns[0] && pursue(await turns[0].byInputs(true), turns[0]);
   }
 
   private gasOf(frame: CallFrame): number {

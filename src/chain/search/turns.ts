@@ -105,7 +105,9 @@ export class Turns {
     values = this.solve(leaf, leaf.value === 0n || looksLikeAddress(leaf.value) ? [] : [leaf.value * 1000n]),
   ): AsyncGenerator<Plan> {
     const { search, plan, limits } = this;
-    const [wanted] = values;
+    // An address that is merely to differ should be one that can be called.
+    const isUnset = leaf.value === 0n && input.isAddress && accepts(BigInt(TOKEN));
+    const [wanted] = isUnset ? [BigInt(TOKEN)] : values;
     if (wanted === undefined || limits.depth <= 0) return;
     const keys = placeOf(input.slot).keys.map(({ value }) => value);
     const canHelp = (writer: Writer) => {
@@ -120,7 +122,9 @@ export class Turns {
       const { entry } = writer;
       if (tried.size >= MOST_WRITERS || search.isSpent(limits)) return;
       const known = search.successes.get(entry)?.call ?? search.firstGuess(entry);
-      const call = aimed(storing({ ...known, wait: undefined }, writer, wanted), writer, keys);
+      const repeats = plan.history.filter((action) => 'signature' in action && action.signature === entry.signature).length;
+      const { values } = repeats > 0 && keys.length === 0 ? search.draw.call(entry, known.from, 2, 2 + repeats) : known;
+      const call = aimed(storing({ ...known, values, wait: undefined }, writer, wanted), writer, keys);
       const key = call && `${entry.signature} ${call.from} ${call.values} ${call.value}`;
       if (!call || !key || tried.has(key)) continue;
       tried.add(key);
@@ -132,6 +136,9 @@ export class Turns {
       if (!done) continue;
       const next = { history: historyAfter(done), call: plan.call };
       yield next;
+      // What was out of reach may now be the last element.
+      for (const other of this.leaves.filter(({ input }) => input.kind === 'argument'))
+        for (const call of this.withValues(plan.call, other, leaf.value < 100n ? [leaf.value] : [])) yield { ...next, call };
       // The writer may have chosen the key, as when it numbers what it creates.
       if (keys.length > 0) for (const call of await this.underOtherKeys(next, input)) yield { ...next, call };
     }

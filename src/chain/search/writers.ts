@@ -2,7 +2,7 @@ import type { Cell } from '../../analysis/cell.ts';
 import type { ContractAnalysis } from '../../analysis/contract.ts';
 import type { ReadEvent, WriteEvent } from '../../analysis/events.ts';
 import { Source, type Term } from '../../analysis/term.ts';
-import { toAddress } from '../evm/accounts.ts';
+import { looksLikeAddress, toAddress } from '../evm/accounts.ts';
 import { type Call, type Entry, fieldsOf } from '../inputs/call.ts';
 import { fits, type Path, partOf, type Shape, withValue } from '../inputs/shape.ts';
 import { placeOf, type StateInput } from '../solving/expression.ts';
@@ -71,8 +71,9 @@ export function aimed(call: Call, { write }: Writer, keys: readonly bigint[]): C
 
 /** Changes the writer's call so that it stores `wanted`, or an amount that is computed from it. */
 export function storing(call: Call, { write }: Writer, wanted: bigint): Call {
-  for (const part of write.value.parts('data')) {
-    const bound = part.sources & (Source.Argument | Source.Value | Source.Sender) && bind(call, part, wanted);
+  for (const part of write.form === 'push' ? [] : write.value.parts('data')) {
+    if ((part.type.kind === 'address' || part.type.kind === 'contract') && wanted > 0n && !looksLikeAddress(wanted)) continue;
+ const bound = part.sources & (Source.Argument | Source.Value | Source.Sender) && bind(call, part, wanted);
     if (bound) return bound;
   }
   return call;

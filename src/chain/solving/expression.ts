@@ -8,13 +8,16 @@ export interface StateInput {
   slot: Expression;
   /** The bit at which it starts, in a packed slot. */
   shift: number;
-  span: SourceSpan | undefined;
+  isAddress: boolean;
+ span: SourceSpan | undefined;
 }
 
 /** What a run depends on, and another run could change. */
 export type Input =
   | { kind: 'argument'; offset: number }
   | { kind: 'sender' | 'value' | 'time' | 'block' }
+  /** Of the calldata, which follows from the arguments. */
+  | { kind: 'size' }
   | StateInput
   | { kind: 'answer'; from: Address; request: Hex; output: Hex; offset: number }
   | { kind: 'balance'; of: Address }

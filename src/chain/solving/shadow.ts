@@ -22,10 +22,12 @@ interface Frame {
   code: Code | undefined;
   stack: (Expression | undefined)[];
   memory: Map<number, Expression>;
-  argument(offset: number): Expression | undefined;
+  /** `value` is the word that is there, where that is known. */
+ argument(offset: number, value?: bigint): Expression | undefined;
   answer?(offset: number): Expression | undefined;
   /** Of the last instruction that had one. */
   span?: SourceSpan;
+ returnedAt?: number;
 }
 
 const NO_RESULT = /^(POP|MSTORE8?|[ST]STORE|JUMP\w*|LOG\d|\w*COPY|STOP|RETURN|REVERT|INVALID|SELFDESTRUCT)$/;
@@ -43,18 +45,20 @@ export function wordAt(data: Hex, offset: number): bigint {
 
 /**
  * Follows a run that the EVM has traced with stacks, and gives each branch as an expression over the run's inputs.
- * `argumentsAt` is where the arguments begin in the calldata, or in a creation's code.
+ * `argumentsAt` is where the arguments begin in the calldata, or in a creation's code, and `fields` has the offsets from there
+ * that can be changed.
  */
 export function branchesOf(
   root: CallFrame,
   steps: Step[],
   argumentsAt: number,
+ fields: ReadonlyMap<number, unknown>,
   codeOf: (call: CallFrame) => Code | undefined,
 ): Branch[] {
   const shadow = new Shadow(root, steps, codeOf);
   shadow.run(root, 1, (at) => {
     const offset = at - argumentsAt;
-    if (offset < 0 || offset % 32 !== 0) return undefined;
+    if (!fields.has(offset)) return undefined;
     return shadow.leaf(`argument ${offset}`, { kind: 'argument', offset }, wordAt(root.input, at));
   });
   return shadow.branches;
@@ -80,7 +84,7 @@ class Shadow {
     return known;
   }
 
-  run(call: CallFrame, depth: number, argument: Frame['argument']): void {
+  run(call: CallFrame, depth: number, argument: Frame['argument']): Frame {
     const { steps } = this;
     const frame: Frame = { call, code: this.codeOf(call), stack: [], memory: new Map(), argument };
     const { stack } = frame;
@@ -98,12 +102,13 @@ class Shadow {
         const callee = startsCall(step) && call.calls?.[started++];
         const result = callee ? this.call(frame, step, callee) : this.execute(frame, step);
         const next = steps[this.at];
-        if (next?.depth !== depth) return;
+        if (next?.depth !== depth) break;
         stack.length = next.stack?.length ?? 0;
         if (!NO_RESULT.test(op)) stack[stack.length - 1] = result;
-      }
-    }
-  }
+}
+}
+return frame;
+}
 
   private execute(frame: Frame, step: Step): Expression | undefined {
     const { call, code, stack, memory } = frame;
@@ -135,7 +140,9 @@ class Shadow {
       case 'JUMPI': {
         const condition = stack.at(-2);
         if (!condition || condition.leaves.length === 0 || !(code || call.error)) return undefined;
-        const isRequired = code !== undefined && isDoomed(code.bytes, condition.value ? pc + 1 : number(0));
+        // These check the encoding, which stays sound whatever the search changes.
+ if (condition.leaves.some(({ input }) => input.kind === 'size')) return undefined;
+ const isRequired = code !== undefined && isDoomed(code.bytes, condition.value ? pc + 1 : number(0));
         this.branches.push({ code, pc, condition, isRequired });
         return undefined;
       }
@@ -143,8 +150,14 @@ class Shadow {
         return call.from === this.root.from ? this.leaf('sender', { kind: 'sender' }, result()) : undefined;
       case 'CALLVALUE':
         return call === this.root ? this.leaf('value', { kind: 'value' }, result()) : undefined;
+      case 'CALLDATASIZE':
+      case 'CODESIZE':
+        return call === this.root ? this.leaf(op, { kind: 'size' }, result()) : undefined;
+      case 'RETURN':
+        frame.returnedAt = number(0);
+        return undefined;
       case 'CALLDATALOAD':
-        return checked(frame.argument(number(0)));
+        return checked(frame.argument(number(0), result()));
       case 'CALLDATACOPY':
         return copy(frame.argument);
       case 'CODECOPY':
@@ -175,7 +188,7 @@ class Shadow {
         const slot = operand(0);
         if (!isOwnStorage) return undefined;
         if (this.written.has(slot.value)) return checked(this.written.get(slot.value));
-        return this.leaf(`state ${slot.value}`, { kind: 'state', slot, shift: 0, span: frame.span }, result());
+        return this.leaf(`state ${slot.value}`, { kind: 'state', slot, shift: 0, isAddress: false, span: frame.span }, result());
       }
       case 'EXTCODESIZE':
         return leaf({ kind: 'code', at: operand(0) }, result());
@@ -199,7 +212,9 @@ class Shadow {
     if (op === 'DIV' && position === 0 && /^1(0{8})*$/.test(bits)) shift += bits.length - 1;
     else if (op === 'SHR' && position === 1 && other.value % 8n === 0n) shift += Number(other.value);
     else if (op !== 'AND' || !/^(1{8})+$/.test(bits)) return undefined;
-    return this.leaf(`state ${input.slot.value} ${shift} ${value}`, { ...input, shift, span: frame.span }, value);
+    const isAddress = op === 'AND' && bits.length === 160;
+ const key = `state ${input.slot.value} ${shift} ${isAddress} ${value}`;
+ return this.leaf(key, { ...input, shift, isAddress, span: frame.span }, value);
   }
 
   private call(frame: Frame, step: Step, callee: CallFrame): Expression | undefined {
@@ -214,18 +229,24 @@ class Shadow {
     const [start = 0, , answerAt = 0, answerSize = 0] = [2, 3, 4, 5].map((at) => Number(operand(at + +hasValue).value));
     const target = operand(1);
     const decide = (condition: Expression) => this.branches.push({ code, pc: step.pc, condition, isRequired: false });
-    if (hasSteps) this.run(callee, step.depth + 1, (offset) => memory.get(start + offset));
-    else if (callee.error && hasValue) {
+    // Encoded data is often copied four bytes out of step, and then only its value tells what a word was.
+    const argument: Frame['argument'] = (offset, value) => {
+      const known = memory.get(start + offset);
+      if (value === undefined || known?.value === value) return known;
+      return [...memory.values()].findLast((word) => word.value === value && word.leaves.length > 0);
+    };
+    const inner = hasSteps ? this.run(callee, step.depth + 1, argument) : undefined;
+ if (!inner && callee.error && hasValue) {
       // Nothing ran, so the caller lacked the ether. It has at least some.
       const balance = leaf({ kind: 'balance', of: callee.from }, 10n ** 15n);
-      decide(operation('GT', [operand(2), balance], 1n));
-    } else if (callee.input.length >= 10 && (target.value === 0n || target.value > LAST_PRECOMPILE))
+      decide(operation('GT', [operand(2), balance], 1n));} else if (!inner && callee.input.length >= 10 && (target.value === 0n || target.value > LAST_PRECOMPILE))
       decide(leaf({ kind: 'code', at: target }, 0n));
 
     const { to: from = CONTRACT, input: request, output = '0x' } = callee;
-    const isOutside = !callee.error && !this.codeOf(callee);
+    
     frame.answer = (offset) => {
-      if (!isOutside || 2 + 2 * offset >= output.length) return undefined;
+      if (callee.error || 2 + 2 * offset >= output.length) return undefined;
+ if (inner?.code) return inner.memory.get((inner.returnedAt ?? 0) + offset);
       const key = `answer ${from} ${request} ${output} ${offset}`;
       return this.leaf(key, { kind: 'answer', from, request, output, offset }, wordAt(output, offset));
     };

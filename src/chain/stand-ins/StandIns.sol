@@ -9,6 +9,7 @@ address constant CONTRACT = 0xF2E246BB76DF876Cef8b38ae84130F4F55De395b;
 address constant WRAPPED = address(uint160(0x005151515151515151515151515151515151515101));
 address constant FACTORY = address(uint160(0x005151515151515151515151515151515151515102));
 address constant PAIR = address(uint160(0x005151515151515151515151515151515151515103));
+address constant TOKEN = address(uint160(0x005151515151515151515151515151515151515105));
 
 /// Settings follow the code: entries of a selector, a 2-byte size and data, and then the size of them all.
 function setting(bytes4 selector) view returns (bool found, bytes memory data) {
@@ -88,7 +89,7 @@ abstract contract Generic {
 
 /// ERC-20 and WETH. Everyone starts with a balance, and has approved the contract under test.
 abstract contract Token is Generic {
-    uint256 constant START = 1e27;
+    uint256 constant START = 1e25;
     uint256 constant UNLIMITED = type(uint256).max;
 
     mapping(address => uint256) private gained;
@@ -249,7 +250,7 @@ abstract contract Exchange {
     }
 
     function token1() external view returns (address) {
-        return second == address(0) ? CONTRACT : second;
+        return second == address(0) ? TOKEN : second;
     }
 
     function getReserves() external view returns (uint112, uint112, uint32) {

@@ -54,8 +54,10 @@ function answersOf(contract: ContractAnalysis, roles: Roles): Answers {
         ? declaration.returns.map((variable) => semantics.typeOfVariable(variable))
         : call.results.map(({ type }) => type);
     const parts = types.map((type) => shapeOfType(semantics, type, 0));
-    const samples = {
-      address: BigInt(roles.collectionGetters.has(call.name) ? NFT : TOKEN),
+    const role = roles.answers.get(call.name);
+ const samples = {
+      address: BigInt(role === 'collection' ? NFT : TOKEN),
+ number: role === 'count' || /index|length|count|id$/i.test(call.name) ? 1n : ETHER,
       // An action succeeds, but a stranger has no standing until the search gives them one.
       bool: call.isQuery ? 0n : 1n,
       // A receiver's hook accepts by giving back its selector.
@@ -100,7 +102,7 @@ function shapeOfType(semantics: Semantics, type: Type, depth: number): Shape {
   }
 }
 
-function sampleOf(shape: Shape, samples: Record<'address' | 'bool' | 'fixedBytes', bigint>): Value {
+function sampleOf(shape: Shape, samples: Record<'address' | 'number' | 'bool' | 'fixedBytes', bigint>): Value {
   switch (shape.kind) {
     case 'tuple':
       return shape.parts.map((part) => sampleOf(part, samples));
@@ -111,7 +113,7 @@ function sampleOf(shape: Shape, samples: Record<'address' | 'bool' | 'fixedBytes
       return `0x${Buffer.from('stand-in').toString('hex')}`;
     case 'uint':
     case 'int':
-      return shape.bits === 160 ? 2n ** 96n : shape.bits > 64 ? ETHER : 18n;
+      return shape.bits === 160 ? 2n ** 96n : shape.bits > 64 || samples.number < 18n ? samples.number : 18n;
     case 'fixedBytes':
       return shape.bits < 32 ? 0n : samples.fixedBytes;
     case 'enum':
