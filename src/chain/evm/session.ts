@@ -150,7 +150,10 @@ export class Session {
 
   private charged(frame: CallFrame): CallFrame {
     // An invalid instruction burns all the gas at no cost to us.
-    this.work += WORK.run + WORK.call * countCalls(frame) + (/invalid/i.test(frame.error ?? '') ? 0 : Number(frame.gasUsed) * WORK.gas);
+    this.work +=
+      WORK.run +
+      WORK.call * countCalls(frame) +
+      (/invalid/i.test(frame.error ?? '') ? 0 : Number(frame.gasUsed) * WORK.gas);
     return frame;
   }
 
@@ -220,7 +223,7 @@ export class Session {
 }
 
 function countCalls({ calls = [] }: CallFrame): number {
- return calls.reduce((count, call) => count + countCalls(call), calls.length);
+  return calls.reduce((count, call) => count + countCalls(call), calls.length);
 }
 
 function childOf(parent: State, key: string, enter: State['enter']): State {

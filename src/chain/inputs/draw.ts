@@ -46,10 +46,15 @@ interface Context {
 
 /** Draws the arguments that an ordinary user might send. */
 export class Draw {
+  /** Names and ids are the same in every call, so that one call finds what another has stored. */
+  private readonly label: Hex;
+
   constructor(
     readonly random: Random,
     private readonly roles: Roles,
-  ) {}
+  ) {
+    this.label = this.bytes(32);
+  }
 
   pick<Item>(items: readonly Item[]): Item {
     return items[this.random.below(items.length)] as Item;
@@ -121,12 +126,14 @@ export class Draw {
       }
       case 'fixedBytes':
         if (words === 'r' || words === 's') return PLACEHOLDER[words];
-        return BigInt(this.bytes(shape.bits / 8)) << BigInt(256 - shape.bits);
+        return (
+          (BigInt(this.label.slice(0, 2 + shape.bits / 4)) ^ BigInt(context.position % 256)) << BigInt(256 - shape.bits)
+        );
       case 'bytes':
         if (/\bsig/.test(words)) return packSignature(PLACEHOLDER);
         return this.bytes(32);
       case 'string':
-        return `0x${Buffer.from(`Sample ${this.random.below(1000)}`).toString('hex')}`;
+        return `0x${Buffer.from(`Sample${this.label.slice(2, 4)}${context.position}`).toString('hex')}`;
     }
   }
 

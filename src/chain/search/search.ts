@@ -10,6 +10,7 @@ import { Draw } from '../inputs/draw.ts';
 import { rolesOf } from '../inputs/roles.ts';
 import { type Branch, branchesOf, wordAt } from '../solving/shadow.ts';
 import { type World, worldOf } from '../stand-ins/world.ts';
+import type { Transaction } from '../workload.ts';
 import { Turns } from './turns.ts';
 
 export interface Limits {
@@ -164,8 +165,14 @@ export class Search {
         const isOnward = isSame
           ? gain > 0 && (turn === turns[0] || !frame.output)
           : gain > 0 || (turn === turns[0] && next.history !== plan.history && !seen.has(failure.output ?? ''));
+        // Set-up that was not enough may still have brought the check within reach of the call's own inputs.
+        const step = `${this.fingerprint(failure)} after ${(next.history.at(-1) as Transaction | undefined)?.signature}`;
+        const isNearer =
+          isSame && turn === turns[0] && next.history !== plan.history && turn.hasInputs && !seen.has(step);
+        if (isNearer) seen.add(step);
         const done =
-          isOnward && !seen.has(this.fingerprint(failure)) && (await this.repair(next, limits, seen, left - 1));
+          (isNearer || (isOnward && !seen.has(this.fingerprint(failure)))) &&
+          (await this.repair(next, limits, seen, left - 1));
         if (done) return done;
       }
       return undefined;

@@ -58,6 +58,11 @@ export class Turns {
     for (const leaf of this.leaves) if (leaf.input.kind === 'answer') yield* this.withAnswers(leaf, leaf.input);
   }
 
+  /** Whether the call itself has a say in the branch. */
+  get hasInputs(): boolean {
+    return this.leaves.some(({ input }) => ['argument', 'value', 'time', 'block'].includes(input.kind));
+  }
+
   private get leaves(): Leaf[] {
     return this.branch.condition.leaves.slice(0, MOST_LEAVES);
   }
@@ -122,7 +127,9 @@ export class Turns {
       const { entry } = writer;
       if (tried.size >= MOST_WRITERS || search.isSpent(limits)) return;
       const known = search.successes.get(entry)?.call ?? search.firstGuess(entry);
-      const repeats = plan.history.filter((action) => 'signature' in action && action.signature === entry.signature).length;
+      const repeats = plan.history.filter(
+        (action) => 'signature' in action && action.signature === entry.signature,
+      ).length;
       const { values } = repeats > 0 && keys.length === 0 ? search.draw.call(entry, known.from, 2, 2 + repeats) : known;
       const call = aimed(storing({ ...known, values, wait: undefined }, writer, wanted), writer, keys);
       const key = call && `${entry.signature} ${call.from} ${call.values} ${call.value}`;
@@ -138,7 +145,8 @@ export class Turns {
       yield next;
       // What was out of reach may now be the last element.
       for (const other of this.leaves.filter(({ input }) => input.kind === 'argument'))
-        for (const call of this.withValues(plan.call, other, leaf.value < 100n ? [leaf.value] : [])) yield { ...next, call };
+        for (const call of this.withValues(plan.call, other, leaf.value < 100n ? [leaf.value] : []))
+          yield { ...next, call };
       // The writer may have chosen the key, as when it numbers what it creates.
       if (keys.length > 0) for (const call of await this.underOtherKeys(next, input)) yield { ...next, call };
     }

@@ -72,8 +72,9 @@ export function aimed(call: Call, { write }: Writer, keys: readonly bigint[]): C
 /** Changes the writer's call so that it stores `wanted`, or an amount that is computed from it. */
 export function storing(call: Call, { write }: Writer, wanted: bigint): Call {
   for (const part of write.form === 'push' ? [] : write.value.parts('data')) {
-    if ((part.type.kind === 'address' || part.type.kind === 'contract') && wanted > 0n && !looksLikeAddress(wanted)) continue;
- const bound = part.sources & (Source.Argument | Source.Value | Source.Sender) && bind(call, part, wanted);
+    if ((part.type.kind === 'address' || part.type.kind === 'contract') && wanted > 0n && !looksLikeAddress(wanted))
+      continue;
+    const bound = part.sources & (Source.Argument | Source.Value | Source.Sender) && bind(call, part, wanted);
     if (bound) return bound;
   }
   return call;

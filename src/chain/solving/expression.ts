@@ -9,7 +9,7 @@ export interface StateInput {
   /** The bit at which it starts, in a packed slot. */
   shift: number;
   isAddress: boolean;
- span: SourceSpan | undefined;
+  span: SourceSpan | undefined;
 }
 
 /** What a run depends on, and another run could change. */

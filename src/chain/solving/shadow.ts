@@ -23,11 +23,11 @@ interface Frame {
   stack: (Expression | undefined)[];
   memory: Map<number, Expression>;
   /** `value` is the word that is there, where that is known. */
- argument(offset: number, value?: bigint): Expression | undefined;
+  argument(offset: number, value?: bigint): Expression | undefined;
   answer?(offset: number): Expression | undefined;
   /** Of the last instruction that had one. */
   span?: SourceSpan;
- returnedAt?: number;
+  returnedAt?: number;
 }
 
 const NO_RESULT = /^(POP|MSTORE8?|[ST]STORE|JUMP\w*|LOG\d|\w*COPY|STOP|RETURN|REVERT|INVALID|SELFDESTRUCT)$/;
@@ -52,7 +52,7 @@ export function branchesOf(
   root: CallFrame,
   steps: Step[],
   argumentsAt: number,
- fields: ReadonlyMap<number, unknown>,
+  fields: ReadonlyMap<number, unknown>,
   codeOf: (call: CallFrame) => Code | undefined,
 ): Branch[] {
   const shadow = new Shadow(root, steps, codeOf);
@@ -105,10 +105,10 @@ class Shadow {
         if (next?.depth !== depth) break;
         stack.length = next.stack?.length ?? 0;
         if (!NO_RESULT.test(op)) stack[stack.length - 1] = result;
-}
-}
-return frame;
-}
+      }
+    }
+    return frame;
+  }
 
   private execute(frame: Frame, step: Step): Expression | undefined {
     const { call, code, stack, memory } = frame;
@@ -141,8 +141,8 @@ return frame;
         const condition = stack.at(-2);
         if (!condition || condition.leaves.length === 0 || !(code || call.error)) return undefined;
         // These check the encoding, which stays sound whatever the search changes.
- if (condition.leaves.some(({ input }) => input.kind === 'size')) return undefined;
- const isRequired = code !== undefined && isDoomed(code.bytes, condition.value ? pc + 1 : number(0));
+        if (condition.leaves.some(({ input }) => input.kind === 'size')) return undefined;
+        const isRequired = code !== undefined && isDoomed(code.bytes, condition.value ? pc + 1 : number(0));
         this.branches.push({ code, pc, condition, isRequired });
         return undefined;
       }
@@ -188,7 +188,11 @@ return frame;
         const slot = operand(0);
         if (!isOwnStorage) return undefined;
         if (this.written.has(slot.value)) return checked(this.written.get(slot.value));
-        return this.leaf(`state ${slot.value}`, { kind: 'state', slot, shift: 0, isAddress: false, span: frame.span }, result());
+        return this.leaf(
+          `state ${slot.value}`,
+          { kind: 'state', slot, shift: 0, isAddress: false, span: frame.span },
+          result(),
+        );
       }
       case 'EXTCODESIZE':
         return leaf({ kind: 'code', at: operand(0) }, result());
@@ -213,8 +217,8 @@ return frame;
     else if (op === 'SHR' && position === 1 && other.value % 8n === 0n) shift += Number(other.value);
     else if (op !== 'AND' || !/^(1{8})+$/.test(bits)) return undefined;
     const isAddress = op === 'AND' && bits.length === 160;
- const key = `state ${input.slot.value} ${shift} ${isAddress} ${value}`;
- return this.leaf(key, { ...input, shift, isAddress, span: frame.span }, value);
+    const key = `state ${input.slot.value} ${shift} ${isAddress} ${value}`;
+    return this.leaf(key, { ...input, shift, isAddress, span: frame.span }, value);
   }
 
   private call(frame: Frame, step: Step, callee: CallFrame): Expression | undefined {
@@ -236,17 +240,18 @@ return frame;
       return [...memory.values()].findLast((word) => word.value === value && word.leaves.length > 0);
     };
     const inner = hasSteps ? this.run(callee, step.depth + 1, argument) : undefined;
- if (!inner && callee.error && hasValue) {
+    if (!inner && callee.error && hasValue) {
       // Nothing ran, so the caller lacked the ether. It has at least some.
       const balance = leaf({ kind: 'balance', of: callee.from }, 10n ** 15n);
-      decide(operation('GT', [operand(2), balance], 1n));} else if (!inner && callee.input.length >= 10 && (target.value === 0n || target.value > LAST_PRECOMPILE))
+      decide(operation('GT', [operand(2), balance], 1n));
+    } else if (!inner && callee.input.length >= 10 && (target.value === 0n || target.value > LAST_PRECOMPILE))
       decide(leaf({ kind: 'code', at: target }, 0n));
 
     const { to: from = CONTRACT, input: request, output = '0x' } = callee;
-    
+
     frame.answer = (offset) => {
       if (callee.error || 2 + 2 * offset >= output.length) return undefined;
- if (inner?.code) return inner.memory.get((inner.returnedAt ?? 0) + offset);
+      if (inner?.code) return inner.memory.get((inner.returnedAt ?? 0) + offset);
       const key = `answer ${from} ${request} ${output} ${offset}`;
       return this.leaf(key, { kind: 'answer', from, request, output, offset }, wordAt(output, offset));
     };

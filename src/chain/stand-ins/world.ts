@@ -55,9 +55,9 @@ function answersOf(contract: ContractAnalysis, roles: Roles): Answers {
         : call.results.map(({ type }) => type);
     const parts = types.map((type) => shapeOfType(semantics, type, 0));
     const role = roles.answers.get(call.name);
- const samples = {
+    const samples = {
       address: BigInt(role === 'collection' ? NFT : TOKEN),
- number: role === 'count' || /index|length|count|id$/i.test(call.name) ? 1n : ETHER,
+      number: role === 'count' || /index|length|count|id$/i.test(call.name) ? 1n : ETHER,
       // An action succeeds, but a stranger has no standing until the search gives them one.
       bool: call.isQuery ? 0n : 1n,
       // A receiver's hook accepts by giving back its selector.
