@@ -158,9 +158,11 @@ abstract contract Token is Generic {
     /// Other contracts have a `withdraw` too, and only WETH pays ether for it.
     function withdraw(uint256 amount) external returns (uint256) {
         if (address(this) != WRAPPED && !paysEther()) return amount;
-        burn(amount);
+        require(amount <= balanceOf(msg.sender), "stand-in: balance too low");
         (bool success,) = msg.sender.call{value: amount}("");
-        require(success, "stand-in: ether refused");
+        // A contract that takes ether only from its own WETH meant another `withdraw`.
+        if (success) burn(amount);
+        else require(address(this) != WRAPPED, "stand-in: ether refused");
         return amount;
     }
 
