@@ -32,7 +32,7 @@ export function optimizeCommand(): Command {
   return withRunFlags(command).action(run);
 }
 
-function levels(text: string, earlier: OptimizeFlags['allow'] = []): OptimizeFlags['allow'] {
+export function levels(text: string, earlier: OptimizeFlags['allow'] = []): OptimizeFlags['allow'] {
   const named = text.split(',').map((name) => name.trim());
   const known = named.filter((name) => name === 'layout' || name === 'errors');
   if (known.length < named.length) throw new InvalidArgumentError('The levels are layout and errors.');

@@ -1,4 +1,4 @@
-import type { ContractSavings } from './optimize-result.ts';
+import type { ContractSavings, Level } from './optimize-result.ts';
 import type { ContractProfile } from './profile-result.ts';
 import type { CheckResult, Problem } from './result.ts';
 
@@ -6,7 +6,7 @@ export const MEASUREMENT_VERSION = 1;
 
 export const MEASURE_JOBS = ['profile', 'optimize'] as const;
 
-/** What tested rewrites save. Shares run from 0 to 1. */
+/** What tested rewrites save. A share is below 0 where rewrites trade deployment against calls. */
 export interface Recoverable extends Pick<ContractSavings, 'deploy' | 'functions'> {
   deployShare: number;
   /** Of one call of each function. */
@@ -22,7 +22,7 @@ export interface MeasureSettings {
   seed?: number;
   effort?: number;
   sizes?: readonly number[];
-  allow?: readonly string[];
+  allow?: readonly Exclude<Level, 'safe'>[];
 }
 
 /** One line of the output of `measure`. */

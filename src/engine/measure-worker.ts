@@ -1,9 +1,12 @@
 import { describeError, InputError } from '../core/errors.ts';
-import type { Measurement, MeasureSettings } from '../core/measurement.ts';
+import type { Measurement, MeasureSettings, Recoverable } from '../core/measurement.ts';
+import type { BeforeAndAfter, ContractSavings } from '../core/optimize-result.ts';
 import { validateRecord } from '../project/corpus-record.ts';
 import { loadRecordSources } from '../project/record.ts';
 import { type MeasuredLine, measuredLine } from './measure-output.ts';
+import { optimizeProgram } from './optimize.ts';
 import { type ProfileOptions, profileProgram } from './profile.ts';
+import { distinct } from './results.ts';
 import { placed, readItem, type ScanItem } from './scan-line.ts';
 
 export interface MeasureJob {
@@ -33,9 +36,25 @@ async function measureRecord(
     const valid = validateRecord(record);
     const program = { sources: loadRecordSources(valid), contract: valid.contract };
     const { problems, contracts } = await profileProgram(program, { ...settings, offline });
-    return { problems, contracts: contracts.map(({ workload, ...figures }) => figures) };
+    const wantsSavings = settings.job === 'optimize' && contracts.length > 0;
+    const savings = wantsSavings ? await optimizeProgram(program, { ...settings, offline }) : undefined;
+    return {
+      problems: distinct([...problems, ...(savings?.problems ?? [])]),
+      contracts: contracts.map(({ workload, ...figures }) => {
+        const saved = savings?.contracts.find(({ name, file }) => name === figures.name && file === figures.file);
+        return { ...figures, recoverable: saved && recoverable(saved) };
+      }),
+    };
   } catch (error) {
     const kind = error instanceof InputError ? 'input' : 'internal';
     return { problems: [{ kind, message: describeError(error) }], contracts: [] };
   }
+}
+
+function recoverable({ deploy, functions }: ContractSavings): Recoverable {
+  const share = (figures: BeforeAndAfter[]) => {
+    const total = (side: keyof BeforeAndAfter) => figures.reduce((sum, figure) => sum + figure[side], 0);
+    return total('before') > 0 ? 1 - total('after') / total('before') : 0;
+  };
+  return { deploy, functions, deployShare: share([deploy]), callShare: share(functions) };
 }

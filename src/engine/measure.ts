@@ -1,5 +1,5 @@
 import { DEFAULT_HARDFORK } from '../chain/evm/hardforks.ts';
-import { describeError } from '../core/errors.ts';
+import { describeError, InputError } from '../core/errors.ts';
 import type { MeasureSettings } from '../core/measurement.ts';
 import { type MeasuredLine, MeasurementFile, measuredLine } from './measure-output.ts';
 import type { MeasureJob } from './measure-worker.ts';
@@ -14,7 +14,7 @@ export interface MeasureOptions
   out: string;
   /** `optimize` adds what rewrites would save. `profile` by default. */
   job?: MeasureSettings['job'];
-  allow?: readonly ('layout' | 'errors')[];
+  allow?: MeasureSettings['allow'];
 }
 
 export interface MeasureSummary extends Pick<ScanSummary, 'records' | 'statuses'> {
@@ -28,6 +28,7 @@ const WORKER_BYTES = 1.5 * 2 ** 30;
 /** Compiles and runs every record of a corpus, and writes one measurement a line in the same order. */
 export async function measure(files: readonly string[], options: MeasureOptions): Promise<MeasureSummary> {
   const { job = 'profile', solc, optimizerRuns, hardfork = DEFAULT_HARDFORK, seed, effort, sizes, allow } = options;
+  if (allow && job !== 'optimize') throw new InputError('levels can be allowed only for the optimize job');
   const settings = { job, solc, optimizerRuns, hardfork, seed, effort, sizes, allow };
   const corpus = openCorpus(files, options, 1);
   const output = new MeasurementFile(options.out);

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { nothingToRun } from '../chain/runnable.ts';
+import { withOverrides } from '../chain/solc/choice.ts';
 import { describeError } from '../core/errors.ts';
 import { LEVELS, type Level, OPTIMIZE_VERSION, type OptimizeResult } from '../core/optimize-result.ts';
 import type { Problem } from '../core/result.ts';
@@ -9,11 +10,10 @@ import type { GroupResult } from '../optimize/group.ts';
 import { diffOf, type FileChange, inStyleOf, readSaved, writeChanges } from '../optimize/patch.ts';
 import { editableUnits, optimizeContracts, type ProgramOptions } from '../optimize/program.ts';
 import { realPath } from '../project/disk.ts';
-import { withOverrides } from '../chain/solc/choice.ts';
 import { type LoadOptions, loadTargets, type Program } from '../project/targets.ts';
 import { GAS_RULES } from '../rules/gas/index.ts';
 import { problemsOf, programOf } from './program.ts';
-import { distinct } from './results.ts';
+import { distinct, statusOf } from './results.ts';
 
 export interface OptimizeOptions
   extends Omit<ProgramOptions, 'rules' | 'allowed' | 'kept' | 'dependents'>,
@@ -105,7 +105,7 @@ function resultOf(parts: Part[], options: OptimizeOptions): OptimizeResult {
   const withheld = groups.flatMap((group) => group.withheld);
   return {
     version: OPTIMIZE_VERSION,
-    status: problems.length === 0 ? 'ok' : contracts.length > 0 ? 'partial' : 'failed',
+    status: statusOf(problems, contracts),
     problems,
     rewrites: groups
       .flatMap((group) => group.rewrites)

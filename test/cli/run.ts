@@ -5,7 +5,8 @@ import { resolve } from 'node:path';
 export const BIN = resolve('dist/solassay.js');
 
 export function solassay(args: string[], cwd = '.') {
-  return spawnSync(process.execPath, [BIN, ...args], { cwd, encoding: 'utf8', env: {} });
+  const env = { SOLASSAY_CACHE: process.env.SOLASSAY_CACHE };
+  return spawnSync(process.execPath, [BIN, ...args], { cwd, encoding: 'utf8', env });
 }
 
 export const CLEAN =

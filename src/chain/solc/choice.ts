@@ -8,6 +8,7 @@ import { releasesOfUnits } from '../../semantics/unit-releases.ts';
 import type { SourceUnit } from '../../syntax/tree.ts';
 import type { Build } from '../artifact.ts';
 import { CompilerUnavailableError } from '../compile-error.ts';
+import type { Hardfork } from '../evm/hardforks.ts';
 import { bundledCompiler, installedCompilers } from './installed.ts';
 
 export interface CompilerOptions {
@@ -17,6 +18,8 @@ export interface CompilerOptions {
   optimizerRuns?: number;
   /** Forbids fetching a compiler. */
   offline?: boolean;
+  /** Where the code will run. A later EVM target is lowered to it. */
+  hardfork?: Hardfork;
 }
 
 /** For sources that state none: what most deployed code was built with. */
@@ -61,7 +64,7 @@ export function chooseSettings(sources: SourceSet, roots: SourceUnit[], options:
     version,
     optimizer: withRuns(optimizer, options.optimizerRuns),
     viaIR: viaIR && chosen >= FIRST_VIA_IR,
-    evmVersion: evmVersion && knownTarget(evmVersion, chosen),
+    evmVersion: targetFor(evmVersion, chosen, options.hardfork),
   };
 }
 
@@ -79,10 +82,13 @@ function withRuns(optimizer: CompilerSettings['optimizer'], runs: number | undef
   return runs === undefined ? optimizer : { ...(optimizer.enabled && optimizer), enabled: true, runs };
 }
 
-/** As Foundry does, lowers a target to the newest that the compiler knows. A name that we lack is left for solc to judge. */
-function knownTarget(target: string, compiler: Release): string | undefined {
-  const index = TARGETS.findIndex(([name]) => name.toLowerCase() === target.toLowerCase());
-  return index < 0 ? target : TARGETS.slice(0, index + 1).findLast(([, first]) => first <= compiler)?.[0];
+/** Lowers a target to the hardfork and, as Foundry does, to what the compiler knows. solc judges a name that we lack. */
+function targetFor(stated: string | undefined, compiler: Release, hardfork: Hardfork | undefined): string | undefined {
+  const indexOf = (target: string) => TARGETS.findIndex(([name]) => name.toLowerCase() === target.toLowerCase());
+  const newest = TARGETS.findLastIndex(([, first]) => first <= compiler);
+  const highest = hardfork ? Math.min(newest, indexOf(hardfork === 'merge' ? 'paris' : hardfork)) : newest;
+  if (stated === undefined) return highest < newest ? TARGETS[highest]?.[0] : undefined;
+  return indexOf(stated) < 0 ? stated : TARGETS[Math.min(indexOf(stated), highest)]?.[0];
 }
 
 /** Empty where pragmas contradict each other, which solc then explains. */

@@ -10,8 +10,10 @@ export interface InputSource {
   name: string;
   /** The tree of the text that is compiled, which is the replacement's if there is one. */
   unit: SourceUnit;
-  /** That text with our resolution of its imports. Every character keeps its offset. */
+  /** That text with our resolution of its imports. Every character keeps its offset, but for `moves`. */
   content: string;
+  /** Where declarations were put in another order: from `start` in `content` on, add `shift` for the text's offset. */
+  moves: { start: number; shift: number }[];
 }
 
 type Edit = Span & { text: string };
@@ -43,7 +45,8 @@ export function prepareSources(
       return [];
     });
     const content = applyInPlace(unit.file.text, [...edits, ...licenceTags(unit), ...repeats(unit)]);
-    prepared.set(original, { name, unit, content });
+    const isJoined = [...targets.values()].includes(original);
+    prepared.set(original, { name, unit, ...(isJoined ? basesFirst(unit, content) : { content, moves: [] }) });
   }
   if (missing.length > 0) throw new CompileError(missing, version);
   return prepared;
@@ -64,17 +67,47 @@ function licenceTags({ file, members }: SourceUnit): Edit[] {
 }
 
 /** Joined files also repeat coder pragmas and whole contracts. Only exact copies go, each with the comments before it. */
-function repeats({ file, pragmas, imports, members }: SourceUnit): Edit[] {
+function repeats(unit: SourceUnit): Edit[] {
   const seen = new Set<string>();
-  const items = [...pragmas, ...imports, ...members].sort((first, second) => first.start - second.start);
+  const items = topLevel(unit);
   return items.flatMap((item, index) => {
     if (item.kind !== 'PragmaDirective' && item.kind !== 'ContractDefinition') return [];
     const isCoder = item.kind === 'PragmaDirective' && ['v2', 'ABIEncoderV2'].includes(item.value);
-    const key = isCoder ? 'coder' : file.slice(item);
+    const key = isCoder ? 'coder' : unit.file.slice(item);
     if (seen.has(key)) return [{ start: items[index - 1]?.end ?? 0, end: item.end, text: '' }];
     seen.add(key);
     return [];
   });
+}
+
+/** A joined file may list an heir before its bases, which solc allows only across files. */
+function basesFirst(unit: SourceUnit, text: string): Pick<InputSource, 'content' | 'moves'> {
+  const items = topLevel(unit);
+  const indexes = new Map(items.map((item, index) => ['name' in item ? item.name : '', index] as const).reverse());
+  for (const { name, alias } of unit.imports.flatMap(({ symbols = [] }) => symbols)) {
+    if (alias && !indexes.has(alias)) indexes.set(alias, indexes.get(name) ?? -1);
+  }
+  const moves: InputSource['moves'] = [];
+  const placed = new Set<number>();
+  let content = '';
+  const place = (index: number): void => {
+    const item = items[index];
+    if (!item || placed.has(index)) return;
+    placed.add(index);
+    for (const { path } of item.kind === 'ContractDefinition' ? item.bases : []) {
+      place(indexes.get(path.names.at(-1) ?? '') ?? -1);
+    }
+    const from = items[index - 1]?.end ?? 0;
+    moves.push({ start: content.length, shift: from - content.length });
+    content += text.slice(from, item.end);
+  };
+  for (const index of items.keys()) place(index);
+  moves.push({ start: content.length, shift: 0 });
+  return { content: content + text.slice(content.length), moves };
+}
+
+function topLevel({ pragmas, imports, members }: SourceUnit) {
+  return [...pragmas, ...imports, ...members].sort((first, second) => first.start - second.start);
 }
 
 function applyInPlace(text: string, edits: Edit[]): string {

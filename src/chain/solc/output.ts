@@ -45,8 +45,10 @@ class SpanTable {
   private readonly spans = new Map<string, SourceSpan>();
   private readonly offsets: Uint32Array | undefined;
   private readonly file: SourceFile;
+  private readonly moves: InputSource['moves'];
 
-  constructor({ unit, content }: InputSource) {
+  constructor({ unit, content, moves }: InputSource) {
+    this.moves = moves;
     this.file = unit.file;
     const size = Buffer.byteLength(content);
     if (size === content.length) return;
@@ -61,7 +63,10 @@ class SpanTable {
   }
 
   ofBytes(start: number, end: number): SourceSpan | undefined {
-    return start < 0 || end < start ? undefined : this.of(this.offsets?.[start] ?? start, this.offsets?.[end] ?? end);
+    if (start < 0 || end < start) return undefined;
+    const [first, last] = [this.offsets?.[start] ?? start, this.offsets?.[end] ?? end];
+    const shift = this.moves.findLast((move) => move.start <= first)?.shift ?? 0;
+    return this.of(first + shift, last + shift);
   }
 
   of(start: number, end: number): SourceSpan {

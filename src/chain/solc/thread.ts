@@ -31,7 +31,13 @@ export function startThread({ path, version }: Compiler): Worker {
   // Tools that run TypeScript directly wrap each named function in a call of `__name`.
   const script = `const __name = (named) => named; (${serve})(require('node:worker_threads').workerData, require)`;
   const workerData = { path, version, shortcuts };
-  return new Worker(script, { eval: true, workerData, execArgv: [], resourceLimits: { stackSizeMb: 16 } });
+  // V8 warns that the oldest compilers are not valid asm.js, and runs them all the same.
+  return new Worker(script, {
+    eval: true,
+    workerData,
+    execArgv: ['--no-warnings'],
+    resourceLimits: { stackSizeMb: 16 },
+  });
 }
 
 /** Sent to the thread as text, so that it needs no built file. It can use nothing else of this module. */
