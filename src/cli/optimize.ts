@@ -40,14 +40,14 @@ export function levels(text: string, earlier: OptimizeFlags['allow'] = []): Opti
 }
 
 async function run(targets: string[], flags: OptimizeFlags): Promise<void> {
-  const [{ optimize }, { readScenario }, { formatOptimization }] = await Promise.all([
+  const [{ optimizeTargets }, { readScenario }, { formatOptimization }] = await Promise.all([
     import('../engine/optimize.ts'),
     import('../chain/scenario.ts'),
     import('../report/optimize.ts'),
   ]);
   const { allow, write, contract, effort, trySettings, format, out, verbose } = flags;
   const inputs = [...targets, ...(flags.scenario ? [flags.scenario] : [])];
-  const result = await optimize(targets, {
+  const result = await optimizeTargets(targets, {
     ...runOptions(flags),
     ...{ allow, write, contract, effort, trySettings },
     scenario: flags.scenario === undefined ? undefined : readScenario(flags.scenario),

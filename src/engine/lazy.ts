@@ -1,4 +1,6 @@
+import type { OptimizeResult } from '../core/optimize-result.ts';
 import type { ProfileResult } from '../core/profile-result.ts';
+import type { OptimizeOptions } from './optimize.ts';
 import type { ProfileOptions } from './profile.ts';
 
 // The library's entry points that run contracts. They load the compiler and the EVM only when they are called.
@@ -13,4 +15,13 @@ export async function profile(
 ): Promise<ProfileResult> {
   const { profileWithSources } = await import('./profile.ts');
   return (await profileWithSources(targets, options)).result;
+}
+
+/** Finds, tests and measures rewrites. Bad input never throws: it is listed in the result's `problems`. */
+export async function optimize(
+  targets: string | readonly string[] = '.',
+  options: OptimizeOptions = {},
+): Promise<OptimizeResult> {
+  const { optimizeTargets } = await import('./optimize.ts');
+  return optimizeTargets(targets, options);
 }

@@ -31,10 +31,9 @@ interface Part {
   written: string[];
 }
 
-/** Finds, tests and measures rewrites. Bad input never throws: it is listed in the result's `problems`. */
-export async function optimize(
-  targets: string | readonly string[] = '.',
-  options: OptimizeOptions = {},
+export async function optimizeTargets(
+  targets: string | readonly string[],
+  options: OptimizeOptions,
 ): Promise<OptimizeResult> {
   const named = [targets].flat();
   const { programs, problems } = loadTargets(named.length > 0 ? named : ['.'], { ...options, withDependents: true });

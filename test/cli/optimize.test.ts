@@ -64,7 +64,8 @@ test('--allow widens the rewrites', () => {
 });
 
 test('an heir in a file that was not named keeps a variable from becoming constant', () => {
-  const heir = 'import "./Tally.sol"; contract Heir is Tally { function set(uint256 value) external { step = value; } }';
+  const heir =
+    'import "./Tally.sol"; contract Heir is Tally { function set(uint256 value) external { step = value; } }';
   const result = optimize({ 'Tally.sol': TALLY, 'Heir.sol': heir }, 'Tally.sol', '--write', '--allow', 'layout');
   expect(result.status).toBe('ok');
   expect(result.contracts.map(({ name }) => name)).toEqual(['Heir']);
@@ -83,7 +84,9 @@ test("a compile error shows solc's message, and an independent file is still opt
   const broken = 'pragma solidity ^0.8.20;\ncontract Broken { function f() external { uint8 x = 300; } }';
   const result = optimize({ 'Broken.sol': broken, 'Tally.sol': TALLY }, '--write');
   expect(result).toMatchObject({ exit: 2, status: 'partial', written: ['Tally.sol'] });
-  expect(result.problems).toMatchObject([{ file: 'Broken.sol', line: 2, message: expect.stringContaining('TypeError') }]);
+  expect(result.problems).toMatchObject([
+    { file: 'Broken.sol', line: 2, message: expect.stringContaining('TypeError') },
+  ]);
 });
 
 test('a contract that cannot be deployed is named with the cause, and its file is left alone', () => {

@@ -17,7 +17,7 @@ test('the exports', () => {
   expect(Object.keys(library).sort()).toEqual([
     ...['CONFIDENCES', 'InputError', 'LIMITS', 'RESULT_VERSION', 'SECURITY_CLASSES', 'SEVERITIES', 'Source'],
     ...['check', 'checkRecord', 'defineRule', 'graph', 'guardOf', 'loadRules', 'locate', 'locateUse', 'nameLocation'],
-    ...['measure', 'pathTo', 'profile', 'quote', 'scan', 'stepAt', 'walk'],
+    ...['measure', 'optimize', 'pathTo', 'profile', 'quote', 'scan', 'stepAt', 'walk'],
   ]);
 });
 
