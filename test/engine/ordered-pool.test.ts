@@ -27,3 +27,14 @@ test('an endless input is read only a little ahead', async () => {
   for await (const [output] of mapInOrder(batches(), { ...job, threads: 1 })) if (output === '50 done') break;
   expect(read).toBeLessThan(70);
 });
+
+test('a spent process is replaced, and one that dies fails one item', async () => {
+  async function* batches() {
+    yield* [['pid'], ['a'], ['b'], ['pid'], ['exit'], ['c']];
+  }
+  const outputs = [];
+  const isSpent = (output) => typeof output === 'number';
+  for await (const batch of mapInOrder(batches(), { ...job, threads: 1, isSpent })) outputs.push(...batch);
+  expect(outputs.filter((output) => !isSpent(output)).join()).toBe('a done,b done,exit crashed,c done');
+  expect(new Set([process.pid, ...outputs.filter(isSpent)]).size).toBe(3);
+});
