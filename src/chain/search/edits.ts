@@ -71,8 +71,21 @@ export async function signedBy(call: Call, request: Hex, signer: Address): Promi
   if (!privateKey) return undefined;
   const { sign } = await import('ox/Secp256k1');
   const made = sign({ payload: toWord(wordAt(request, 0)), privateKey, extraEntropy: false });
-  const old = { v: wordAt(request, 32), r: wordAt(request, 64), s: wordAt(request, 96) };
-  const fresh = { r: BigInt(made.r), s: BigInt(made.s), v: 27n + BigInt(made.yParity) };
+  return withSignature(call, signatureIn(request), {
+    r: BigInt(made.r),
+    s: BigInt(made.s),
+    v: 27n + BigInt(made.yParity),
+  });
+}
+
+export type Signature = typeof PLACEHOLDER;
+
+/** The signature in a request to `ecrecover`. */
+export function signatureIn(request: Hex): Signature {
+  return { v: wordAt(request, 32), r: wordAt(request, 64), s: wordAt(request, 96) };
+}
+
+export function withSignature(call: Call, old: Signature, fresh: Signature): Call {
   let { values } = call;
   for (const { path, shape } of fieldsOf(call).values()) {
     const value = valueAt(values, path);

@@ -21,6 +21,8 @@ export interface Limits {
   keepsSender?: boolean;
   /** Forbids changing what a stand-in answers. */
   keepsStandIns?: boolean;
+  /** A plan that it refuses is neither given nor built on. */
+  permits?(plan: Plan): boolean;
 }
 
 /** The budgets are in steps. This is behind them, for a machine that has all but stopped. */
@@ -143,6 +145,7 @@ export class Search {
   }
 
   private async repair(plan: Plan, limits: Limits, seen: Set<string>, left: number): Promise<Plan | undefined> {
+    if (limits.permits?.(plan) === false) return undefined;
     const frame = await this.attempt(plan);
     if (!frame.error) return plan;
     const progress = await this.progressOf(plan);
@@ -155,6 +158,7 @@ export class Search {
     const pursue = async (plans: Plan[], turn: Turns): Promise<Plan | undefined> => {
       const ranked: { next: Plan; gain: number }[] = [];
       for (const next of plans) {
+        if (limits.permits?.(next) === false) continue;
         if (await this.succeeds(next)) return next;
         ranked.push({ next, gain: (await this.progressOf(next)) - progress });
       }
