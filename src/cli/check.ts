@@ -1,12 +1,13 @@
 import { Command, Option } from 'commander';
 import type { CheckOptions } from '../engine/check.ts';
 import { countBySeverity } from '../engine/results.ts';
+import { type AddressFlags, addressOptions, withAddressFlags } from './address-flags.ts';
 import type * as CheckBundle from './check-bundle.ts';
 import { FORMATS, type OutputFlags, writeBaseline, writeReports } from './check-output.ts';
 import { exitStatus } from './exit-status.ts';
 import { type AnalysisFlags, analysisOptions, repeated, withAnalysisFlags } from './options.ts';
 
-interface CheckFlags extends AnalysisFlags, OutputFlags {
+interface CheckFlags extends AnalysisFlags, AddressFlags, OutputFlags {
   contract?: string;
   suppress: boolean;
   config?: string;
@@ -22,7 +23,11 @@ const ruleIds = (text: string, earlier: string[] = []) => [...earlier, ...text.s
 export function checkCommand(): Command {
   const command = new Command('check')
     .description('find security flaws and gas hot spots, and grade each contract (the default)')
-    .argument('[target...]', "a folder, a .sol file, standard JSON, an explorer's answer, an artifact or hex", ['.'])
+    .argument(
+      '[target...]',
+      "a folder, a .sol file, standard JSON, an explorer's answer, an artifact, hex or an address",
+      ['.'],
+    )
     .addOption(new Option('--format <format>', 'how to print the result').choices(FORMATS).default('text'))
     .option('--out <file>', 'write the result to a file')
     .option('--sarif <file>', 'also write SARIF to a file')
@@ -36,8 +41,9 @@ export function checkCommand(): Command {
     .option('--baseline <file>', 'report only the findings that this file does not accept')
     .option('--no-baseline', 'ignore the baseline that the configuration names')
     .option('--write-baseline <file>', 'accept all present findings')
-    .option('--no-suppress', "ignore the project's suppression comments and configuration");
-  return withAnalysisFlags(command).action(run);
+    .option('--no-suppress', "ignore the project's suppression comments and configuration")
+    .option('--offline', 'never use the network');
+  return withAddressFlags(withAnalysisFlags(command)).action(run);
 }
 
 /** Users' rules import the library, so they run on the engine that shares its modules. */
@@ -57,10 +63,11 @@ async function loadEngine({ rules }: CheckFlags): Promise<typeof CheckBundle & P
 
 async function run(targets: string[], flags: CheckFlags, command: Command): Promise<void> {
   const { contract, suppress, config, exclude, only, skip } = flags;
+  const addresses = await addressOptions(targets, flags);
   const { checkWithSources, formatText, rules } = await loadEngine(flags);
   const baseline = flags.writeBaseline === undefined ? flags.baseline : false;
   const options = { ...analysisOptions(flags), contract, suppress, config, baseline, exclude, only, skip, rules };
-  const checked = checkWithSources(targets, options);
+  const checked = checkWithSources(targets, { ...options, ...addresses });
   const isFailOnGiven = command.getOptionValueSource('failOn') !== 'default';
   const failOn = isFailOnGiven ? flags.failOn : checked.failOn;
 

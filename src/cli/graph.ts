@@ -1,9 +1,10 @@
 import { Command, Option } from 'commander';
 import { printable, printableJson } from '../report/printable.ts';
+import { type AddressFlags, addressOptions, withAddressFlags } from './address-flags.ts';
 import { EXIT } from './exit-status.ts';
 import { writeOutput } from './output.ts';
 
-interface GraphFlags {
+interface GraphFlags extends AddressFlags {
   format: 'json' | 'dot' | 'mermaid';
   out?: string;
   contract?: string;
@@ -11,22 +12,24 @@ interface GraphFlags {
 }
 
 export function graphCommand(): Command {
-  return new Command('graph')
+  const command = new Command('graph')
     .description("print each contract's semantic graph, with GasGAT's attention on its edges")
     .argument('[target]', "a folder, a .sol file, standard JSON or an explorer's answer", '.')
     .addOption(new Option('--format <format>', 'how to print it').choices(['json', 'dot', 'mermaid']).default('json'))
     .option('--out <file>', 'write it to a file')
     .option('--contract <name>', 'draw this contract alone')
     .option('--no-models', 'leave out the attention')
-    .action(run);
+    .option('--offline', 'never use the network');
+  return withAddressFlags(command).action(run);
 }
 
-async function run(target: string, { format, out, contract, models }: GraphFlags): Promise<void> {
+async function run(target: string, flags: GraphFlags): Promise<void> {
+  const { format, out, contract, models } = flags;
   const [{ graph }, { formatDot, formatMermaid }] = await Promise.all([
     import('../engine/graph.ts'),
     import('../report/graph.ts'),
   ]);
-  const result = graph(target, { contract, models });
+  const result = graph(target, { contract, models, ...(await addressOptions([target], flags)) });
   process.exitCode = result.status === 'ok' ? EXIT.clean : EXIT.incomplete;
   if (format === 'json') return writeOutput(printableJson(result), out, [target]);
   // A drawing has no place for problems.

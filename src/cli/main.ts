@@ -6,6 +6,7 @@ import { printable } from '../report/printable.ts';
 import { checkCommand } from './check.ts';
 import { evaluateCommand } from './evaluate.ts';
 import { EXIT } from './exit-status.ts';
+import { fetchCommand } from './fetch.ts';
 import { graphCommand } from './graph.ts';
 import { measureCommand } from './measure.ts';
 import { optimizeCommand } from './optimize.ts';
@@ -21,6 +22,7 @@ const commands: Command[] = [
   profileCommand(),
   scanCommand(),
   measureCommand(),
+  fetchCommand(),
   graphCommand(),
   trainCommand(),
   evaluateCommand(),

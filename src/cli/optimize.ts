@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { OptimizeOptions } from '../engine/optimize.ts';
 import { printable, printableJson } from '../report/printable.ts';
+import { type AddressFlags, addressOptions, withAddressFlags } from './address-flags.ts';
 import { EXIT } from './exit-status.ts';
 import { positiveInteger } from './options.ts';
 import { wantsColour, writeOutput } from './output.ts';
@@ -8,6 +9,7 @@ import { type RunFlags, runOptions, withRunFlags } from './run-flags.ts';
 
 interface OptimizeFlags
   extends RunFlags,
+    AddressFlags,
     Pick<OptimizeOptions, 'allow' | 'write' | 'contract' | 'effort' | 'trySettings'> {
   format: 'text' | 'json' | 'diff';
   out?: string;
@@ -29,7 +31,7 @@ export function optimizeCommand(): Command {
     .option('--effort <times>', 'generate this many times the calls', positiveInteger)
     .option('--try-settings', 'also measure via-IR and more optimizer runs')
     .option('--verbose', 'list the rewrites that were not made, with the reason', false);
-  return withRunFlags(command).action(run);
+  return withAddressFlags(withRunFlags(command)).action(run);
 }
 
 export function levels(text: string, earlier: OptimizeFlags['allow'] = []): OptimizeFlags['allow'] {
@@ -49,6 +51,7 @@ async function run(targets: string[], flags: OptimizeFlags): Promise<void> {
   const inputs = [...targets, ...(flags.scenario ? [flags.scenario] : [])];
   const result = await optimizeTargets(targets, {
     ...runOptions(flags),
+    ...(await addressOptions(targets, flags)),
     ...{ allow, write, contract, effort, trySettings },
     scenario: flags.scenario === undefined ? undefined : readScenario(flags.scenario),
     onProgress: process.stderr.isTTY ? (message) => process.stderr.write(`${printable(message)}\n`) : undefined,

@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { printable, printableJson } from '../report/printable.ts';
+import { type AddressFlags, addressOptions, withAddressFlags } from './address-flags.ts';
 import { EXIT } from './exit-status.ts';
 import { positiveInteger, wholeNumber } from './options.ts';
 import { wantsColour, writeOutput } from './output.ts';
@@ -10,7 +11,7 @@ export interface SearchFlags extends RunFlags {
   sizes?: number[];
 }
 
-interface ProfileFlags extends SearchFlags {
+interface ProfileFlags extends SearchFlags, AddressFlags {
   format: 'text' | 'json';
   out?: string;
   contract?: string;
@@ -42,7 +43,7 @@ export function profileCommand(): Command {
     .option('--lines <count>', "how many of each contract's dearest lines to print", wholeNumber, 10)
     .option('--against <file>', 'compare with an earlier profile in JSON')
     .option('--threshold <percent>', 'with --against, exit with 1 if gas grew by more (default: 1)', decimal);
-  return withSearchFlags(command).action(run);
+  return withAddressFlags(withSearchFlags(command)).action(run);
 }
 
 async function run(targets: string[], flags: ProfileFlags, command: Command): Promise<void> {
@@ -55,6 +56,7 @@ async function run(targets: string[], flags: ProfileFlags, command: Command): Pr
   ]);
   const { result, sources } = await profileWithSources(targets, {
     ...runOptions(flags),
+    ...(await addressOptions(targets, flags)),
     ...{ contract, effort, sizes, gasPrice, against, threshold },
     scenario: flags.scenario === undefined ? undefined : readScenario(flags.scenario),
     onProgress: (message) => process.stderr.isTTY && process.stderr.write(`${printable(message)}\n`),

@@ -33,7 +33,7 @@ function parseJson(text: string): unknown {
   }
 }
 
-function fromJson(value: unknown, name: string): Document {
+export function fromJson(value: unknown, name: string): Document {
   const json = Array.isArray(value) && value.length === 1 ? value[0] : value;
   if (isObject(json)) {
     if (typeof json.result === 'string' && json.status !== '0') return fromBytecode(json.result, name);

@@ -1,5 +1,6 @@
 import { realpathSync, statSync } from 'node:fs';
 import { parse, resolve } from 'node:path';
+import { isAddress } from '../core/address.ts';
 import { describeError, InputError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Problem, Warning } from '../core/result.ts';
@@ -40,10 +41,6 @@ export interface Fetched {
   documents: Map<string, Document>;
   problems: Problem[];
   warnings: Warning[];
-}
-
-export function isAddress(target: string): boolean {
-  return /^0x[0-9a-f]{40}$/i.test(target);
 }
 
 const DOCUMENT_LIMIT = { bytes: LIMITS.recordBytes, of: 'one JSON or bytecode file' };
