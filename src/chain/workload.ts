@@ -88,7 +88,10 @@ export interface Outcome {
   gasUsed: number;
   /** Without the base cost and calldata, after refunds. */
   executionGas: number;
-  /** Empty unless steps were asked for, and for a call that ran out of gas. */
+  /**
+   * Empty unless steps were asked for, and for a call that ran out of gas. Steps are costly, so a call that is not
+   * measured may have those of an earlier call to the same function that used the same gas and ended the same way.
+   */
   frames: FrameSteps[];
 }
 

@@ -24,6 +24,14 @@ export function dataGas(data: Hex, hardfork: Hardfork): { intrinsic: number; flo
   return { intrinsic: BASE_GAS + cost, floor: isSince(hardfork, 'prague') ? BASE_GAS + cost * 2.5 : 0 };
 }
 
+/** Runs that agree in this have almost always taken the same path. */
+export function fingerprintOf({ input, error, output, gasUsed }: CallFrame, hardfork: Hardfork): string {
+  const { intrinsic, floor } = dataGas(input, hardfork);
+  // At the floor, gas says nothing of the path.
+  const path = Number(gasUsed) === floor ? input : Number(gasUsed) - intrinsic;
+  return `${input.slice(0, 10)} ${error ? output?.slice(0, 202) : 'done'} ${path}`;
+}
+
 /** Without `changes` and `frames`, which other tracers give. */
 export function outcomeOf(root: CallFrame, hardfork: Hardfork): Outcome {
   const logs: Outcome['logs'] = [];

@@ -5,7 +5,7 @@ import type { Deployment, Outcome, Replay, Transaction, Workload } from '../work
 import { ACCOUNTS, CONTRACT, IMPLEMENTATION, STAND_INS, WEALTH } from './accounts.ts';
 import type { CallFrame, Chain, Message, Snapshot, Step } from './chain.ts';
 import { librariesOf, libraryAddress, link } from './link.ts';
-import { changesOf, dataGas, framesOf, isCreation, outcomeOf, ranOutOfGas } from './outcome.ts';
+import { changesOf, dataGas, fingerprintOf, framesOf, isCreation, outcomeOf, ranOutOfGas } from './outcome.ts';
 
 /** Where ERC-1967 keeps a proxy's implementation. */
 const IMPLEMENTATION_SLOT = 0x360894a13ba1a3210667c828492db98dca3e2076cc3735a920a3ca505d382bbcn;
@@ -127,12 +127,19 @@ export class Session {
   /** A call that changes nothing takes no block, so it does not move the clock. */
   async replay(workload: Workload, withSteps: boolean): Promise<Replay> {
     const deployment = await this.outcome([], workload.deployment, withSteps);
+    const traced = new Map<string, Outcome['frames']>();
     const sequences: Outcome[][] = [];
     for (const sequence of workload.sequences) {
       const history: Action[] = [workload.deployment];
       const outcomes: Outcome[] = [];
       for (const transaction of deployment.succeeded ? sequence : []) {
-        const outcome = await this.outcome(history, transaction, withSteps);
+        const outcome = await this.outcome(history, transaction, withSteps && transaction.purpose === 'measure');
+        if (withSteps) {
+          const fingerprint = fingerprintOf(await this.attempt(history, transaction), this.chain.hardfork);
+          const known = this.after([...history, transaction]).frames ?? traced.get(fingerprint);
+          outcome.frames = known ?? (await this.frames(history, transaction));
+          traced.set(fingerprint, outcome.frames);
+        }
         outcomes.push(outcome);
         const leavesMark = outcome.changes.length > 0 || outcome.calls.some(({ kind }) => /CREATE|DESTRUCT/.test(kind));
         if (leavesMark || transaction.wait || transaction.install) history.push(transaction);

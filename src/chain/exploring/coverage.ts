@@ -12,7 +12,7 @@ const BOTH_WAYS = 3;
 /** Each part of `a && b && c` has to be turned in turn. */
 const LONGEST_CONDITION = 5;
 const MOST_TRIES = 2;
-const WORK = { branch: 60_000, repair: 30_000 };
+const WORK = { branch: 120_000, repair: 80_000 };
 
 /** Turns the branches that the kept calls have taken only one way. */
 export class Coverage {
@@ -20,7 +20,8 @@ export class Coverage {
   private readonly ways = new Map<Code, Uint8Array>();
   private readonly codes: Map<string | undefined, Code>;
   private readonly tries = new Map<string, number>();
-  private readonly branchesTaken = new Map<Plan, [Code, number][]>();
+  private readonly branchesTaken = new Map<Plan, [number, Code][]>();
+  private readonly traced = new Set<string>();
   private readonly bounded = new Set<string>();
 
   constructor(
@@ -33,21 +34,32 @@ export class Coverage {
 
   /** New code is worth more than a new way to fail, so checks that only other state can fail come last. */
   async extend(limits: Limits): Promise<void> {
-    const { plans } = this.recording;
-    for (const plan of plans) await this.add(plan);
+    const { search, recording } = this;
+    for (const plan of recording.plans) await this.add(plan);
     for (const failsChecks of [false, true]) {
       this.tries.clear();
-      for (const plan of plans) {
-        if (this.search.isSpent(limits)) return;
-        await this.turnBranchesOf(plan, failsChecks, limits);
+      const done = new Set<Plan>();
+      while (!search.isSpent(limits)) {
+        let best: { plan: Plan; wanted: Set<number> } | undefined;
+        for (const [plan, taken] of this.branchesTaken) {
+          if (done.has(plan)) continue;
+          const wanted = new Set(taken.flatMap(([pc, code]) => (this.isWanted(plan, code, pc) ? pc : [])));
+          if (wanted.size === 0) done.add(plan);
+          else if (wanted.size > (best?.wanted.size ?? 0)) best = { plan, wanted };
+        }
+        if (!best) break;
+        done.add(best.plan);
+        await this.turnBranchesOf(best.plan, best.wanted, failsChecks, limits);
       }
     }
   }
 
   /** Gives whether the run took any branch a new way. */
   private async add(plan: Plan): Promise<boolean> {
-    if (this.branchesTaken.has(plan) || !(await this.search.isTraceable(plan))) return false;
-    const taken: [Code, number][] = [];
+    const fingerprint = this.search.fingerprint(await this.search.attempt(plan));
+    if (this.traced.has(fingerprint) || !(await this.search.isTraceable(plan))) return false;
+    this.traced.add(fingerprint);
+    const taken = new Map<number, Code>();
     let isNew = false;
     for (const { artifact, pcs } of await this.search.session.frames(plan.history, actionOf(plan.call))) {
       const code = this.codes.get(artifact);
@@ -59,10 +71,10 @@ export class Coverage {
         const before = ways[pc] ?? 0;
         ways[pc] = before | (pcs[step + 1] === pc + 1 ? 1 : 2);
         isNew ||= ways[pc] !== before;
-        taken.push([code, pc]);
+        taken.set(pc, code);
       });
     }
-    this.branchesTaken.set(plan, taken);
+    if (isNew) this.branchesTaken.set(plan, [...taken]);
     return isNew;
   }
 
@@ -73,21 +85,21 @@ export class Coverage {
     return isWritten && code !== undefined && this.ways.get(code)?.[pc] !== BOTH_WAYS;
   }
 
-  private async turnBranchesOf(plan: Plan, failsChecks: boolean, limits: Limits): Promise<void> {
+  private isWanted({ call }: Plan, code: Code, pc: number): boolean {
+    const hasTries = (key: string) => (this.tries.get(key) ?? 0) < MOST_TRIES;
+    return this.isOpen(code, pc) && hasTries(`${pc}`) && hasTries(`${pc} ${call.entry.signature}`);
+  }
+
+  private async turnBranchesOf(plan: Plan, wanted: Set<number>, failsChecks: boolean, limits: Limits): Promise<void> {
     const { search, tries } = this;
-    await this.add(plan);
-    const isWanted = (code: Code | undefined, pc: number) =>
-      this.isOpen(code, pc) && (tries.get(`${pc}`) ?? 0) < MOST_TRIES;
-    const wanted = (this.branchesTaken.get(plan) ?? []).filter(([code, pc]) => isWanted(code, pc));
-    if (wanted.length === 0) return;
-    const branches = await search.branches(plan);
-    const left = new Set(wanted.map(([, pc]) => pc));
-    for (const pc of left) tries.set(`${pc}`, (tries.get(`${pc}`) ?? 0) + 1);
-    for (const branch of branches) {
+    const count = (key: string) => tries.set(key, (tries.get(key) ?? 0) + 1);
+    for (const pc of wanted) count(`${pc} ${plan.call.entry.signature}`);
+    for (const branch of await search.branches(plan)) {
       if (search.isSpent(limits)) return;
       if (!failsChecks) await this.probeEdges(plan, branch);
-      if (!left.delete(branch.pc) || !this.isOpen(branch.code, branch.pc)) continue;
-      const allowed = { ...search.allow(WORK.branch, limits), depth: branch.isRequired && !failsChecks ? 0 : 2 };
+      if (!wanted.delete(branch.pc) || !this.isOpen(branch.code, branch.pc)) continue;
+      count(`${branch.pc}`);
+      const allowed = { ...search.allow(WORK.branch, limits), depth: branch.isRequired && !failsChecks ? 0 : 3 };
       await this.turn(plan, branch, allowed, LONGEST_CONDITION);
     }
   }
@@ -104,7 +116,7 @@ export class Coverage {
       if (await this.add(next)) await recording.keep(next, 'probe');
       if (branch.isRequired) return;
       // The new way may lead into checks of its own.
-      const done = await search.reach(next, search.allow(WORK.repair, limits));
+      const done = await search.reach(next, { ...search.allow(WORK.repair, limits), keepsAccounts: true });
       if (done && done !== next && (await this.add(done))) await recording.keep(done, 'probe');
       if (!done || isOver() || left === 0) return;
       const again = (await search.branches(done)).find(({ pc }) => pc === branch.pc);

@@ -46,7 +46,7 @@ export async function reachAll(
 
 /** A few successful calls of each entry: from an ordinary user where one may call it, and also on top of the first. */
 export async function ordinaryCalls(search: Search, entries: Entry[], effort: number): Promise<Plan[]> {
-  const limits = { ...search.allow(WORK.varying * effort), keepsSender: true };
+  const limits = { ...search.allow(WORK.varying * effort), keepsAccounts: true };
   const plans: Plan[] = [];
   for (const entry of entries) {
     const first = search.successes.get(entry);

@@ -14,7 +14,7 @@ import { reachAll } from './ordinary.ts';
 import type { Recording } from './recording.ts';
 
 /** At an effort of 1. */
-const WORK = { edges: 250_000, coverage: 600_000, callbacks: 100_000 };
+const WORK = { edges: 250_000, coverage: 900_000, callbacks: 100_000 };
 const WALK_LENGTH = 30;
 const STIPEND = 2300;
 

@@ -3,7 +3,7 @@ import type { ContractAnalysis } from '../../analysis/contract.ts';
 import { Random } from '../../core/random.ts';
 import { ALICE, OWNER } from '../evm/accounts.ts';
 import type { CallFrame } from '../evm/chain.ts';
-import { dataGas, isCreation, outcomeOf, ranOutOfGas } from '../evm/outcome.ts';
+import { dataGas, fingerprintOf, isCreation, outcomeOf, ranOutOfGas } from '../evm/outcome.ts';
 import type { Action, Session } from '../evm/session.ts';
 import { actionOf, type Call, type Entry, entriesOf, fieldsOf, type Plan } from '../inputs/call.ts';
 import { Draw } from '../inputs/draw.ts';
@@ -19,6 +19,8 @@ export interface Limits {
   /** How many calls deep set-up may go: a call that is needed for a call that is needed, and so on. */
   depth: number;
   keepsSender?: boolean;
+  /** Forbids changing the sender and the addresses among the call's arguments. */
+  keepsAccounts?: boolean;
   /** Forbids changing what a stand-in answers. */
   keepsStandIns?: boolean;
   /** A plan that it refuses is neither given nor built on. */
@@ -94,9 +96,8 @@ export class Search {
     return !(await this.attempt(plan)).error;
   }
 
-  /** Runs that agree in this have almost always taken the same path. */
   fingerprint(frame: CallFrame): string {
-    return `${frame.input.slice(0, 10)} ${frame.error ? frame.output?.slice(0, 202) : 'done'} ${this.gasOf(frame)}`;
+    return fingerprintOf(frame, this.session.chain.hardfork);
   }
 
   /** Whether its steps can be traced at a fair cost. */

@@ -1,14 +1,14 @@
 import type { Address } from 'ox/Address';
 import type { Hex } from 'ox/Hex';
 import { ACCOUNTS, CONTRACT, looksLikeAddress, TOKEN, toAddress, toWord } from '../evm/accounts.ts';
-import { type Call, historyAfter, type Plan } from '../inputs/call.ts';
+import { actionOf, type Call, historyAfter, type Plan } from '../inputs/call.ts';
 import { type Input, type Leaf, placeOf, type StateInput } from '../solving/expression.ts';
 import type { Branch } from '../solving/shadow.ts';
 import { flips, solve } from '../solving/solve.ts';
 import { scripted, scriptOf, selectorIn } from '../stand-ins/stand-ins.ts';
 import { fieldOf, isAddress, preferredFor, signedBy, withInput } from './edits.ts';
 import type { Limits, Search } from './search.ts';
-import { aimed, cellsOf, directionOf, storedBy, storing, type Writer, writersOf } from './writers.ts';
+import { aimed, cellsOf, directionOf, isAimable, storedBy, storing, type Writer, writersOf } from './writers.ts';
 
 const ECRECOVER = toAddress(1n);
 const MOST_LEAVES = 5;
@@ -73,6 +73,7 @@ export class Turns {
 
   private withValues(call: Call, leaf: Leaf, values: bigint[]): Call[] {
     if (leaf.input.kind === 'sender' && this.limits.keepsSender) return [];
+    if (this.limits.keepsAccounts && isAddress(call, leaf)) return [];
     return values.flatMap((value) => withInput(this.search.draw, call, leaf, value) ?? []);
   }
 
@@ -119,9 +120,10 @@ export class Turns {
       const stored = storedBy(writer);
       return stored === undefined ? directionOf(writer) !== (wanted > leaf.value ? -1 : 1) : accepts(stored);
     };
+    const costOf = (writer: Writer) => search.costOf(writer.entry) + (isAimable(writer) ? 0 : 5);
     const writers = writersOf(search.contract, search.entries, cellsOf(search.contract, input))
       .filter(canHelp)
-      .sort((first, second) => search.costOf(first.entry) - search.costOf(second.entry));
+      .sort((first, second) => costOf(first) - costOf(second));
     const tried = new Set<string>();
     for (const writer of writers) {
       const { entry } = writer;
@@ -138,17 +140,19 @@ export class Turns {
       const keepsSender = writer.write.place.keys().some((key) => key.is('msg.sender'));
       const done = await search.reach(
         { history: plan.history, call },
-        { ...limits, depth: limits.depth - 1, keepsSender },
+        { ...limits, depth: limits.depth - 1, keepsSender, keepsAccounts: false },
       );
       if (!done) continue;
       const next = { history: historyAfter(done), call: plan.call };
-      yield next;
+      const { changes } = await search.session.outcome(done.history, actionOf(done.call), false);
+      const hits = changes.some(({ address, slot }) => address === CONTRACT && slot === input.slot.value);
+      if (hits) yield next;
       // What was out of reach may now be the last element.
       for (const other of this.leaves.filter(({ input }) => input.kind === 'argument'))
-        for (const call of this.withValues(plan.call, other, leaf.value < 100n ? [leaf.value] : []))
+        for (const call of this.withValues(plan.call, other, hits && leaf.value < 100n ? [leaf.value] : []))
           yield { ...next, call };
       // The writer may have chosen the key, as when it numbers what it creates.
-      if (keys.length > 0) for (const call of await this.underOtherKeys(next, input)) yield { ...next, call };
+      if (!hits) for (const call of await this.underOtherKeys(next, input)) yield { ...next, call };
     }
   }
 

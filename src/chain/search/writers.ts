@@ -2,7 +2,7 @@ import type { Cell } from '../../analysis/cell.ts';
 import type { ContractAnalysis } from '../../analysis/contract.ts';
 import type { ReadEvent, WriteEvent } from '../../analysis/events.ts';
 import { Source, type Term } from '../../analysis/term.ts';
-import { looksLikeAddress, toAddress } from '../evm/accounts.ts';
+import { CONTRACT, looksLikeAddress, toAddress } from '../evm/accounts.ts';
 import { type Call, type Entry, fieldsOf } from '../inputs/call.ts';
 import { fits, type Path, partOf, type Shape, withValue } from '../inputs/shape.ts';
 import { placeOf, type StateInput } from '../solving/expression.ts';
@@ -57,13 +57,19 @@ export function directionOf({ write: { value, cell, form } }: Writer): number {
   return value.is('+') && isOwn(value.left) ? 1 : value.is('-') && isOwn(value.left) ? -1 : 0;
 }
 
+/** Whether its keys are the caller's to choose, and not read from storage. */
+export function isAimable({ write }: Writer): boolean {
+  return write.place.keys().every((key) => !(key.sources & Source.State));
+}
+
 /** Changes the writer's call so that it writes under `keys`. Undefined if it never can. */
 export function aimed(call: Call, { write }: Writer, keys: readonly bigint[]): Call | undefined {
   let result = call;
   for (const [position, term] of write.place.keys().entries()) {
     const key = keys[position];
     if (key === undefined) break;
-    if (term.kind === 'constant' && term.value !== key) return undefined;
+    const fixed = term.is('this') ? BigInt(CONTRACT) : term.kind === 'constant' ? term.value : key;
+    if (fixed !== key) return undefined;
     result = bind(result, term, key) ?? result;
   }
   return result;
