@@ -3,6 +3,7 @@ import { writingLoops } from './written-slots.ts';
 
 export const delegationChain = gasRule({
   id: 'delegation-chain',
+  level: 'safe',
   title: 'A loop writes storage through a chain of calls',
   explanation:
     'The loop calls a function, which calls another, which writes storage. No one of them looks costly, yet every iteration pays for the write: about 200 gas for the same slot, and up to 22,100 for a new one.',

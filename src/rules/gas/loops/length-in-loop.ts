@@ -1,10 +1,12 @@
 import { GAS } from '../../../core/gas.ts';
 import { gasRule } from '../gas-rule.ts';
+import { hoistReads } from './hoist.ts';
 import { loopCosts, readsOnlyLengths } from './loop-costs.ts';
-import { isPaidOften, loopSteps } from './loop-steps.ts';
+import { isPaidOften, loopSteps, rewriting } from './loop-steps.ts';
 
 export const lengthInLoop = gasRule({
   id: 'storage-length-in-loop',
+  level: 'safe',
   title: "A loop's condition reads an array's length from storage",
   explanation:
     'The condition runs before every iteration, and each time the length costs a storage read of 100 gas. With via-IR the compiler keeps the length by itself if the loop neither writes storage nor calls out, and such a loop is not reported.',
@@ -38,6 +40,7 @@ export const lengthInLoop = gasRule({
         steps: loopSteps(contract, costs, read, `reads ${read.cell.name}`),
         weight: isPaidOften(costs) ? 2 : 1,
         saving: { iteration: GAS.warmRead },
+        rewrite: rewriting(contract, costs.loop, hoistReads),
       });
     }
   },

@@ -1,9 +1,12 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
-import type { Event } from '../../../analysis/events.ts';
+import type { Event, LoopEvent } from '../../../analysis/events.ts';
 import type { LoopEffects } from '../../../analysis/loop-effects.ts';
 import { isReadOnly } from '../../../analysis/reentry.ts';
+import type { Loop } from '../../../syntax/tree.ts';
 import { callsTo, locate, quote } from '../../evidence.ts';
+import type { Rewrite } from '../../rewrite.ts';
 import type { Step } from '../../rule.ts';
+import { type Body, bodyOf } from '../body.ts';
 
 /** The path from a loop's header to an event in it. */
 export function loopSteps(contract: ContractAnalysis, { loop }: LoopEffects, event: Event, message: string): Step[] {
@@ -27,4 +30,20 @@ export function lengthFactor({ loop }: LoopEffects): number {
 /** Queries are mostly called off chain, and a constructor runs once. */
 export function isPaidOften({ trace }: LoopEffects): boolean {
   return trace.exposure !== 'deployment' && !isReadOnly(trace);
+}
+
+/** Applies a rewrite to the source of a loop in a trace. */
+export function rewriting(
+  { program }: ContractAnalysis,
+  { frame, span }: LoopEvent,
+  rewrite: (body: Body, loop: Loop) => Rewrite | string,
+): () => Rewrite | string {
+  return () => {
+    const body = bodyOf(program, frame.owner);
+    const loop = body.all('Loop').find(({ header }) => header.start === span.start);
+    if (!loop) return 'the loop is in assembly';
+    return frame.owner.kind === 'FunctionDefinition' && frame.owner.damaged
+      ? 'its function has a syntax error'
+      : rewrite(body, loop);
+  };
 }

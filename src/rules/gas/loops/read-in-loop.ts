@@ -1,13 +1,15 @@
 import { GAS } from '../../../core/gas.ts';
 import { listOf } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { hoistReads } from './hoist.ts';
 import { loopCosts, readsOnlyLengths } from './loop-costs.ts';
-import { isPaidOften, lengthFactor, loopSteps, through } from './loop-steps.ts';
+import { isPaidOften, lengthFactor, loopSteps, rewriting, through } from './loop-steps.ts';
 
 export const readInLoop: Rule = {
   id: 'storage-read-in-loop',
   class: 'gas',
   severity: 'gas',
+  level: 'safe',
   title: 'Storage is read in every iteration of a loop',
   explanation:
     'The first read of a slot costs 2,100 gas and each further one 100, against 3 for a local variable. The compiler does not move storage reads out of loops, so a setting, even one read by a function that the loop calls, is paid for every time round.',
@@ -64,6 +66,7 @@ contract Quotes {
         ...common,
         message: `Every iteration reads ${listOf(repeated.map(({ cell }) => cell.name))} again${through(costs, shown)}, though the loop does not change it.`,
         saving: { iteration: repeated.length * GAS.warmRead },
+        rewrite: rewriting(contract, costs.loop, hoistReads),
       });
     }
   },

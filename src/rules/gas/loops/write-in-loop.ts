@@ -5,6 +5,7 @@ export const writeInLoop: Rule = {
   id: 'storage-write-in-loop',
   class: 'gas',
   severity: 'gas',
+  level: 'safe',
   title: 'Storage is written in every iteration of a loop',
   explanation:
     'A storage write costs up to 22,100 gas for a new slot, and about 100 gas each time the same slot is written again. In a loop that cost is multiplied, and it is easily missed when the write lies in a function that the loop calls. A slot that is the same in every iteration needs only one write.',

@@ -2,8 +2,9 @@ import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import { listOf } from '../../evidence.ts';
 import type { Observation } from '../../rule.ts';
 import { CHANGED_SLOT, WARM_UPDATE } from '../storage/costs.ts';
+import { accumulate } from './accumulate.ts';
 import { callDepth, loopCosts } from './loop-costs.ts';
-import { lengthFactor, loopSteps, through } from './loop-steps.ts';
+import { lengthFactor, loopSteps, rewriting, through } from './loop-steps.ts';
 
 /** From here on the write is out of sight of whoever reads the loop and the function that it calls. */
 const CHAIN_DEPTH = 2;
@@ -31,6 +32,7 @@ export function writingLoops(contract: ContractAnalysis): (Observation & { isCha
       ...common,
       message: `Every iteration writes ${listOf(repeated.map(({ cell }) => cell.name))} again${where}; one write after the loop may do.`,
       saving: { iteration: new Set(repeated.map(({ place }) => place)).size * WARM_UPDATE },
+      rewrite: rewriting(contract, loop, accumulate),
     };
   });
 }

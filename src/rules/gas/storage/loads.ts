@@ -66,7 +66,9 @@ export function keyOf(
         (parameter, index) =>
           values[index] && sameType(semantics.typeOfVariable(parameter), body.bindings.typeOf(values[index])),
       );
-      if (getter && returned && isExact) {
+      // An argument that the getter ignores may still revert.
+      const used = getter && returned && footprintOf(bodyOf(body.program, getter), returned).uses;
+      if (getter && returned && isExact && getter.parameters.every((parameter) => used?.has(parameter))) {
         const passed = new Map(
           getter.parameters.map((parameter, index) => [parameter, key(values[index] as Expression)]),
         );

@@ -1,0 +1,125 @@
+import { Effect } from '../../../analysis/footprint.ts';
+import { append } from '../../../semantics/collections.ts';
+import { sameType } from '../../../semantics/semantics.ts';
+import type { Expression, Statement, VariableDeclaration } from '../../../syntax/tree.ts';
+import { quote } from '../../evidence.ts';
+import type { Rewrite } from '../../rewrite.ts';
+import type { Observation } from '../../rule.ts';
+import { type Body, bare, contains } from '../body.ts';
+import { typeText } from '../editing/names.ts';
+import { insertBefore } from '../editing/statements.ts';
+import { actionsBetween, actionsOf, canMoveBefore, footprintOf, isConditional, isUndisturbed } from '../order.ts';
+import { isOnFailure, isTarget, keyOf, useInstead } from './loads.ts';
+import { Locals, roomForLocals, TOO_DEEP } from './locals.ts';
+
+/** An expression that is evaluated again while it still has the same value. */
+export interface Repeat {
+  first: Expression;
+  /** Holds `first`, which every run of it evaluates. */
+  statement: Statement;
+  later: Expression[];
+  /** How many of the later ones the compiler does not merge by itself. */
+  paid: number;
+}
+
+/** The search compares uses with each other, so only this many of one expression are taken. */
+const MOST_USES = 40;
+
+/** Groups of equal expressions, the longest first. */
+export function groupByKey(body: Body, expressions: Expression[]): Expression[][] {
+  const groups = new Map<string, Expression[]>();
+  for (const expression of expressions) append(groups, keyOf(body, expression), expression);
+  const longest = (group: Expression[]) => group.reduce((most, { start, end }) => Math.max(most, end - start), 0);
+  return [...groups.values()].sort((first, second) => longest(second) - longest(first));
+}
+
+/** Whether the compiler evaluates `use` afresh, though the same value was at hand when `statement` began or ended at `from`. */
+export function isPaidAgain(body: Body, statement: Statement, from: number, use: Expression): boolean {
+  const { optimizes, viaIR } = body.compiler;
+  if (isOnFailure(body, use)) return false;
+  if (!optimizes) return true;
+  const between = actionsBetween(body, from, use).map(({ footprint }) => footprint);
+  if (viaIR) return use.kind === 'Call' || between.some((other) => other.writes.size > 0 || other.has(Effect.Calls));
+  // The legacy optimizer knows what storage holds only as far as the next jump or log.
+  const block = body.parentOf(statement) ?? statement;
+  return (
+    isConditional(body, use, block) ||
+    [footprintOf(body, use), ...between].some((other) => other.has(Effect.Jumps | Effect.Logs))
+  );
+}
+
+/** No use is in two of the repeats, nor inside a use of another. */
+export function repeatsAmong(body: Body, candidates: Expression[]): Repeat[] {
+  const repeats: Repeat[] = [];
+  const claimed: Expression[] = [];
+  const isFree = (use: Expression) => !claimed.some((other) => contains(other, use) || contains(use, other));
+  for (const group of candidates.length > 1 ? groupByKey(body, candidates) : []) {
+    const uses = group.slice(0, MOST_USES);
+    for (const [index, first] of uses.slice(0, -1).entries()) {
+      const repeat = isFree(first) && repeatFrom(body, first, uses.slice(index + 1).filter(isFree));
+      if (!repeat) continue;
+      repeats.push(repeat);
+      claimed.push(first, ...repeat.later);
+    }
+  }
+  return repeats.sort((first, second) => second.paid - first.paid);
+}
+
+function repeatFrom(body: Body, first: Expression, others: Expression[]): Repeat | undefined {
+  const statement = body.statementOf(first);
+  const block = statement && body.parentOf(statement);
+  if (!statement || block?.kind !== 'Block' || statement.kind === 'Loop') return undefined;
+  // To read it for runs that would have skipped it can cost a cold read.
+  if (isConditional(body, first, statement) || isTarget(body, first)) return undefined;
+  const value = footprintOf(body, first);
+  const later = others.filter((use) => contains(block, use) && isUndisturbed(body, value, statement.start, use));
+  if (later.length === 0 || !canMoveBefore(body, first, statement, later)) return undefined;
+  const paid = later.filter((use) => isPaidAgain(body, statement, statement.start, use)).length;
+  return paid > 0 ? { first, statement, later, paid } : undefined;
+}
+
+/** The local that the first use is already copied to. */
+function holderOf(body: Body, { first, statement }: Repeat): VariableDeclaration | undefined {
+  if (statement.kind !== 'VariableStatement' || !statement.value || bare(statement.value) !== first) return undefined;
+  const [variable] = statement.variables;
+  if (!variable || actionsOf(body).isReassigned(variable)) return undefined;
+  const isUnique = body.all('VariableDeclaration').every((other) => other === variable || other.name !== variable.name);
+  const isExact = sameType(body.program.semantics.typeOfVariable(variable), body.bindings.typeOf(first));
+  return isUnique && isExact && variable.location !== 'memory' ? variable : undefined;
+}
+
+/** `rank` says how many repeats of the function come before it in line for a local. */
+function keepInLocal(body: Body, repeat: Repeat, rank: number): Rewrite | string {
+  const { first, statement, later } = repeat;
+  const holder = holderOf(body, repeat);
+  const affects = [body.at(statement)];
+  if (holder) {
+    const edits = later.flatMap((use) => useInstead(body, use, holder.name));
+    return { level: 'safe', summary: `Use ${holder.name} for ${quote(body.at(first))}`, edits, affects };
+  }
+  if (rank >= roomForLocals(body)) return TOO_DEEP;
+  const type = typeText(body, body.bindings.typeOf(first));
+  if (!type) return 'its type has no name in this file';
+  const locals = new Locals(body);
+  const name = locals.holding(first);
+  return {
+    level: 'safe',
+    summary: `Keep ${quote(body.at(first))} in a local`,
+    edits: [
+      ...insertBefore(body, statement, [`${type} ${name} = ${body.text(first)};`]),
+      ...[first, ...later].flatMap((use) => useInstead(body, use, name)),
+    ],
+    introduces: locals.introduces,
+  };
+}
+
+/** `verb` says what happens again, as in `read`; `gas` is its price. */
+export function observeRepeats(body: Body, repeats: Repeat[], verb: string, gas: number): Observation[] {
+  return repeats.map((repeat, rank) => ({
+    at: body.at(repeat.first),
+    message: `${quote(body.at(repeat.first))} is ${verb} ${repeat.later.length + 1} times, though it does not change in between.`,
+    steps: repeat.later.map((use) => ({ at: body.at(use), message: `${verb} again` })),
+    saving: { call: gas * repeat.paid },
+    rewrite: () => keepInLocal(body, repeat, rank),
+  }));
+}
