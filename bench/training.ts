@@ -7,12 +7,15 @@ import { fileURLToPath } from 'node:url';
 import { Command } from 'commander';
 import { positiveInteger } from '../src/cli/options.ts';
 import { Random } from '../src/core/random.ts';
+import { FEATURE_SETS } from '../src/graph/features.ts';
+import { PAPER } from '../src/models/gasgat/architecture.ts';
 import { GasGat } from '../src/models/gasgat/network.ts';
 import { Adam } from '../src/nn/adam.ts';
 import { toColumns } from '../src/training/gasgat/columns.ts';
 import { buildDataset } from '../src/training/gasgat/dataset.ts';
-import { HYPERPARAMETERS, type LabelledGraph, runEpoch } from '../src/training/gasgat/fit.ts';
-import { label, quartileCuts } from '../src/training/gasgat/labels.ts';
+import { type LabelledGraph, PAPER_RECIPE, runEpoch } from '../src/training/gasgat/fit.ts';
+import { quartileCuts } from '../src/training/gasgat/labels.ts';
+import { outerQuartiles } from '../src/training/gasgat/study/tasks.ts';
 import { Team } from '../src/training/gasgat/team.ts';
 
 /** The fastest counts, for both sides. */
@@ -30,8 +33,8 @@ interface Run {
 }
 
 function freshModel(): GasGat {
-  const model = new GasGat();
-  model.parameters.initialize(new Random(1));
+  const model = new GasGat(PAPER);
+  model.initialize(new Random(1));
   return model;
 }
 
@@ -42,18 +45,17 @@ async function runOurs(samples: LabelledGraph[], threads: number): Promise<Run> 
     samples.map(({ graph }) => graph),
     threads,
   );
-  const members = samples.map(({ inefficient }, graph) => ({ graph, inefficient }));
-  const first = members.slice(0, HYPERPARAMETERS.batchSize);
+  const first = samples.slice(0, PAPER_RECIPE.batchSize);
   const loss = await team.learn(
-    first.map((member) => ({ ...member, weight: 1 / first.length, seed: 0 })),
+    first.map(({ target }, graph) => ({ graph, target, weight: 1 / first.length, seed: 0 })),
     0,
   );
   const gradients = model.parameters.list.flatMap((parameter) => [...parameter.gradients]);
-  const adam = new Adam(model.parameters, HYPERPARAMETERS);
+  const adam = new Adam(model.parameters, PAPER_RECIPE);
   const epochs = [];
   for (let epoch = 0; epoch < EPOCHS; epoch++) {
     const [wall, cpu] = [performance.now(), process.cpuUsage()];
-    await runEpoch(team, adam, members, new Random(epoch));
+    await runEpoch(team, adam, samples, PAPER_RECIPE, new Random(epoch));
     const { user, system } = process.cpuUsage(cpu);
     epochs.push({ wall: (performance.now() - wall) / 1e3, cpu: (user + system) / 1e6 });
   }
@@ -65,8 +67,8 @@ function writePeerInput(folder: string, samples: LabelledGraph[]): void {
   const values = Float32Array.from(freshModel().parameters.list.flatMap((parameter) => [...parameter.values]));
   const arrays = { ...toColumns(samples.map(({ graph }) => graph)), values };
   for (const [name, array] of Object.entries(arrays)) writeFileSync(join(folder, name), array);
-  const labels = samples.map(({ inefficient }) => Number(inefficient));
-  writeFileSync(join(folder, 'job.json'), JSON.stringify({ ...HYPERPARAMETERS, epochs: EPOCHS, labels }));
+  const labels = samples.map(({ target }) => ('label' in target ? target.label : 0));
+  writeFileSync(join(folder, 'job.json'), JSON.stringify({ ...PAPER_RECIPE, epochs: EPOCHS, labels }));
 }
 
 function runPeer(python: string, folder: string, threads: number): Run {
@@ -102,13 +104,18 @@ const program = new Command('bench/training.ts')
 const { python, limit, threads } = program.opts<{ python: string; limit: number; threads: string[] }>();
 
 const dataset = await buildDataset(program.args, {
-  perFamily: 1,
+  wanted: [],
   limit,
   cacheFolder: join('.cache', 'bench-training'),
   threads: cpus().length,
   log: console.error,
 });
-const samples = new Random(1).shuffled(label(dataset.samples, quartileCuts(dataset.samples.map(({ score }) => score))));
+const labelled = outerQuartiles(dataset.samples, quartileCuts(dataset.samples.map(({ score }) => score)));
+const samples: LabelledGraph[] = new Random(1).shuffled(labelled).map(({ graph, actual }) => ({
+  graph: { ...graph, features: graph.features.filter((_, at) => at % FEATURE_SETS.all < PAPER.features) },
+  target: { label: actual },
+  weight: 1 / labelled.filter((other) => other.actual === actual).length,
+}));
 const mean = (size: (sample: LabelledGraph) => number) =>
   (samples.reduce((sum, sample) => sum + size(sample), 0) / samples.length).toFixed(0);
 const sizes = `${mean(({ graph }) => graph.nodeCount)} nodes and ${mean(({ graph }) => graph.edgeSources.length)} edges`;

@@ -1,8 +1,9 @@
 import { Command } from 'commander';
+import { evaluateGasGatCommand } from './gasgat.ts';
 
 export function evaluateCommand(): Command {
   const command = new Command('evaluate').description("run a model's study: folds, baselines, tables and pictures");
-  const studies: Command[] = [];
+  const studies = [evaluateGasGatCommand()];
   for (const study of studies) command.addCommand(study.exitOverride());
   return command;
 }

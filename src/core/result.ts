@@ -98,6 +98,8 @@ interface FindingData {
   trace: TraceStep[];
   /** For gas findings: an estimate, from the price list. */
   saving?: Saving;
+  /** For gas findings: the predicted gas of the dearest entry point that runs the code. Absent without the models. */
+  callGas?: number;
   /** Present when `confidence` is `confirmed`. */
   evidence?: Evidence;
 }
@@ -157,13 +159,32 @@ export interface AttentionStep {
 }
 
 export interface AttentionPath {
+  /** How much lower the score is without it. */
   weight: number;
+  /** From an entry point to the cost. */
   steps: AttentionStep[];
+  refactoring: string;
+}
+
+/** Predicted without a compiler. */
+export interface FunctionGas {
+  /** Such as `transfer(address,uint256)` or `receive()`. */
+  signature: string;
+  file: string;
+  line: number;
+  /** The mean execution gas of a successful call, without the 21,000 and calldata. */
+  gas: number;
+  /** For each further item, if it loops over a list. */
+  perItem?: number;
 }
 
 export interface GasVerdict {
   grade: 'efficient' | 'moderate' | 'inefficient';
   score: number;
+  /** The predicted share of the gas of its calls that `optimize --allow layout,errors` would save. */
+  recoverable: number;
+  /** Its entry points, dearest first. */
+  functions: FunctionGas[];
   paths: AttentionPath[];
 }
 

@@ -3,8 +3,6 @@ import { structureFeatures } from '../analysis/features.ts';
 import { decodeBytecode } from '../bytecode/hex.ts';
 import type { Code } from '../chain/artifact.ts';
 import { type CheckResult, type ContractResult, type Finding, type Problem, RESULT_VERSION } from '../core/result.ts';
-import { buildGraph } from '../graph/build.ts';
-import { gradeGraph } from '../models/gasgat/index.ts';
 import { assessRisk } from '../models/gdsan/index.ts';
 import type { SourceSet } from '../project/source-set.ts';
 import { toFindings } from '../rules/findings.ts';
@@ -13,6 +11,7 @@ import type { Rule } from '../rules/rule.ts';
 import { runRules } from '../rules/run.ts';
 import type { ContractDefinition } from '../syntax/tree.ts';
 import { checkBytecode } from './bytecode.ts';
+import { GasJudge } from './gas.ts';
 import { mainContract, problemsOf, programOf } from './program.ts';
 import { QuietLibraries } from './quiet-libraries.ts';
 import { distinct } from './results.ts';
@@ -49,7 +48,7 @@ export function analyse(
   const rules = options.info ? allRules : allRules.filter((rule) => rule.severity !== 'info');
   const observations = runRules(program, rules).filter(({ severity }) => options.info || severity !== 'info');
   libraries?.learn(program, observations);
-  const findings: Finding[] = toFindings(observations);
+  const judge = new GasJudge(observations);
 
   const problems: Problem[] = [];
   const verdicts = (job: () => Pick<ContractResult, 'risk' | 'gas'>) => {
@@ -76,10 +75,11 @@ export function analyse(
         structure: structureFeatures(contract),
         runtime: contract === deployed ? runtime : compiled?.(contract.definition)?.bytes,
       }),
-      gas: gradeGraph(buildGraph(contract)),
+      gas: judge.grade(contract),
     })),
   });
   const contracts = (named.length > 0 ? named : program.contracts).map(describe);
+  const findings: Finding[] = toFindings(observations, judge.callGas);
   if (hex && !deployed) {
     const checked = checkBytecode(hex, name ?? 'bytecode');
     if ('message' in checked) problems.push(checked);

@@ -1,10 +1,13 @@
 import type { ContractAnalysis } from '../analysis/contract.ts';
 import type { ContractGraph, GraphResult } from '../core/graph-result.ts';
 import { RESULT_VERSION } from '../core/result.ts';
-import { buildGraph } from '../graph/build.ts';
-import { EDGE_TYPES, FEATURE_COUNT } from '../graph/types.ts';
-import { edgeAttention } from '../models/gasgat/index.ts';
+import { FEATURE_SETS } from '../graph/features.ts';
+import { EDGE_TYPES } from '../graph/types.ts';
+import { shippedModel } from '../models/gasgat/index.ts';
 import { type LoadOptions, loadTargets } from '../project/targets.ts';
+import { GAS_RULES } from '../rules/gas/index.ts';
+import { runRules } from '../rules/run.ts';
+import { GasJudge } from './gas.ts';
 import { problemsOf, programOf } from './program.ts';
 
 export interface GraphOptions extends LoadOptions {
@@ -16,9 +19,9 @@ export interface GraphOptions extends LoadOptions {
 
 const rounded = (value: number) => Math.round(value * 1e4) / 1e4;
 
-function describe(contract: ContractAnalysis, models: boolean): ContractGraph {
-  const built = buildGraph(contract);
-  const attention = models && built.nodeCount > 0 ? edgeAttention(built) : undefined;
+function describe(contract: ContractAnalysis, judge: GasJudge, models: boolean): ContractGraph {
+  const built = judge.graphOf(contract);
+  const attention = models && built.nodeCount > 0 ? shippedModel().edgeAttention(built) : undefined;
   return {
     contract: contract.definition.name,
     file: contract.definition.unit.file.path,
@@ -28,7 +31,7 @@ function describe(contract: ContractAnalysis, models: boolean): ContractGraph {
       name,
       file: file.path,
       line: file.position(span.start).line,
-      features: Array.from(built.features.subarray(at * FEATURE_COUNT, (at + 1) * FEATURE_COUNT), rounded),
+      features: Array.from(built.features.subarray(at * FEATURE_SETS.all).subarray(0, FEATURE_SETS.v2), rounded),
     })),
     edges: Array.from(built.edgeTypes, (type, at) => ({
       source: built.edgeSources[at] ?? 0,
@@ -45,9 +48,10 @@ export function graph(target = '.', options: GraphOptions = {}): GraphResult {
   const graphs = programs.flatMap(({ sources, contract: deployed }) => {
     const program = programOf(sources);
     const name = options.contract ?? deployed;
+    const judge = new GasJudge(runRules(program, GAS_RULES));
     const found = program.contracts
       .filter(({ definition }) => name === undefined || definition.name === name)
-      .map((contract) => describe(contract, options.models ?? true));
+      .map((contract) => describe(contract, judge, options.models ?? true));
     problems.push(...problemsOf(program));
     return found;
   });

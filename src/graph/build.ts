@@ -4,13 +4,19 @@ import type { Point } from '../analysis/point.ts';
 import type { Trace } from '../analysis/trace.ts';
 import type { Span } from '../core/source-file.ts';
 import type { SourceUnit, VariableDeclaration } from '../syntax/tree.ts';
-import { type DescribedNode, nodeFeatures } from './features.ts';
-import { EDGE_TYPES, type SemanticGraph } from './types.ts';
+import { type AdviceIndex, chargeAdvice, type NodeFinder } from './advice.ts';
+import { entryFeatures } from './entry-features.ts';
+import { type DescribedNode, FEATURE, structureFeatures, withCharges } from './features.ts';
+import { growsWithData } from './frequency.ts';
+import { Meter } from './meter.ts';
+import { Slots } from './slots.ts';
+import { type Charge, EDGE_TYPES, type SemanticGraph } from './types.ts';
 
 const CALL = EDGE_TYPES.indexOf('call');
 const CONTROL_FLOW = EDGE_TYPES.indexOf('control-flow');
 const STATE_ACCESS = EDGE_TYPES.indexOf('state-access');
 const OPERATION = EDGE_TYPES.indexOf('operation');
+const NO_CONTEXT = new Float32Array(0);
 
 /** The opcode that makes an event costly, if it has one. */
 function opcodeOf(event: Event): string | undefined {
@@ -37,14 +43,31 @@ const isBranch = (event: Event | undefined): event is ConditionEvent =>
 class GraphBuilder {
   private readonly nodes: DescribedNode[] = [];
   private readonly numbers = new Map<object, number>();
-  private readonly reads = new Set<Span>();
-  private readonly effects = new Set<Span>();
+  /** One span can be both a read and a write, as in `list.push(x)`. */
+  private readonly reads = new Map<Span, number>();
+  private readonly effects = new Map<Span, number>();
   private readonly seenEdges = new Set<number>();
   private readonly sources: number[] = [];
   private readonly targets: number[] = [];
   private readonly types: number[] = [];
   /** For each point of the current trace, the innermost branch that it depends on. */
   private branches: (ConditionEvent | undefined)[] = [];
+  private readonly entries: SemanticGraph['entries'] = [];
+  private readonly charges: Charge[] = [];
+  private readonly slots: Slots;
+  private readonly finder: NodeFinder = {
+    ofFrame: (frame) => this.function(frame),
+    ofEvent: (event) =>
+      event.kind === 'loop' ? this.numbers.get(event.span) : this.operationsLike(event).get(event.span),
+    ofVariable: (variable) => this.numbers.get(variable) ?? 0,
+  };
+
+  constructor(
+    private readonly contract: ContractAnalysis,
+    private readonly advice: AdviceIndex,
+  ) {
+    this.slots = new Slots(contract);
+  }
 
   variable(variable: VariableDeclaration): number {
     return (
@@ -66,23 +89,56 @@ class GraphBuilder {
       this.connect(this.function(parent), callee, CALL);
       this.connectControl(parent, point, frame.loop, callee);
     }
+    if (trace.events.length === 0 && !trace.definition) return;
+    const { charges } = this;
+    const { program } = this.contract;
+    const first = charges.length;
+    const root = { entry: this.enter(trace), node: this.function(trace.root) };
+    const meter = new Meter(trace, this.slots, (loop) => program.isUsers(loop.unit), root, charges);
     for (const event of trace.events) {
       if (event.kind === 'loop' || (event.kind === 'condition' && event.form === 'if')) this.control(event);
-      else this.operation(event);
+      const opcode = opcodeOf(event);
+      if (opcode) meter.operation(event, this.operation(event, opcode, trace), this.function(event.frame));
+      else meter.step(event);
     }
+    if (root.entry >= 0 && this.advice.size > 0)
+      chargeAdvice(trace, this.advice, meter, this.finder, charges.slice(first));
   }
 
   finish(): SemanticGraph {
-    const { nodes } = this;
-    const edgeSources = Int32Array.from(this.sources);
+    const { nodes, entries, charges } = this;
     return {
       nodes,
+      entries,
+      charges,
       nodeCount: nodes.length,
-      features: nodeFeatures(nodes, edgeSources),
-      edgeSources,
+      features: withCharges(structureFeatures(nodes, this.sources, this.targets), charges),
+      edgeSources: Int32Array.from(this.sources),
       edgeTargets: Int32Array.from(this.targets),
       edgeTypes: Uint8Array.from(this.types),
+      entryNodes: Int32Array.from(entries, ({ trace }) => this.function(trace.root)),
+      entryFeatures: entryFeatures(entries, charges),
+      context: NO_CONTEXT,
     };
+  }
+
+  /** A library has no entry points, so its functions stand in for them. A function that always reverts is left out. */
+  private enter(trace: Trace): number {
+    const { definition, exposure, exits } = trace;
+    const isEntry = exposure === 'entry' || this.contract.definition.form === 'library';
+    if (!definition || definition.form === 'modifier' || !isEntry || exits.length === 0) return -1;
+    const known = this.contract.program.semantics.signatureOf(definition);
+    const signature = known ?? (definition.form === 'function' ? `${definition.name}(…)` : `${definition.form}()`);
+    return this.entries.push({ trace, signature }) - 1;
+  }
+
+  private flag(node: number, column: number): void {
+    const flags = this.nodes[node]?.flags;
+    if (flags && !flags.includes(column)) flags.push(column);
+  }
+
+  private operationsLike({ kind }: Event): Map<Span, number> {
+    return kind === 'read' ? this.reads : this.effects;
   }
 
   private add(
@@ -101,9 +157,10 @@ class GraphBuilder {
         kind,
         name,
         file: unit.file,
-        span: { start: span.start, end: span.end },
+        span,
         loopDepth,
         definition: undefined,
+        flags: kind === 'loop' || kind === 'modifier' ? [FEATURE[kind]] : [],
       }) - 1
     );
   }
@@ -153,6 +210,7 @@ class GraphBuilder {
       event.span,
       depthOf(event) + Number(isLoop),
     );
+    if (isLoop && growsWithData(event)) this.flag(number, FEATURE.growing);
     if (!this.connectControl(event.frame, event.point, event.loop, number))
       this.connect(this.function(event.frame), number, CONTROL_FLOW);
     return number;
@@ -168,9 +226,7 @@ class GraphBuilder {
     return inLoop || inBranch;
   }
 
-  private operation(event: Event): void {
-    const opcode = opcodeOf(event);
-    if (!opcode) return;
+  private operation(event: Event, opcode: string, { exposure }: Trace): number {
     const owner = this.function(event.frame);
     if (event.kind === 'read' || event.kind === 'write') {
       const { root, variable } = event.cell;
@@ -179,14 +235,25 @@ class GraphBuilder {
         : (this.numbers.get(root) ??
           this.add(root, 'state-variable', 'variable', root.name, event.unit, event.span, 0));
       this.connect(owner, stored, STATE_ACCESS);
+      const set = exposure === 'deployment' ? FEATURE.setAtDeployment : FEATURE.setLater;
+      this.flag(stored, event.kind === 'read' ? FEATURE.read : set);
+      if (event.cell.keyed) this.flag(stored, FEATURE.keyed);
     }
-    // One span can be both a read and a write, as in `list.push(x)`.
-    const seen = event.kind === 'read' ? this.reads : this.effects;
-    if (seen.has(event.span)) return;
-    seen.add(event.span);
+    const known = this.operationsLike(event).get(event.span);
+    if (known !== undefined) return known;
     const number = this.add(event, 'operation', 'operation', opcode, event.unit, event.span, depthOf(event));
     this.connect(owner, number, OPERATION);
     this.connectControl(event.frame, event.point, event.loop, number);
+    this.operationsLike(event).set(event.span, number);
+    const { flags } = this.nodes[number] as DescribedNode;
+    if (event.kind === 'call') flags.push(event.isQuery ? FEATURE.query : FEATURE.CALL);
+    if (event.kind === 'emit') flags.push(FEATURE.LOG);
+    if (event.kind === 'read' || event.kind === 'write') {
+      flags.push(event.kind === 'read' ? FEATURE.SLOAD : FEATURE.SSTORE);
+      if (event.cell.keyed) flags.push(FEATURE.keyed);
+      if (this.slots.isFilled(event)) flags.push(FEATURE.setAtDeployment);
+    }
+    return number;
   }
 }
 
@@ -197,8 +264,8 @@ function depthOf({ loop, frame }: Event): number {
 }
 
 /** GasGAT's graph of a contract as it is linearised, with the library code that it reaches. */
-export function buildGraph(contract: ContractAnalysis): SemanticGraph {
-  const builder = new GraphBuilder();
+export function buildGraph(contract: ContractAnalysis, advice: AdviceIndex = new Map()): SemanticGraph {
+  const builder = new GraphBuilder(contract, advice);
   for (const variable of contract.model.stateVariables) {
     if (variable.mutability === 'mutable' || variable.mutability === 'transient') builder.variable(variable);
   }

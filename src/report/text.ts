@@ -11,13 +11,13 @@ import {
 import type { SourceFile } from '../core/source-file.ts';
 import { countBySeverity, type SeverityCounts } from '../engine/results.ts';
 import { excerpt } from './excerpt.ts';
+import { gasLines } from './gas-text.ts';
 import { columns, printable } from './printable.ts';
 
 export type Colours = ReturnType<typeof picocolors.createColors>;
 
 const SEVERITY_COLOURS = { high: 'red', medium: 'yellow', low: 'blue', gas: 'cyan', info: 'gray' } as const;
 const GRADE_COLOURS = { efficient: 'green', moderate: 'yellow', inefficient: 'red' } as const;
-const MOST_PATHS = 3;
 const WIDEST_COLUMN = 44;
 const LIKELY = 0.5;
 
@@ -27,6 +27,7 @@ export function formatText(result: CheckResult, sources: ReadonlyMap<string, Sou
   const findings = (...severities: Finding['severity'][]) =>
     severities
       .flatMap((severity) => result.findings.filter((finding) => finding.severity === severity))
+      .sort((left, right) => (right.callGas ?? 0) - (left.callGas ?? 0))
       .map((finding) => findingLines(finding, sources, colours).join('\n'));
   const section = (title: string, blocks: string[]) =>
     blocks.some(Boolean) ? [colours.bold(colours.underline(title)), ...blocks] : [];
@@ -35,7 +36,7 @@ export function formatText(result: CheckResult, sources: ReadonlyMap<string, Sou
     ...section('Security', findings('high', 'medium', 'low')),
     ...section('Gas hot spots', findings('gas')),
     ...section('Notes', findings('info')),
-    ...section('Contracts', [contractLines(result.contracts, colours).join('\n')]),
+    ...section('Contracts', [contractLines(result.contracts, sources, colours).join('\n')]),
     ...section('Problems', [result.problems.map((problem) => problemLine(problem, colours)).join('\n')]),
     ...section('Warnings', [(result.warnings ?? []).map((warning) => `  ${placedText(warning)}`).join('\n')]),
     summary(result, colours),
@@ -113,7 +114,11 @@ function riskText({ risk }: ContractResult): string {
   return risk.score.toFixed(2) + (top && top[1] > LIKELY ? ` ${top[0]}` : '');
 }
 
-function contractLines(contracts: ContractResult[], colours: Colours): string[] {
+function contractLines(
+  contracts: ContractResult[],
+  sources: ReadonlyMap<string, SourceFile>,
+  colours: Colours,
+): string[] {
   const { bold, dim, red } = colours;
   const rows = contracts
     .filter(({ gas, risk }) => gas || risk)
@@ -141,13 +146,7 @@ function contractLines(contracts: ContractResult[], colours: Colours): string[] 
         score > LIKELY ? red(risk(row)) : risk(row),
         dim(printable(file)),
       ];
-      const paths = (gas?.paths ?? []).slice(0, MOST_PATHS).map(({ weight, steps }) => {
-        const shown = steps.map(
-          (step) => printable(step.name) + dim(` (${step.file === file ? `line ${step.line}` : place(step)})`),
-        );
-        return `    ${dim(`attention ${weight.toFixed(2)}`)}  ${shown.join(' → ')}`;
-      });
-      return [`  ${cells.join(' ')}`.trimEnd(), ...paths];
+      return [`  ${cells.join(' ')}`.trimEnd(), ...(gas ? gasLines(gas, file, sources, colours) : [])];
     }),
   ];
 }

@@ -6,7 +6,7 @@ import type { RuleObservation } from './run.ts';
 const compareText = (first: string, second: string) => (first < second ? -1 : Number(first > second));
 
 /** Findings in the order that results list them: by severity, then by place. */
-export function toFindings(observations: RuleObservation[]): SourceFinding[] {
+export function toFindings(observations: RuleObservation[], callGas?: ReadonlyMap<object, number>): SourceFinding[] {
   const repeats = new Map<string, number>();
   return observations
     .toSorted(
@@ -15,33 +15,33 @@ export function toFindings(observations: RuleObservation[]): SourceFinding[] {
         first.at.span.start - second.at.span.start ||
         compareText(first.rule.id, second.rule.id),
     )
-    .map(
-      ({ rule, at, message, severity = rule.severity, confidence = 'likely', steps = [], saving }): SourceFinding => {
-        const { file } = at.unit;
-        const end = file.position(at.span.end);
-        // Notes are counted apart, so that showing them renumbers no other finding.
-        const identity = `${rule.id}${severity === 'info' ? ' info' : ''}\n${identityOf(at)}`;
-        const repeat = repeats.get(identity) ?? 0;
-        repeats.set(identity, repeat + 1);
-        return {
-          rule: rule.id,
-          class: rule.class,
-          severity,
-          confidence,
-          file: file.path,
-          ...file.position(at.span.start),
-          endLine: end.line,
-          endColumn: end.column,
-          message,
-          fingerprint: hash('sha256', `${identity}\n${repeat}`).slice(0, 32),
-          trace: steps.map((step) => ({
-            file: step.at.unit.file.path,
-            line: step.at.unit.file.position(step.at.span.start).line,
-            message: step.message,
-          })),
-          ...(saving && { saving }),
-        };
-      },
-    )
+    .map((observation): SourceFinding => {
+      const { rule, at, message, severity = rule.severity, confidence = 'likely', steps = [], saving } = observation;
+      const { file } = at.unit;
+      const end = file.position(at.span.end);
+      // Notes are counted apart, so that showing them renumbers no other finding.
+      const identity = `${rule.id}${severity === 'info' ? ' info' : ''}\n${identityOf(at)}`;
+      const repeat = repeats.get(identity) ?? 0;
+      repeats.set(identity, repeat + 1);
+      return {
+        rule: rule.id,
+        class: rule.class,
+        severity,
+        confidence,
+        file: file.path,
+        ...file.position(at.span.start),
+        endLine: end.line,
+        endColumn: end.column,
+        message,
+        fingerprint: hash('sha256', `${identity}\n${repeat}`).slice(0, 32),
+        trace: steps.map((step) => ({
+          file: step.at.unit.file.path,
+          line: step.at.unit.file.position(step.at.span.start).line,
+          message: step.message,
+        })),
+        ...(saving && { saving }),
+        ...(callGas?.has(observation) && { callGas: callGas.get(observation) }),
+      };
+    })
     .sort((first, second) => SEVERITIES.indexOf(first.severity) - SEVERITIES.indexOf(second.severity));
 }

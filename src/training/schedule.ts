@@ -1,6 +1,4 @@
-const PLATEAU_PATIENCE = 10;
 const PLATEAU_FACTOR = 0.5;
-const STOPPING_PATIENCE = 20;
 
 export interface Schedule {
   /** Epochs count from 1. */
@@ -10,15 +8,18 @@ export interface Schedule {
   isOver: boolean;
 }
 
-/** PyTorch's `ReduceLROnPlateau`, and early stopping, from each epoch's validation score. Higher is better. */
-export function schedule(scores: readonly number[]): Schedule {
+/**
+ * Early stopping, and PyTorch's `ReduceLROnPlateau` with half of its patience, from each epoch's validation score.
+ * Higher is better.
+ */
+export function schedule(scores: readonly number[], patience = 20): Schedule {
   let best = Number.NEGATIVE_INFINITY;
   let bestEpoch = 0;
   let rateFactor = 1;
   for (const [index, score] of scores.entries()) {
     const epoch = index + 1;
     if (score > best) [best, bestEpoch] = [score, epoch];
-    else if ((epoch - bestEpoch) % (PLATEAU_PATIENCE + 1) === 0) rateFactor *= PLATEAU_FACTOR;
+    else if ((epoch - bestEpoch) % (Math.floor(patience / 2) + 1) === 0) rateFactor *= PLATEAU_FACTOR;
   }
-  return { bestEpoch, rateFactor, isOver: scores.length - bestEpoch >= STOPPING_PATIENCE };
+  return { bestEpoch, rateFactor, isOver: scores.length - bestEpoch >= patience };
 }

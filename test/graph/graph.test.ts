@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { buildGraph } from '../../src/graph/build.ts';
-import { EDGE_TYPES, FEATURE_COUNT } from '../../src/graph/types.ts';
+import { FEATURE_SETS } from '../../src/graph/features.ts';
+import { EDGE_TYPES } from '../../src/graph/types.ts';
 import { programOf } from '../support/program.ts';
 
 const graphOf = (source) => buildGraph(programOf(source).contracts.at(-1));
@@ -31,8 +32,8 @@ test("the paper's example has the path from the loop through updateState to SSTO
 test('nodes have the 16 features of the paper', () => {
   const graph = graphOf(BATCH);
   const row = (name) => {
-    const at = graph.nodes.findIndex((node) => node.name === name) * FEATURE_COUNT;
-    return [...graph.features.slice(at, at + FEATURE_COUNT)].map((value) => Number(value.toFixed(3)));
+    const at = graph.nodes.findIndex((node) => node.name === name) * FEATURE_SETS.all;
+    return [...graph.features.slice(at, at + FEATURE_SETS.v2)].map((value) => Number(value.toFixed(3)));
   };
   expect(row('batchProcess')).toEqual([1, 0, 0, 0, 0, 1, 0, 0, 1, 0, 0, 0, 0.1, 0.375, 0, 0.1]);
   expect(row('for')).toEqual([0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0.2, 0, 0.5, 0, 0.05]);

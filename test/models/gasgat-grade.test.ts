@@ -1,45 +1,86 @@
 import { expect, test } from 'vitest';
+import { plantChain } from '../../bench/planted-chain.ts';
+import { Random } from '../../src/core/random.ts';
+import { analyse } from '../../src/engine/analyse.ts';
 import { gasSample } from '../../src/engine/samples.ts';
-import { edgeAttention, gradeGraph } from '../../src/models/gasgat/index.ts';
+import { gradeGraph, shippedModel } from '../../src/models/gasgat/index.ts';
 import { loadRecordSources } from '../../src/project/record.ts';
 
-function graphOf(text) {
-  return gasSample(loadRecordSources({ sources: { 'C.sol': text } }), 'C').graph;
-}
+const sourcesOf = (members) =>
+  loadRecordSources({ sources: { 'C.sol': `pragma solidity 0.8.28;\ncontract C {${members}}` } });
+const graphOf = (members) => gasSample(sourcesOf(members), 'C').graph;
+const verdictOf = (members) => gradeGraph(graphOf(members));
 
-const contract = (header) => `pragma solidity 0.8.28;
-contract C {
-  mapping(uint => uint) balances;
-  uint total;
+const batch = (header) => `
+  mapping(uint => uint) public balances;
   function batchProcess(uint[] calldata keys) external {
-    ${header} updateState(keys[0]);
+    uint i; ${header} updateState(keys[i]);
   }
   function updateState(uint key) internal {
-    balances[key] += 1;
-    total += key;
-  }
-}`;
-const looping = graphOf(contract('for (uint i; i < keys.length; i++)'));
+    balances[key] = key;
+  }`;
+const LOOPING = batch('for (; i < keys.length; i++)');
 
-test('the shipped model blames a loop that reaches storage through a call', () => {
-  const { grade, paths } = gradeGraph(looping);
-  expect(grade).toBe('inefficient');
-  expect(paths[0].steps.slice(-3)).toMatchObject([
-    { kind: 'loop', name: 'for', file: 'C.sol', line: 6 },
-    { kind: 'function', name: 'updateState', line: 8 },
-    { kind: 'operation', name: expect.stringMatching(/^(SSTORE|SLOAD)$/) },
+test("the paper's example has the path from its loop through a call to storage, and gas that grows", () => {
+  const { grade, paths, functions } = verdictOf(LOOPING);
+  expect(grade).not.toBe('efficient');
+  expect(paths[0].steps).toEqual([
+    { kind: 'function', name: 'batchProcess', file: 'C.sol', line: 4 },
+    { kind: 'loop', name: 'for', file: 'C.sol', line: 5 },
+    { kind: 'function', name: 'updateState', file: 'C.sol', line: 7 },
+    { kind: 'operation', name: 'SSTORE', file: 'C.sol', line: 8 },
   ]);
+  expect(paths[0].refactoring).toContain('after the loop');
+  expect(functions).toMatchObject([{ signature: 'batchProcess(uint256[])', file: 'C.sol', line: 4 }]);
+  // A new slot costs 22,100.
+  expect(Math.abs(Math.log2(functions[0].perItem / 22_100))).toBeLessThan(1);
 });
 
 test('without the loop it is efficient and has no paths, as is an empty contract', () => {
-  expect(gradeGraph(graphOf(contract('')))).toMatchObject({ grade: 'efficient', paths: [] });
-  expect(gradeGraph(graphOf('contract C {}'))).toEqual({ grade: 'efficient', score: 0, paths: [] });
+  expect(verdictOf(batch(''))).toMatchObject({ grade: 'efficient', paths: [] });
+  expect(verdictOf('')).toEqual({ grade: 'efficient', score: 0, recoverable: 0, functions: [], paths: [] });
+});
+
+test('the grade follows waste, not size', () => {
+  const setter = (at) => `uint public v${at}; function set${at}(uint value) external { v${at} = value; }`;
+  expect(verdictOf(Array.from({ length: 60 }, (_, at) => setter(at)).join('\n')).grade).toBe('efficient');
+  const reader = (
+    mutability,
+  ) => `uint ${mutability} fee; uint public total = 1; constructor(uint given) { fee = given; }
+    function add() external { total += fee; }`;
+  const wasteful = verdictOf(reader(''));
+  expect(wasteful.grade).toBe('inefficient');
+  expect(wasteful.paths[0].steps.map(({ name }) => name)).toEqual(['add', 'fee']);
+  expect(verdictOf(reader('immutable')).grade).toBe('efficient');
+});
+
+test('a planted chain is the top path among its decoys', () => {
+  for (let seed = 0; seed < 20; seed++) {
+    const { text, isChain } = plantChain(new Random(seed));
+    expect(isChain(verdictOf(text).paths[0]), text).toBe(true);
+  }
+});
+
+test('entry points come dearest first, and a finding has the gas of the dearest that runs it', () => {
+  const members = `uint limit = 5; uint cap = 7; uint public count = 1; mapping(address => uint[]) public lists;
+    function cheap() external { require(count < limit); count++; }
+    function dear(uint item) external { require(item < cap); lists[msg.sender].push(item); lists[address(this)].push(item); }
+    receive() external payable {}`;
+  const { contracts, findings } = analyse({ sources: sourcesOf(members) }, { models: true, info: false });
+  const { functions } = contracts[0].gas;
+  expect(functions.map(({ signature }) => signature)).toEqual(['dear(uint256)', 'cheap()', 'receive()']);
+  const callGas = (name) => findings.find(({ message }) => message.startsWith(name)).callGas;
+  expect([callGas('cap'), callGas('limit')]).toEqual([functions[0].gas, functions[1].gas]);
+  expect(analyse({ sources: sourcesOf(members) }, { models: true, info: true }).contracts[0].gas).toEqual(
+    contracts[0].gas,
+  );
 });
 
 test("the edges into a node share its attention, and a later call leaves an earlier one's result alone", () => {
-  const attention = edgeAttention(looping);
+  const looping = graphOf(LOOPING);
+  const attention = shippedModel().edgeAttention(looping);
   const copy = [...attention];
-  gradeGraph(graphOf(contract('')));
+  verdictOf(batch(''));
   expect([...attention]).toEqual(copy);
   expect(attention).toHaveLength(looping.edgeTargets.length);
   for (const node of new Set(looping.edgeTargets)) {

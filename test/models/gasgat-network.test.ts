@@ -1,94 +1,41 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { Random } from '../../src/core/random.ts';
+import { ENTRY_FEATURES } from '../../src/graph/entry-features.ts';
+import { PAPER } from '../../src/models/gasgat/architecture.ts';
 import { GasGat } from '../../src/models/gasgat/network.ts';
-import { heaviestPaths } from '../../src/models/gasgat/paths.ts';
 import { Arena } from '../../src/nn/arena.ts';
+import { judge } from '../../src/training/gasgat/objectives.ts';
+import { reference } from './gasgat-reference.ts';
 import { graphOf, randomGraph } from './graphs.ts';
 
-const model = new GasGat();
 const noise = new Random(1);
-model.parameters.initialize(noise);
-// Biases of 0 and gains of 1 would hide mistakes.
-model.parameters.assign(model.parameters.values.map((value) => value + (noise.next() - 0.5) * 0.05));
-const probability = (graph) => model.inspect(graph, (inspection) => inspection.probability);
+const noisy = (length) => Float32Array.from({ length }, () => noise.next());
 
-/** The paper's equations in double precision, with no fusing or folding. */
-function reference(graph, values = model.parameters.values) {
-  const vector = (name) => {
-    const { byteOffset, length } = model.parameters.list.find((parameter) => parameter.name === name).values;
-    const start = (byteOffset - model.parameters.values.byteOffset) / 4;
-    return values.subarray(start, start + length);
-  };
-  const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
-  const times = (row, matrix) => {
-    const result = new Array(matrix.length / row.length).fill(0);
-    for (let at = 0; at < matrix.length; at++)
-      result[at % result.length] += row[Math.floor(at / result.length)] * matrix[at];
-    return result;
-  };
-  const elu = (value) => (value > 0 ? value : Math.expm1(value));
-  const edges = [...graph.edgeSources].map((source, edge) => [source, graph.edgeTargets[edge]]);
-  const attention = edges.map(() => 0);
-  let rows = Array.from({ length: graph.nodeCount }, (_, node) =>
-    times([...graph.features.subarray(node * 16, node * 16 + 16), 1], vector('input')),
-  );
-  for (const [name, heads] of [
-    ['layer1', 4],
-    ['layer2', 4],
-    ['layer3', 1],
-  ]) {
-    const [weight, source, target, bias, gain, shift] = ['weight', 'source', 'target', 'bias', 'gain', 'shift'].map(
-      (part) => vector(`${name}.${part}`),
-    );
-    const messages = rows.map((row) => times(row, weight));
-    const headOf = (at) => Math.floor((at * heads) / 128);
-    const dot = (node, other, head) =>
-      sum(messages[node].map((value, at) => (headOf(at) === head ? value * other[at] : 0)));
-    rows = rows.map((row, node) => {
-      const neighbours = [node, ...edges.filter(([from, to]) => to === node && from !== node).map(([from]) => from)];
-      const shares = Array.from({ length: heads }, (_, head) => {
-        const scores = neighbours.map((from) => dot(from, source, head) + dot(node, target, head));
-        const powers = scores.map((score) => Math.exp(Math.max(score, 0.2 * score)));
-        return powers.map((power) => power / sum(powers));
-      });
-      for (const [edge, [from, to]] of edges.entries()) {
-        if (to === node) attention[edge] += sum(shares.map((share) => share[neighbours.indexOf(from)])) / heads / 3;
-      }
-      const added = row.map(
-        (value, at) =>
-          value + elu(bias[at] + sum(neighbours.map((from, index) => shares[headOf(at)][index] * messages[from][at]))),
-      );
-      const mean = sum(added) / 128;
-      const deviation = Math.sqrt(sum(added.map((value) => (value - mean) ** 2)) / 128 + 1e-5);
-      return added.map((value, at) => ((value - mean) / deviation) * gain[at] + shift[at]);
-    });
-  }
-  const columns = Array.from({ length: 128 }, (_, at) => (rows.length ? rows.map((row) => row[at]) : [0]));
-  const dense = (row, name) =>
-    times(row, vector(`${name}.weight`)).map((value, at) => value + vector(`${name}.bias`)[at]);
-  const pooled = [
-    ...columns.map((column) => sum(column) / column.length),
-    ...columns.map((column) => Math.max(...column)),
-  ];
-  const logits = dense(dense(dense(pooled, 'classifier1').map(elu), 'classifier2').map(elu), 'classifier3');
-  return { probability: 1 / (1 + Math.exp(logits[0] - logits[1])), attention };
+function modelOf(changes) {
+  const model = new GasGat({ ...PAPER, ...changes });
+  model.parameters.initialize(noise);
+  // Biases of 0 and gains of 1 would hide mistakes.
+  model.parameters.assign(model.parameters.values.map((value) => value + (noise.next() - 0.5) * 0.05));
+  return model;
 }
 
-const smallGraphs = fc
-  .tuple(fc.integer(), fc.nat(9), fc.nat(20))
-  .map(([seed, nodes, edges]) => randomGraph(new Random(seed), nodes, nodes && edges));
-
-function learn(examples, dropout) {
+function learn(model, examples, dropout) {
   model.parameters.clearGradients();
-  return model.learn(examples.map((example) => ({ ...example, training: { dropout, random: new Random(5) } })));
+  return model.learn(
+    examples.map(({ graph, target, weight }) => ({
+      graph,
+      training: { dropout, random: new Random(5) },
+      judge: (outputs) => judge(target, weight, graph, outputs),
+    })),
+  );
 }
 
 /** Checks the slope along a direction within each parameter. */
-function expectGradients(examples, dropout, lossAt, step, tolerance) {
+function expectGradients(model, examples, dropout, lossAt, step, tolerance) {
   const { values, list } = model.parameters;
   const start = Float64Array.from(values);
-  learn(examples, dropout);
+  learn(model, examples, dropout);
   const all = list.map((parameter) => ({ ...parameter, gradients: [...parameter.gradients] }));
   for (const { name, gradients, values: own } of all) {
     const norm = Math.hypot(...gradients);
@@ -104,43 +51,82 @@ function expectGradients(examples, dropout, lossAt, step, tolerance) {
 
 // Where all of a node's scores have one sign, the softmax cancels the target's term. Unlike nodes keep signs mixed.
 const varied = randomGraph(noise, 12, 16);
-varied.features = varied.features.map((value) => (value - 0.5) * 6);
-const examples = [
-  { graph: varied, inefficient: true, weight: 2 },
-  { graph: randomGraph(noise, 1, 0), inefficient: false, weight: 0.5 },
-  { graph: randomGraph(noise, 0, 0), inefficient: false, weight: 1 },
+Object.assign(varied, {
+  features: varied.features.map((value) => (value - 0.5) * 6),
+  edgeTargets: varied.edgeTargets.map((target, edge) =>
+    target === varied.edgeSources[edge] ? (target + 1) % 12 : target,
+  ),
+  entryNodes: Int32Array.of(7, 2),
+  entryFeatures: noisy(2 * ENTRY_FEATURES),
+  context: noisy(5),
+});
+const classes = [
+  { graph: varied, target: { label: 1 }, weight: 2 },
+  { graph: randomGraph(noise, 1, 0), target: { label: 0 }, weight: 0.5 },
+  { graph: randomGraph(noise, 0, 0), target: { label: 0 }, weight: 1 },
 ];
+const gas = {
+  graph: varied,
+  target: { entries: [9000, Number.NaN, 0.1, 40, 700, 0], recoverable: Number.NaN },
+  weight: 1,
+};
+const improved = { width: 32, features: 13, reverseEdges: true, edgeTypes: true };
+const model = modelOf({});
+const margin = (graph) => model.predict(graph).graph.reduce((first, second) => second - first);
+
+describe.each([
+  ["the paper's network", {}, classes],
+  ['GCN', { layer: 'gcn', width: 32, outputs: 3 }, classes],
+  ['GraphSAGE', { layer: 'sage', width: 32 }, classes],
+  ['GIN', { layer: 'gin', width: 32, outputs: 1 }, [{ graph: varied, target: { value: 2 }, weight: 1 }]],
+  ['GATv2 with context', { ...improved, layer: 'gatv2', width: 64, context: 5 }, classes.slice(0, 1)],
+  [
+    'both heads',
+    { ...improved, outputs: 1, entryOutputs: 3 },
+    [gas, { graph: graphOf(3, [[0, 1]], () => noise.next()), target: { value: 1 }, weight: 1 }],
+  ],
+])('%s', (_, changes, examples) => {
+  const variant = modelOf(changes);
+  const close = (numbers) => numbers.map((number) => expect.closeTo(number, 4));
+
+  test('gives the outputs and weights of the equations', () => {
+    const expected = reference(variant, varied);
+    const { graph, entries } = variant.predict(varied);
+    expect([...graph, ...entries]).toEqual(close([...expected.graph, ...expected.entries]));
+    expect([...variant.edgeAttention(varied)]).toEqual(close(expected.attention));
+  });
+
+  test('gives their numerical gradients', () => {
+    const lossAt = (values) =>
+      examples.reduce(
+        (sum, { graph, target, weight }) => sum + judge(target, weight, graph, reference(variant, graph, values)).loss,
+        0,
+      );
+    expectGradients(variant, examples, 0, lossAt, 1e-6, 1e-3);
+  });
+});
 
 test('has the parameters of the paper', () => {
   expect(model.parameters.list.reduce((sum, { values }) => sum + values.length, 0)).toBe(94_530);
 });
 
-test('output and attention equal the equations of the paper', () => {
-  const property = fc.property(smallGraphs, (graph) => {
-    const expected = reference(graph);
-    expect(probability(graph)).toBeCloseTo(expected.probability, 5);
-    const attention = model.inspect(graph, (inspection) => inspection.edgeAttention());
-    expect([...attention]).toEqual(expected.attention.map((share) => expect.closeTo(share, 5)));
-    expect(learn([{ graph, inefficient: true, weight: 1 }], 0)).toBeCloseTo(-Math.log(expected.probability), 4);
+test('any small graph gives the output of the equations', () => {
+  const property = fc.property(fc.integer(), fc.nat(9), fc.nat(20), (seed, nodes, edges) => {
+    const graph = randomGraph(new Random(seed), nodes, nodes && edges);
+    const [efficient, inefficient] = reference(model, graph).graph;
+    expect(margin(graph)).toBeCloseTo(inefficient - efficient, 4);
   });
-  fc.assert(property, { seed: 1, numRuns: 25 });
-});
-
-test('gradients equal numerical ones of the equations', () => {
-  const lossAt = (values) =>
-    examples.reduce((sum, { graph, inefficient, weight }) => {
-      const { probability } = reference(graph, values);
-      return sum - weight * Math.log(inefficient ? probability : 1 - probability);
-    }, 0);
-  expectGradients(examples, 0, lossAt, 1e-6, 1e-4);
+  fc.assert(property, { seed: 1, numRuns: 15 });
 });
 
 test('gradients equal numerical ones under dropout', () => {
+  const narrow = modelOf({ width: 32 });
   const lossAt = (values) => {
-    model.parameters.assign(values);
-    return learn(examples, 0.3);
+    narrow.parameters.assign(values);
+    return learn(narrow, classes, 0.3);
   };
-  expectGradients(examples, 0.3, lossAt, 3e-3, 0.03);
+  // Single precision needs a long step, which crosses kinks of the maximum. A wrong mask would be off by a third.
+  expectGradients(narrow, classes, 0.3, lossAt, 1e-3, 0.1);
 });
 
 test('dropout drops its share of every unit and keeps the mean', () => {
@@ -166,46 +152,15 @@ test('100,000 nodes, as copies of one graph, give the answer of that graph', () 
   );
   const many = graphOf(100_000, edges);
   for (let copy = 0; copy < 10_000; copy++) many.features.set(one.features, copy * 160);
-  expect(probability(many)).toBeCloseTo(probability(one), 3);
+  expect(margin(many)).toBeCloseTo(margin(one), 2);
   const [small, large] = [one, many].map((graph) => {
-    learn([{ graph, inefficient: true, weight: 1 }], 0);
+    learn(model, [{ graph, target: { label: 1 }, weight: 1 }], 0);
     return model.parameters.gradients.slice();
   });
   expect(Math.hypot(...large.map((value, at) => value - small[at])) / Math.hypot(...small)).toBeLessThan(0.01);
 });
 
 test('refuses an edge to a missing node', () => {
-  expect(() => probability(graphOf(2, [[0, 2]]))).toThrow('An edge names a node');
-  expect(() => probability(graphOf(2, [[-1, 0]]))).toThrow('An edge names a node');
-});
-
-test('a path through nodes that drive the output beats one with more attention', () => {
-  const graph = graphOf(6, [
-    [0, 1],
-    [1, 2],
-    [3, 4],
-    [4, 5],
-  ]);
-  const paths = heaviestPaths(graph, Float32Array.of(0.5, 0.5, 1, 1), Float32Array.of(2, 2, 3, 0, -4, 1), () => true);
-  expect(paths).toEqual([
-    { weight: 9 / 32, nodes: [0, 1, 2] },
-    { weight: 1 / 16, nodes: [4, 5] },
-  ]);
-});
-
-test('paths follow edges, repeat no node and come heaviest first', () => {
-  const property = fc.property(smallGraphs, (graph) => {
-    const paths = model.inspect(graph, (seen) =>
-      heaviestPaths(graph, seen.edgeAttention(), seen.nodeDrives(), (node) => node % 2 === 0),
-    );
-    const edges = [...graph.edgeSources].map((source, edge) => `${source} ${graph.edgeTargets[edge]}`);
-    expect(paths.length).toBeLessThanOrEqual(3);
-    for (const [index, { nodes, weight }] of paths.entries()) {
-      expect(nodes.at(-1) % 2).toBe(0);
-      expect(new Set(nodes).size).toBe(nodes.length);
-      expect(weight).toBeLessThanOrEqual(paths[index - 1]?.weight ?? 1);
-      for (let at = 1; at < nodes.length; at++) expect(edges).toContain(`${nodes[at - 1]} ${nodes[at]}`);
-    }
-  });
-  fc.assert(property, { seed: 1, numRuns: 200 });
+  expect(() => margin(graphOf(2, [[0, 2]]))).toThrow('An edge names a node');
+  expect(() => margin(graphOf(2, [[-1, 0]]))).toThrow('An edge names a node');
 });

@@ -36,7 +36,14 @@ function report(text) {
         gas: {
           grade: 'inefficient',
           score: 0.81,
-          paths: [{ weight: 0.42, steps: [step, { ...step, name: 'SSTORE', file: 'B.sol' }] }],
+          functions: [{ signature: text ?? 'pay(address[])', gas: 48_200, perItem: 22_400 }],
+          paths: [
+            {
+              weight: 0.42,
+              steps: [step, { ...step, name: 'SSTORE', file: 'B.sol' }],
+              refactoring: text ?? 'Write once.',
+            },
+          ],
         },
       },
     ],
@@ -70,7 +77,11 @@ test('the report shows findings, hot spots, contracts, problems and a summary, i
 
       Name   Gas (GasGAT)      Risk (GD-SAN)    File
       Vault  0.81 inefficient  0.93 reentrancy  A.sol
-        attention 0.42  for (line 1) → SSTORE (B.sol:1)
+        predicted gas  pay 48,200 (22,400 an item)
+        0.42 of the score  for → SSTORE
+                1 │ for (;;)
+          B.sol:1 │ SSTORE
+          Write once.
 
     Problems
 

@@ -1,57 +1,83 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { loadGasGat } from '../../src/models/gasgat/index.ts';
 import { BIN, solassay } from '../cli/run.ts';
 import { folderWith } from '../project/folder.ts';
 
-/** Odd families write storage in a loop. Filler blurs the sizes. */
+const FAMILIES = Array.from({ length: 72 }, (_, family) => family);
+const lines = (make) => FAMILIES.map((family) => JSON.stringify(make(family))).join('\n');
+
+/** A family has none, one or two loops that write storage. The last few are for an old compiler. */
 function record(family) {
-  const filler = Array.from(
-    { length: family % 5 },
-    (_, n) => `function f${n}() external pure returns (uint) { return ${n}; }`,
-  );
-  const body = family % 2 ? 'for (uint i; i < n; ++i) while (n > 1) add(--n);' : 'add(n);';
-  const text = `pragma solidity 0.8.28; contract C { uint total; ${filler.join(' ')}
-    function run(uint n) external { ${body} } function add(uint n) internal { total += n; } }`;
-  return JSON.stringify({ family, sources: { 'C.sol': text } });
+  const loop = 'for (uint i; i < n; ++i) add(i);';
+  const text = `pragma solidity ${family < 66 ? '0.8.28' : '0.6.12'}; contract C { uint public total;
+    function run(uint n) external { add(n); ${loop.repeat(family % 3)} } function add(uint n) internal { total += n; } }`;
+  return { id: `r${family}`, family, sources: { 'C.sol': text } };
 }
 
-const RECORDS = Array.from({ length: 300 }, (_, index) => record(index % 200)).join('\n');
-const train = (out, ...flags) => ['train', 'gasgat', 'records.jsonl', '--out', out, '--epochs', '40', ...flags];
+/** Invented figures, far above what the price list gives. */
+function measurement(family) {
+  const mean = 60_000 + 5000 * (family % 3);
+  const callShare = (family % 3) / 10;
+  const functions = [{ signature: 'run(uint256)', mean, growth: [], before: mean, after: mean * (1 - callShare) }];
+  return { version: 1, id: `r${family}`, contracts: [{ name: 'C', functions, recoverable: { callShare, functions } }] };
+}
 
-test('trains from records, and after a kill resumes to the same weights on other threads', async () => {
-  const cwd = folderWith({ 'records.jsonl': `${RECORDS}\n{"family":"empty","sources":{"E.sol":""}}` });
+const FILES = {
+  'records.jsonl': lines(record),
+  'measured.jsonl': lines(measurement),
+  'labels.jsonl': lines((family) => ({ id: `r${family}`, score: 2 - (family % 3) })),
+};
+const train = (out, threads) =>
+  `train gasgat records.jsonl --measured measured.jsonl --out ${out} --threads ${threads}`.split(' ');
+
+test('learns measured gas, and after a kill resumes to the same weights on other threads', async () => {
+  const cwd = folderWith(FILES);
   const read = (path) => readFileSync(join(cwd, path));
-  const whole = solassay(train('whole', '--threads', '1'), cwd);
+  const whole = solassay(train('whole', 1), cwd);
   expect(whole.status, whole.stderr).toBe(0);
-  expect(whole.stderr).toContain('Left out 1 of the records');
-  expect(whole.stdout).toMatch(/GasGAT +1\.0000 +1\.0000 +1\.0000\nGraph size +0\.\d+.*\nMajority class/);
-  expect(JSON.parse(read('whole/gasgat.json')).data).toMatchObject({ records: 301, graphs: 200 });
+  expect(whole.stdout).toMatch(/GasGAT \| +Trees \| Static estimate/);
+  const scores = JSON.parse(read('whole/gasgat.json')).scores.test;
+  expect(scores.GasGAT.medianFactor).toBeLessThan(1.1);
+  expect(scores['Static estimate'].medianFactor).toBeGreaterThan(3);
+  expect(loadGasGat(join(cwd, 'whole/gasgat.weights')).architecture).toMatchObject({ width: 32, entryOutputs: 3 });
 
-  const child = spawn(process.execPath, [BIN, ...train('killed', '--threads', '2')], { cwd });
+  const child = spawn(process.execPath, [BIN, ...train('killed', 2)], { cwd });
   child.stderr.on('data', (text) => text.includes('Epoch') && child.kill('SIGKILL'));
   await once(child, 'exit');
-  const resumed = solassay(train('killed', '--threads', '2'), cwd);
+  const resumed = solassay(train('killed', 2), cwd);
   expect(resumed.stderr).toContain('Resuming after epoch');
   expect(resumed.stderr).not.toContain('Analysed');
   expect(read('killed/gasgat.weights').equals(read('whole/gasgat.weights'))).toBe(true);
   expect(read('killed/gasgat.json').toString()).toBe(read('whole/gasgat.json').toString());
+});
 
-  writeFileSync(join(cwd, 'records.jsonl'), RECORDS);
-  const changed = solassay(train('killed', '--epochs', '1', '--per-family', '2', '--limit', '250'), cwd);
-  expect(changed.stderr).toContain('Analysed 250 of 250');
+test('the study writes its tables and pictures, and fits nothing when it is run again', () => {
+  const cwd = folderWith(FILES);
+  const flags = '--labels labels.jsonl --measured measured.jsonl --out out --epochs 2 --threads 1';
+  const study = () => solassay(`evaluate gasgat records.jsonl ${flags}`.split(' '), cwd);
+  const first = study();
+  expect(first.status, first.stderr).toBe(0);
+  // The labels of B are the reverse of A's, and the savings are in the same order.
+  expect(first.stdout).toMatch(/\| B .* -1\.00 \|\n\| Measured savings .* 1\.00 \|/);
+  expect(first.stdout).toMatch(/\| GasGAT, improved +\| +100\.00 ± 0\.00/);
+  expect(first.stdout).toContain('on 4 contracts for Solidity 0.5 to 0.7');
+  expect(readFileSync(join(cwd, 'out/gasgat-study.md'), 'utf8')).toBe(first.stdout);
+  expect(readFileSync(join(cwd, 'out/gasgat-loss.svg'), 'utf8')).toContain('Fold 5');
+  expect(study()).toMatchObject({ stdout: first.stdout, stderr: '' });
 });
 
 test.each([
-  ['{"sources":{"C.sol":""}}', 'records.jsonl:2: the record needs a "family"'],
-  ['{"family":', 'records.jsonl:2: not valid JSON'],
-  ['{"family":1,"sources":[]}', 'records.jsonl:2: "sources" must be an object'],
-  [record(2), 'different gas scores'],
-])('refuses bad or too little data: %#', (line, message) => {
-  const cwd = folderWith({ 'records.jsonl': `${record(0)}\n${line}` });
-  const { status, stderr } = solassay(train('out'), cwd);
+  ['records.jsonl', '{"sources":{"C.sol":""}}', 'records.jsonl:1: the record needs a "family"'],
+  ['measured.jsonl', '{"id":', 'measured.jsonl:1: not valid JSON'],
+  ['measured.jsonl', '{"version":9,"id":1,"contracts":[]}', 'measured.jsonl:1: "version"'],
+  ['measured.jsonl', JSON.stringify(measurement(0)), 'too few families'],
+])('refuses bad or too little data: %#', (file, text, message) => {
+  const cwd = folderWith({ ...FILES, [file]: text });
+  const { status, stderr } = solassay(train('out', 1), cwd);
   expect(stderr).toContain(message);
   expect(status).toBe(2);
   expect(existsSync(join(cwd, 'out', 'gasgat.weights'))).toBe(false);

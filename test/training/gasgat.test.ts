@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
 import { Random } from '../../src/core/random.ts';
+import { PAPER } from '../../src/models/gasgat/architecture.ts';
 import { Cache } from '../../src/training/cache.ts';
-import { fit } from '../../src/training/gasgat/fit.ts';
-import { label, quartileCuts } from '../../src/training/gasgat/labels.ts';
-import { measure } from '../../src/training/metrics.ts';
+import { fit, PAPER_RECIPE } from '../../src/training/gasgat/fit.ts';
+import { gradeOf, quartileCuts } from '../../src/training/gasgat/labels.ts';
 import { schedule } from '../../src/training/schedule.ts';
 import { graphOf } from '../models/graphs.ts';
 
@@ -18,20 +18,16 @@ test('labels are the outer quarters, or the nearest that ties allow', () => {
   expect(quartileCuts([8, 1, 2, 3, 4, 5, 6, 7])).toEqual({ efficientUpTo: 2, inefficientFrom: 7 });
   expect(quartileCuts([0, 0, 0, 0, 0, 0, 0, 9])).toEqual({ efficientUpTo: 0, inefficientFrom: 9 });
   expect(quartileCuts([0, 1, 1, 1, 1, 1, 2, 3])).toEqual({ efficientUpTo: 0, inefficientFrom: 2 });
-  expect(() => quartileCuts([3, 3, 3])).toThrow('different gas scores');
-  expect(() => quartileCuts([])).toThrow('different gas scores');
+  expect(() => quartileCuts([3, 3, 3])).toThrow('different scores');
+  expect(() => quartileCuts([])).toThrow('different scores');
 });
 
 test('any scores that differ give both classes, with no overlap', () => {
   const differing = fc.array(fc.nat(4)).filter((scores) => new Set(scores).size > 1);
   const property = fc.property(differing, (scores) => {
     const cuts = quartileCuts(scores);
-    const labelled = label(
-      scores.map((score) => ({ score })),
-      cuts,
-    );
     expect(cuts.efficientUpTo).toBeLessThan(cuts.inefficientFrom);
-    expect(new Set(labelled.map(({ inefficient }) => inefficient)).size).toBe(2);
+    expect(scores.map((score) => gradeOf(score, cuts))).toEqual(expect.arrayContaining([0, 2]));
   });
   fc.assert(property, { seed: 1 });
 });
@@ -60,22 +56,36 @@ describe('fitting', () => {
         () => random.next() * 0.1,
       );
       for (const [node, type] of [1, 0, 0, 3].entries()) graph.features[node * 16 + type] = 1;
-      return { graph, inefficient };
+      return { graph, target: { label: Number(inefficient) }, weight: inefficient ? 2 : 1 };
     });
-  const split = { train: part(163), validation: part(30), test: part(30) };
-  const run = async (name, options) => {
+  const [train, validation, unseen] = [part(163), part(30), part(30)];
+  const accuracy = (some, outputs) =>
+    outputs.filter(({ graph }, at) => Number(graph[1] > graph[0]) === some[at].target.label).length / some.length;
+  const run = async (name, { key = 'key', epochs = 8, ...options } = {}) => {
     const lines = [];
     const log = (line) => lines.push(line);
-    const checkpoints = new Cache(join(folder, name), { name: 'checkpoint', version: 1 }, options?.key ?? 'key', log);
-    const { model, ...rest } = await fit(split, { seed: 1, epochs: 8, threads: 1, checkpoints, log, ...options });
-    return { lines, result: { ...rest, values: Buffer.from(model.parameters.values.slice().buffer).toString('hex') } };
+    const { model, ...rest } = await fit(train, {
+      architecture: PAPER,
+      recipe: { ...PAPER_RECIPE, epochs },
+      validation: validation.map(({ graph }) => graph),
+      validate: (outputs) => accuracy(validation, outputs),
+      checkpoints: new Cache(folder, { name: 'checkpoint', version: 1 }, key, log),
+      ...{ seed: 1, threads: 1, name, log, ...options },
+    });
+    const values = Buffer.from(model.parameters.values.slice().buffer).toString('hex');
+    return { lines, model, result: { ...rest, values } };
   };
   const whole = run('whole');
 
-  test('learns a pattern that spans two edges', async () => {
-    const { test, history, validation, bestEpoch } = (await whole).result;
-    expect(measure(test).accuracy).toBe(1);
-    expect(measure(validation).macroF1).toBe(history[bestEpoch - 1].validationF1);
+  test('learns a pattern that spans two edges, and keeps the best epoch', async () => {
+    const { model, result } = await whole;
+    const score = (some) =>
+      accuracy(
+        some,
+        some.map(({ graph }) => model.predict(graph)),
+      );
+    expect(score(unseen)).toBe(1);
+    expect(score(validation)).toBe(result.history[result.bestEpoch - 1].validation);
   });
 
   test('gives the same bits on any number of threads, and others from another seed', async () => {
@@ -90,11 +100,10 @@ describe('fitting', () => {
     expect(result).toEqual((await whole).result);
   });
 
-  test('starts afresh from a checkpoint that is damaged, of other data or too far on', async () => {
+  test('starts afresh from a checkpoint that is damaged or of other data', async () => {
     const first = await run('afresh', { epochs: 2 });
-    expect((await run('afresh', { epochs: 1 })).result.history).toHaveLength(1);
     expect((await run('afresh', { epochs: 2, key: 'other' })).lines[0]).toContain('Epoch 1');
-    writeFileSync(join(folder, 'afresh', 'checkpoint'), 'cut short');
+    writeFileSync(join(folder, 'afresh'), 'cut short');
     const { lines, result } = await run('afresh', { epochs: 2 });
     expect(lines[0]).toContain('is damaged');
     expect(result).toEqual(first.result);

@@ -1,49 +1,60 @@
-import type { AttentionStep, GasVerdict } from '../../core/result.ts';
-import type { GraphNode, GraphTensors, SemanticGraph } from '../../graph/types.ts';
-import { loadWeights } from '../../nn/weights.ts';
-import { GASGAT, GasGat } from './network.ts';
+import type { FunctionGas, GasVerdict } from '../../core/result.ts';
+import { estimatesOf } from '../../graph/entry-features.ts';
+import type { GraphTensors, SemanticGraph } from '../../graph/types.ts';
+import { type Format, readArrayFile } from '../../nn/array-file.ts';
+import { loadWeights, shippedWeights } from '../../nn/weights.ts';
+import type { Architecture } from './architecture.ts';
+import { type Forecast, forecast } from './forecast.ts';
+import { GasGat } from './network.ts';
 import { heaviestPaths } from './paths.ts';
 
-// The model learns the two ends of the scale, and a contract that it cannot place at either is moderate.
+export const GASGAT: Format = { name: 'gasgat', version: 2 };
+
 const MODERATE_FROM = 0.25;
 const INEFFICIENT_FROM = 0.75;
 
 let shipped: GasGat | undefined;
 
-function shippedModel(): GasGat {
-  if (!shipped) {
-    const model = new GasGat();
-    loadWeights(GASGAT, model.parameters);
-    shipped = model;
-  }
+export function loadGasGat(path: string): GasGat {
+  const model = new GasGat(
+    readArrayFile<{ metadata: Architecture; arrays: Record<string, never> }>(path, GASGAT).metadata,
+  );
+  loadWeights(GASGAT, model.parameters, path);
+  return model;
+}
+
+export function shippedModel(): GasGat {
+  shipped ??= loadGasGat(shippedWeights(GASGAT));
   return shipped;
 }
 
-export function gradeGraph(graph: SemanticGraph): GasVerdict {
-  // There is no code to waste gas, and the model is not trained on empty graphs.
-  if (graph.nodeCount === 0) return { grade: 'efficient', score: 0, paths: [] };
-  return shippedModel().inspect(graph, ({ probability, edgeAttention, nodeDrives }) => {
-    const score = rounded(probability);
-    if (score < MODERATE_FROM) return { grade: 'efficient', score, paths: [] };
-    // A path ends at what costs gas: an operation or a loop.
-    const canEnd = (node: number) => graph.nodes[node]?.type === 'operation' || graph.nodes[node]?.kind === 'loop';
-    const paths = heaviestPaths(graph, edgeAttention(), nodeDrives(), canEnd)
-      .map(({ weight, nodes }) => ({
-        weight: rounded(weight),
-        steps: nodes.flatMap((node) => graph.nodes[node] ?? []).map(describe),
-      }))
-      .filter(({ weight }) => weight > 0);
-    return { grade: score < INEFFICIENT_FROM ? 'moderate' : 'inefficient', score, paths };
+export function forecastOf(graph: GraphTensors, model = shippedModel()): Forecast {
+  return forecast(estimatesOf(graph), graph.entryNodes.length > 0 ? model.predict(graph) : undefined);
+}
+
+export function gradeGraph(graph: SemanticGraph, whole = forecastOf(graph)): GasVerdict {
+  const score = rounded(whole.score);
+  const grade = score < MODERATE_FROM ? 'efficient' : score < INEFFICIENT_FROM ? 'moderate' : 'inefficient';
+  const paths = grade === 'efficient' ? [] : heaviestPaths(graph, whole, forecastOf);
+  const functions = graph.entries.flatMap(({ trace: { definition, exposure }, signature }, entry): FunctionGas[] => {
+    const { gas = 0, perItem = 0 } = whole.entries[entry] ?? {};
+    if (!definition || exposure !== 'entry') return [];
+    const { file } = definition.unit;
+    const place = { file: file.path, line: file.position(definition.start).line };
+    return [{ signature, ...place, gas: roundedGas(gas), ...(perItem >= 1 && { perItem: roundedGas(perItem) }) }];
   });
+  return {
+    grade,
+    score,
+    recoverable: rounded(whole.recoverable),
+    functions: functions.sort((left, right) => right.gas - left.gas),
+    paths: paths.map(({ weight, steps, refactoring }) => ({ weight: rounded(weight), steps, refactoring })),
+  };
 }
 
-/** For each edge, its share of its target's attention, averaged over heads and layers. The target keeps the rest. */
-export function edgeAttention(graph: GraphTensors): Float32Array {
-  return shippedModel().inspect(graph, (inspection) => inspection.edgeAttention());
-}
-
-function describe({ kind, name, file, span }: GraphNode): AttentionStep {
-  return { kind, name, file: file.path, line: file.position(span.start).line };
+/** More digits would claim more than a prediction knows. */
+export function roundedGas(gas: number): number {
+  return Math.round(Number(gas.toPrecision(3)));
 }
 
 function rounded(value: number): number {

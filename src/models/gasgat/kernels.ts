@@ -1,10 +1,10 @@
 import type { Arena } from '../../nn/arena.ts';
 import type { Address } from '../../nn/kernels.ts';
 
-/** The length of a node's vector, which is fixed in the kernels. */
-export const WIDTH = 128;
-
 export type GraphArena = Arena<GraphKernels>;
+
+/** The grouped edges, and the size of a node's vector in bytes. */
+export type Shape = [starts: Address, neighbours: Address, nodes: number, row: number];
 
 /** The exports of kernels/graph-*.ts and kernels/activation.ts, which describe them. */
 export interface GraphKernels {
@@ -17,49 +17,65 @@ export interface GraphKernels {
     nodes: number,
     edges: number,
   ): number;
-  attend(
-    attention: Address,
+  scoreStatically(
     scores: Address,
+    terms: Address,
     messages: Address,
     vectors: Address,
-    starts: Address,
-    neighbours: Address,
-    nodes: number,
-    singleHead: boolean,
+    ...rest: [...Shape, singleHead: boolean]
   ): void;
-  attendBackward(
+  scoreStaticallyBackward(
     messageGradients: Address,
     vectorGradients: Address,
-    scratch: Address,
-    sumGradients: Address,
-    attention: Address,
-    scores: Address,
+    termGradients: Address,
+    scoreGradients: Address,
+    terms: Address,
     messages: Address,
     vectors: Address,
-    starts: Address,
-    neighbours: Address,
-    nodes: number,
+    ...shape: Shape
+  ): void;
+  scoreDynamically(scores: Address, messages: Address, vector: Address, ...rest: [...Shape, singleHead: boolean]): void;
+  scoreDynamicallyBackward(
+    messageGradients: Address,
+    vectorGradient: Address,
+    scoreGradients: Address,
+    messages: Address,
+    vector: Address,
+    ...shape: Shape
+  ): void;
+  addEdgeBiases(scores: Address, biases: Address, kinds: Address, slots: number, singleHead: boolean): void;
+  addEdgeBiasesBackward(
+    biasGradients: Address,
+    scoreGradients: Address,
+    kinds: Address,
+    slots: number,
     singleHead: boolean,
   ): void;
-  activate(values: Address, slopes: Address, count: number, rate: number, seed: number): void;
-  activateBackward(gradients: Address, slopes: Address, count: number): void;
-  aggregate(
+  attend(scores: Address, starts: Address, nodes: number): void;
+  attendBackward(
+    scoreGradients: Address,
+    sumGradients: Address,
+    attention: Address,
+    messages: Address,
+    ...rest: [...Shape, singleHead: boolean]
+  ): void;
+  addEdgeAttention(weights: Address, attention: Address, slots: Address, edges: number, scale: number): void;
+  sumMessages(sums: Address, messages: Address, weights: Address, bias: Address, ...shape: Shape): void;
+  sumMessagesBackward(messageGradients: Address, sumGradients: Address, weights: Address, ...shape: Shape): void;
+  finishRows(
     outputs: Address,
+    sums: Address,
     slopes: Address,
-    normalized: Address,
     inverseDeviations: Address,
     keep: boolean,
     inputs: Address,
-    messages: Address,
-    attention: Address,
     vectors: Address,
-    starts: Address,
-    neighbours: Address,
     nodes: number,
+    row: number,
     rate: number,
     seed: number,
   ): void;
-  aggregateBackward(
+  finishRowsBackward(
     gradients: Address,
     slopes: Address,
     vectorGradients: Address,
@@ -67,9 +83,10 @@ export interface GraphKernels {
     inverseDeviations: Address,
     vectors: Address,
     nodes: number,
+    row: number,
   ): void;
-  addEdgeAttention(weights: Address, attention: Address, slots: Address, edges: number, scale: number): void;
-  poolNodes(pooled: Address, winners: Address, rows: Address, nodes: number): void;
-  poolNodesBackward(gradients: Address, pooledGradient: Address, winners: Address, nodes: number): void;
-  nodeDrives(drives: Address, gradients: Address, rows: Address, mean: Address, nodes: number): void;
+  activate(values: Address, slopes: Address, count: number, rate: number, seed: number): void;
+  activateBackward(gradients: Address, slopes: Address, count: number): void;
+  poolNodes(pooled: Address, winners: Address, rows: Address, nodes: number, row: number): void;
+  poolNodesBackward(gradients: Address, pooledGradient: Address, winners: Address, nodes: number, row: number): void;
 }

@@ -1,207 +1,210 @@
-import { FEATURE_COUNT, type GraphTensors } from '../../graph/types.ts';
+import type { Random } from '../../core/random.ts';
+import { ENTRY_FEATURES } from '../../graph/entry-features.ts';
+import type { GraphTensors } from '../../graph/types.ts';
 import { Arena } from '../../nn/arena.ts';
-import type { Format } from '../../nn/array-file.ts';
 import { gemm } from '../../nn/gemm.ts';
-import { ParameterSet } from '../../nn/parameters.ts';
-import { sigmoid, softplus } from '../../nn/sigmoid.ts';
-import { type Adjacency, groupEdges } from './adjacency.ts';
-import { AttentionLayer, type LayerPass, type Training } from './attention-layer.ts';
-import { Classifier, type ClassifierPass } from './classifier.ts';
-import { type GraphArena, WIDTH } from './kernels.ts';
+import { type Parameter, ParameterSet } from '../../nn/parameters.ts';
+import { groupEdges } from './adjacency.ts';
+import type { Architecture } from './architecture.ts';
+import { GraphLayer } from './graph-layer.ts';
+import type { GraphArena } from './kernels.ts';
+import { Perceptron, type Training } from './perceptron.ts';
 
-export const GASGAT: Format = { name: 'gasgat', version: 1 };
+const ENTRY_HIDDEN = [64, 32];
+
+/** What the two heads say, or the gradients of that. `entries` has a row for each entry point. */
+export interface Outputs {
+  graph: ArrayLike<number>;
+  entries: ArrayLike<number>;
+}
 
 export interface Example {
   graph: GraphTensors;
-  inefficient: boolean;
-  /** Multiplies its cross-entropy. */
-  weight: number;
   training: Training;
-}
-
-/** Valid only inside the callback that receives it. */
-export interface Inspection {
-  /** That the graph is inefficient. */
-  probability: number;
-  /** For each edge, its share of its target's attention, averaged over heads and layers. */
-  edgeAttention(): Float32Array;
-  /** For each node, how much more than an average node it raises the log-odds. */
-  nodeDrives(): Float32Array;
-}
-
-interface Pass {
-  graph: Adjacency;
-  features: Float32Array;
-  layers: { layer: AttentionLayer; pass: LayerPass }[];
-  embeddings: Float32Array;
-  pooled: Float32Array;
-  winners: Int32Array;
-  classifier: ClassifierPass;
+  judge(outputs: Outputs): { loss: number; gradients: Outputs };
 }
 
 /**
- * The network of the GasGAT paper, section 3.3.2. It takes one graph at a time, so that activations stay in the cache.
+ * The network of the GasGAT paper and its variants. It takes one graph at a time, so that activations stay in the cache.
+ * A graph may have more columns of features than the architecture reads.
  *
  * Nothing non-linear lies between the input projection and the first layer's, so they are multiplied together once for
- * each set of weights. That makes the first layer's products 16 deep instead of 128.
+ * each set of weights. In the paper's network that makes the first layer's products 16 deep instead of 128.
  */
 export class GasGat {
   private readonly arena: GraphArena = new Arena();
   readonly parameters = new ParameterSet(this.arena);
   /** The last row is the bias. */
-  private readonly input = this.parameters.add('input', FEATURE_COUNT + 1, WIDTH, 'xavier');
-  private readonly first = new AttentionLayer(this.arena, this.parameters, 'layer1', 4);
-  private readonly layers = [
-    this.first,
-    new AttentionLayer(this.arena, this.parameters, 'layer2', 4),
-    new AttentionLayer(this.arena, this.parameters, 'layer3', 1),
-  ];
-  private readonly classifier = new Classifier(this.arena, this.parameters);
+  private readonly input: Parameter;
+  private readonly layers: [GraphLayer, ...GraphLayer[]];
+  private readonly graphHead: Perceptron;
+  private readonly entryHead: Perceptron | undefined;
   private readonly folded: () => Float32Array;
 
-  constructor() {
-    this.parameters.allocate();
-    const { rows } = this.input;
-    const folded = this.arena.floats(rows * WIDTH);
-    this.folded = this.parameters.derived(() => {
-      gemm(this.arena, folded, this.input.values, this.first.projection.weight.values, {
-        rows,
-        depth: WIDTH,
-        columns: WIDTH,
-      });
+  constructor(readonly architecture: Architecture) {
+    const { arena, parameters } = this;
+    const { width, features, context, outputs, entryOutputs } = architecture;
+    this.input = parameters.add('input', features + 1, width, 'xavier');
+    const layer = (name: string, heads: 1 | 4) => new GraphLayer(arena, parameters, name, heads, architecture);
+    this.layers = [layer('layer1', 4), layer('layer2', 4), layer('layer3', 1)];
+    this.graphHead = new Perceptron(arena, parameters, 'classifier', [2 * width + context, width, width / 2, outputs]);
+    const entrySizes = [width + ENTRY_FEATURES, ...ENTRY_HIDDEN, entryOutputs];
+    this.entryHead = entryOutputs > 0 ? new Perceptron(arena, parameters, 'entry', entrySizes) : undefined;
+    parameters.allocate();
+    const folded = arena.floats(this.input.values.length);
+    this.folded = parameters.derived(() => {
+      const product = { rows: features + 1, depth: width, columns: width };
+      gemm(arena, folded, this.input.values, this.layers[0].projection.weight.values, product);
       return folded;
     });
   }
 
-  inspect<Result>(graph: GraphTensors, read: (inspection: Inspection) => Result): Result {
+  /** With a head for entry points the outputs are corrections to estimates, and start at none. */
+  initialize(random: Random): void {
+    this.parameters.initialize(random);
+    if (this.entryHead) for (const head of [this.graphHead, this.entryHead]) head.layers.at(-1)?.weight.values.fill(0);
+  }
+
+  predict(graph: GraphTensors): { graph: Float32Array; entries: Float32Array } {
     return this.arena.scope(() => {
-      const pass = this.forward(graph);
-      return read({
-        probability: sigmoid(pass.classifier.margin),
-        edgeAttention: () => this.edgeAttention(pass),
-        nodeDrives: () => this.nodeDrives(pass),
-      });
+      const { outputs } = this.forward(graph);
+      return { graph: outputs.graph.slice(), entries: outputs.entries.slice() };
     });
   }
 
-  /** Returns the weighted cross-entropy of the examples, and adds its gradients to the parameters'. */
+  /** For each edge, its share of its target's attention, averaged over heads and layers. */
+  edgeAttention(graph: GraphTensors): Float32Array {
+    const { arena } = this;
+    return arena.scope(() => {
+      const { passes, slots } = this.forward(graph);
+      const shares = arena.zeros(slots.length);
+      for (const { weights } of passes) {
+        arena.kernels.addEdgeAttention(
+          shares.byteOffset,
+          weights.byteOffset,
+          slots.byteOffset,
+          slots.length,
+          1 / passes.length,
+        );
+      }
+      return shares.slice();
+    });
+  }
+
+  /** Returns the sum of the examples' losses, and adds its gradients to the parameters'. */
   learn(examples: readonly Example[]): number {
     const { arena, input } = this;
     return arena.scope(() => {
       const foldedGradient = arena.zeros(input.values.length);
-      let loss = 0;
-      for (const { graph, inefficient, weight, training } of examples) {
+      let total = 0;
+      for (const { graph, training, judge } of examples) {
         arena.scope(() => {
-          const pass = this.forward(graph, training);
-          const { margin } = pass.classifier;
-          loss += weight * softplus(inefficient ? -margin : margin);
-          this.backward(pass, weight * (sigmoid(margin) - Number(inefficient)), foldedGradient);
+          const { outputs, backward } = this.forward(graph, training);
+          const { loss, gradients } = judge(outputs);
+          total += loss;
+          backward(gradients, foldedGradient);
         });
       }
-      this.first.projection.accumulate(input.values, foldedGradient, input.rows);
-      this.first.projection.inputGradient(foldedGradient, input.rows, input.gradients);
-      return loss;
+      const { projection } = this.layers[0];
+      projection.accumulate(input.values, foldedGradient, input.rows);
+      projection.inputGradient(foldedGradient, input.rows, input.gradients);
+      return total;
     });
   }
 
-  private forward(tensors: GraphTensors, training?: Training): Pass {
-    const { arena } = this;
+  private forward(tensors: GraphTensors, training?: Training) {
+    const { arena, layers } = this;
     const { nodeCount } = tensors;
-    const graph = groupEdges(arena, tensors);
+    const graph = groupEdges(arena, tensors, this.architecture);
     const features = arena.copy(tensors.features);
     let embeddings = this.project(features, this.input.values, nodeCount);
-    const layers = this.layers.map((layer) => {
+    const passes = layers.map((layer, depth) => {
       const messages =
-        layer === this.first
+        depth === 0
           ? this.project(features, this.folded(), nodeCount)
           : layer.projection.forward(embeddings, nodeCount);
       const pass = layer.forward(graph, embeddings, messages, training);
       embeddings = pass.output;
-      return { layer, pass };
+      return pass;
     });
-    const pooled = arena.floats(2 * WIDTH);
-    const winners = arena.integers(WIDTH);
-    arena.kernels.poolNodes(pooled.byteOffset, winners.byteOffset, embeddings.byteOffset, nodeCount);
-    return {
-      graph,
-      features,
-      layers,
-      embeddings,
-      pooled,
-      winners,
-      classifier: this.classifier.forward(pooled, training),
+    const whole = this.readGraph(tensors, embeddings, training);
+    const entries = this.readEntries(tensors, embeddings, training);
+
+    const backward = (gradients: Outputs, foldedGradient: Float32Array) => {
+      const gradient = whole.backward(arena.copy(gradients.graph));
+      entries?.backward(arena.copy(gradients.entries), gradient);
+      for (const [depth, pass] of [...passes.entries()].reverse()) {
+        const messageGradient = pass.backward(gradient);
+        const projection = depth === 0 ? undefined : layers[depth]?.projection;
+        projection?.accumulate(pass.input, messageGradient, nodeCount);
+        projection?.inputGradient(messageGradient, nodeCount, gradient);
+        if (!projection) this.projectBackward(foldedGradient, features, messageGradient, nodeCount);
+      }
+      this.projectBackward(this.input.gradients, features, gradient, nodeCount);
     };
+    const outputs = { graph: whole.output, entries: entries?.output ?? arena.floats(0) };
+    return { outputs, passes, slots: graph.slots, backward };
   }
 
-  private backward(whole: Pass, marginGradient: number, foldedGradient: Float32Array): void {
-    const { graph, features } = whole;
-    const gradient = this.embeddingGradient(whole, marginGradient, true);
-    for (const { layer, pass } of whole.layers.toReversed()) {
-      const messageGradient = layer.backward(graph, pass, gradient);
-      if (layer === this.first) {
-        this.projectBackward(foldedGradient, features, messageGradient, graph.nodeCount);
-      } else {
-        layer.projection.accumulate(pass.input, messageGradient, graph.nodeCount);
-        layer.projection.inputGradient(messageGradient, graph.nodeCount, gradient);
-      }
-    }
-    this.projectBackward(this.input.gradients, features, gradient, graph.nodeCount);
+  /** The graph's head reads the mean and the maximum of the nodes' vectors, and the context. */
+  private readGraph({ nodeCount, context }: GraphTensors, embeddings: Float32Array, training?: Training) {
+    const { arena } = this;
+    const { width, context: facts } = this.architecture;
+    const pooled = arena.floats(2 * width + facts);
+    const winners = arena.integers(width).byteOffset;
+    arena.kernels.poolNodes(pooled.byteOffset, winners, embeddings.byteOffset, nodeCount, width * 4);
+    if (facts > 0) pooled.set(context, 2 * width);
+    const pass = this.graphHead.forward(pooled, 1, training);
+    const backward = (outputGradient: Float32Array) => {
+      const gradient = arena.floats(embeddings.length);
+      const pooledGradient = pass.backward(outputGradient).byteOffset;
+      arena.kernels.poolNodesBackward(gradient.byteOffset, pooledGradient, winners, nodeCount, width * 4);
+      return gradient;
+    };
+    return { output: pass.output, backward };
+  }
+
+  /** The other head reads an entry point's vector and its features. */
+  private readEntries({ entryNodes, entryFeatures }: GraphTensors, embeddings: Float32Array, training?: Training) {
+    if (!this.entryHead) return undefined;
+    const { arena } = this;
+    const { width } = this.architecture;
+    const columns = width + ENTRY_FEATURES;
+    const rows = arena.floats(entryNodes.length * columns);
+    entryNodes.forEach((node, entry) => {
+      rows.set(embeddings.subarray(node * width, (node + 1) * width), entry * columns);
+      rows.set(entryFeatures.subarray(entry * ENTRY_FEATURES, (entry + 1) * ENTRY_FEATURES), entry * columns + width);
+    });
+    const pass = this.entryHead.forward(rows, entryNodes.length, training);
+    const backward = (outputGradient: Float32Array, sum: Float32Array) => {
+      const gradient = pass.backward(outputGradient).byteOffset;
+      entryNodes.forEach((node, entry) => {
+        arena.kernels.addScaled(sum.byteOffset + node * width * 4, gradient + entry * columns * 4, 1, width);
+      });
+    };
+    return { output: pass.output, backward };
   }
 
   /** `matrix` has the shape of `input`. */
   private project(features: Float32Array, matrix: Float32Array, rows: number): Float32Array {
-    const output = this.arena.floats(rows * WIDTH);
-    gemm(this.arena, output, features, matrix, { rows, depth: FEATURE_COUNT, columns: WIDTH });
-    this.arena.kernels.addToRows(output.byteOffset, biasAddress(matrix), rows, WIDTH);
+    const { width, features: depth } = this.architecture;
+    const output = this.arena.floats(rows * width);
+    gemm(this.arena, output, features, matrix, { rows, depth, columns: width, leftStride: features.length / rows });
+    this.arena.kernels.addToRows(output.byteOffset, matrix.subarray(depth * width).byteOffset, rows, width);
     return output;
   }
 
-  private projectBackward(sum: Float32Array, features: Float32Array, gradient: Float32Array, rows: number): void {
-    const product = { rows: FEATURE_COUNT, depth: rows, columns: WIDTH, transposeLeft: true, accumulate: true };
-    gemm(this.arena, sum, features, gradient, product);
-    this.arena.kernels.addColumnSums(biasAddress(sum), gradient.byteOffset, rows, WIDTH);
+  private projectBackward(sum: Float32Array, features: Float32Array, gradient: Float32Array, depth: number): void {
+    const { width, features: rows } = this.architecture;
+    const leftStride = features.length / depth;
+    gemm(this.arena, sum, features, gradient, {
+      rows,
+      depth,
+      columns: width,
+      leftStride,
+      transposeLeft: true,
+      accumulate: true,
+    });
+    this.arena.kernels.addColumnSums(sum.subarray(rows * width).byteOffset, gradient.byteOffset, depth, width);
   }
-
-  private embeddingGradient(
-    { graph, classifier, winners }: Pass,
-    marginGradient: number,
-    learn: boolean,
-  ): Float32Array {
-    const pooled = this.classifier.backward(classifier, marginGradient, learn);
-    const gradient = this.arena.floats(graph.nodeCount * WIDTH);
-    this.arena.kernels.poolNodesBackward(gradient.byteOffset, pooled.byteOffset, winners.byteOffset, graph.nodeCount);
-    return gradient;
-  }
-
-  private edgeAttention({ graph: { slots }, layers }: Pass): Float32Array {
-    const weights = this.arena.zeros(slots.length);
-    for (const { pass } of layers) {
-      this.arena.kernels.addEdgeAttention(
-        weights.byteOffset,
-        pass.attention.byteOffset,
-        slots.byteOffset,
-        slots.length,
-        1 / layers.length,
-      );
-    }
-    return weights.slice();
-  }
-
-  private nodeDrives(pass: Pass): Float32Array {
-    const { graph, embeddings, pooled } = pass;
-    const gradient = this.embeddingGradient(pass, 1, false);
-    const drives = this.arena.floats(graph.nodeCount);
-    this.arena.kernels.nodeDrives(
-      drives.byteOffset,
-      gradient.byteOffset,
-      embeddings.byteOffset,
-      pooled.byteOffset,
-      drives.length,
-    );
-    return drives.slice();
-  }
-}
-
-function biasAddress(matrix: Float32Array): number {
-  return matrix.byteOffset + FEATURE_COUNT * WIDTH * matrix.BYTES_PER_ELEMENT;
 }

@@ -1,87 +1,89 @@
-import type { GraphTensors } from '../../graph/types.ts';
+import type { Frame, LoopEvent } from '../../analysis/events.ts';
+import type { AttentionPath, AttentionStep } from '../../core/result.ts';
+import type { SourceFile, Span } from '../../core/source-file.ts';
+import { entryFeatures } from '../../graph/entry-features.ts';
+import { withCharges } from '../../graph/features.ts';
+import type { Charge, GraphNode, GraphTensors, SemanticGraph } from '../../graph/types.ts';
+import type { Forecast } from './forecast.ts';
 
-const MAXIMUM_PATHS = 3;
-const MAXIMUM_EDGES = 5;
-const USED = -1;
+const MOST_PATHS = 3;
+/** Each costs a run of the network. */
+const MOST_TRIALS = 4;
+const LEAST_WEIGHT = 0.01;
 
-export interface WeightedPath {
-  /** At most 1, which is all that drives the output, passed on with full attention. */
-  weight: number;
-  /** From cause to effect. */
-  nodes: number[];
-}
+const REFACTORINGS: Record<string, string> = {
+  SSTORE:
+    'Gather the change in a local variable and write it once after the loop. If each item needs its own slot, pack its fields or let each account make its own call.',
+  SLOAD: 'Read the value once before the loop, or keep a running total in storage so that no call walks the list.',
+};
+const CALL_REFACTORING = 'Make the call once for all items, or let each account make its own call.';
 
-/** The heaviest walk of some length to `node`, as a list linked backwards. */
-interface Walk {
-  weight: number;
-  node: number;
-  edge: number;
-  before: Walk | undefined;
+export interface WeightedPath extends AttentionPath {
+  end: GraphNode;
 }
 
 /**
- * Up to three paths with no edge in common, heaviest first, in time linear in the graph. Each ends at a node that
- * `canEnd` accepts.
- *
- * Attention alone misleads, as it is high wherever a node has few neighbours. So an edge weighs its attention times its
- * two nodes' mean share of all that drives the output up, and a path weighs the sum of its edges.
+ * The paths that the score owes most to. Attention would mislead, as it is near 1 wherever a node has one neighbour.
+ * So each likely cause is taken out of the graph, the network runs again, and the path weighs what the score lost.
  */
 export function heaviestPaths(
-  graph: GraphTensors,
-  attention: Float32Array,
-  drives: Float32Array,
-  canEnd: (node: number) => boolean,
+  graph: SemanticGraph,
+  whole: Forecast,
+  run: (graph: GraphTensors) => Forecast,
 ): WeightedPath[] {
-  const { edgeSources, edgeTargets } = graph;
-  let total = 0;
-  for (const drive of drives) total += Math.max(drive, 0);
-  if (total === 0) return [];
-  const weights = new Float32Array(attention.length);
-  for (let edge = 0; edge < weights.length; edge++) {
-    const drive = Math.max(drives[edgeSources[edge] ?? 0] ?? 0, 0) + Math.max(drives[edgeTargets[edge] ?? 0] ?? 0, 0);
-    weights[edge] = ((attention[edge] ?? 0) * drive) / (2 * total);
-  }
-
-  const paths: WeightedPath[] = [];
-  while (paths.length < MAXIMUM_PATHS) {
-    const heaviest = heaviestWalk(graph, weights, canEnd);
-    if (!heaviest) break;
-    const nodes: number[] = [];
-    for (let walk: Walk | undefined = heaviest; walk; walk = walk.before) {
-      nodes.unshift(walk.node);
-      if (walk.before) weights[walk.edge] = USED;
-    }
-    paths.push({ weight: heaviest.weight, nodes });
-  }
-  return paths.sort((left, right) => right.weight - left.weight);
+  const paths = likelyCauses(graph, whole).flatMap(({ cause, charges }) => {
+    const kept = graph.charges.filter((charge) => charge.cause !== cause);
+    const features = withCharges(graph.features, kept);
+    const weight = whole.score - run({ ...graph, features, entryFeatures: entryFeatures(graph.entries, kept) }).score;
+    return weight < LEAST_WEIGHT ? [] : { weight, ...describe(graph, charges) };
+  });
+  return paths.sort((left, right) => right.weight - left.weight).slice(0, MOST_PATHS);
 }
 
-function heaviestWalk(
-  { nodeCount, edgeSources, edgeTargets }: GraphTensors,
-  weights: Float32Array,
-  canEnd: (node: number) => boolean,
-): Walk | undefined {
-  let heaviest: Walk | undefined;
-  let shorter: (Walk | undefined)[] = [];
-  for (let length = 1; length <= MAXIMUM_EDGES; length++) {
-    const longer = new Array<Walk | undefined>(nodeCount);
-    for (let edge = 0; edge < weights.length; edge++) {
-      const added = weights[edge] ?? 0;
-      if (added === USED) continue;
-      const source = edgeSources[edge] ?? 0;
-      const before = length === 1 ? { weight: 0, node: source, edge: -1, before: undefined } : shorter[source];
-      if (!before) continue;
-      const node = edgeTargets[edge] ?? 0;
-      const weight = before.weight + added;
-      if (weight <= (longer[node]?.weight ?? 0) || visits(before, node)) continue;
-      longer[node] = { weight, node, edge, before };
-      if (weight > (heaviest?.weight ?? 0) && canEnd(node)) heaviest = longer[node];
-    }
-    shorter = longer;
+/** The two largest savings and the two dearest loops, as the score is made of those two parts. */
+function likelyCauses({ charges }: SemanticGraph, { entries }: Forecast) {
+  const causes = new Map<number, { cause: number; charges: Charge[]; saving: number; perItem: number }>();
+  for (const charge of charges) {
+    const { cause, entry, advice, gas, perItem } = charge;
+    if (cause < 0 || !entries[entry]?.isPaid) continue;
+    const group = causes.get(cause) ?? { cause, charges: [], saving: 0, perItem: 0 };
+    causes.set(cause, group);
+    group.charges.push(charge);
+    if (advice) group.saving += gas;
+    else group.perItem += perItem;
   }
-  return heaviest;
+  const top = (key: 'perItem' | 'saving') =>
+    [...causes.values()].filter((group) => group[key] > 0).sort((left, right) => right[key] - left[key]);
+  return [...new Set([...top('perItem').slice(0, MOST_TRIALS / 2), ...top('saving')])].slice(0, MOST_TRIALS);
 }
 
-function visits(walk: Walk | undefined, node: number): boolean {
-  return walk !== undefined && (walk.node === node || visits(walk.before, node));
+/** The route to the dearest operation among the charges. A write stands for the read that goes with it. */
+function describe({ nodes }: SemanticGraph, charges: Charge[]): Omit<WeightedPath, 'weight'> {
+  const nodeOf = ({ node }: Charge) => nodes[node] as GraphNode;
+  const worth = (charge: Charge) => (charge.gas + charge.perItem) * (nodeOf(charge).name === 'SSTORE' ? 4 : 1);
+  const byWorth = charges.toSorted((left, right) => worth(right) - worth(left));
+  const dearest = byWorth[0] as Charge;
+  const end = nodeOf(dearest);
+  const steps = route(dearest.frame, dearest.loop);
+  if (end.type !== 'function' && end.kind !== 'loop') steps.push(step(end.kind, end.name, end.file, end.span));
+  const advice = byWorth.find((charge) => charge.advice && charge.node === dearest.node)?.advice;
+  return { steps, end, refactoring: advice?.rule.remedy ?? REFACTORINGS[end.name] ?? CALL_REFACTORING };
+}
+
+/** From the entry point through each call and loop. */
+function route(innermost: Frame, innermostLoop: LoopEvent | undefined): AttentionStep[] {
+  const steps: AttentionStep[] = [];
+  let loop = innermostLoop;
+  for (let frame: Frame | undefined = innermost; frame; frame = frame.parent) {
+    for (; loop?.frame === frame; loop = loop.loop)
+      steps.push(step('loop', loop.source.form, loop.unit.file, loop.span));
+    const { owner, name } = frame;
+    const kind = owner.kind === 'FunctionDefinition' && owner.form === 'modifier' ? 'modifier' : 'function';
+    steps.push(step(kind, name, owner.unit.file, owner));
+  }
+  return steps.reverse();
+}
+
+function step(kind: string, name: string, file: SourceFile, span: Span): AttentionStep {
+  return { kind, name, file: file.path, line: file.position(span.start).line };
 }

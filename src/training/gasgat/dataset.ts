@@ -1,17 +1,16 @@
-import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { hash } from 'node:crypto';
+import { basename } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describeError, InputError } from '../../core/errors.ts';
 import { mapInOrder } from '../../engine/ordered-pool.ts';
 import type { GraphTensors } from '../../graph/types.ts';
 import { Cache } from '../cache.ts';
 import { hashFile, readRecords } from '../records.ts';
-import { workerPath } from '../worker-path.ts';
+import { hashWorker, workerPath } from '../worker-path.ts';
 import { fromColumns, type GraphColumns, toColumns } from './columns.ts';
 import { type Selection, type SelectionOptions, selectRecords } from './selection.ts';
 
-const FORMAT = { name: 'gasgat-data', version: 1 };
+const FORMAT = { name: 'gasgat-data', version: 2 };
 /** Records to a cache file, which is the most that a kill loses. */
 const CHUNK_RECORDS = 1000;
 const BATCH_RECORDS = 8;
@@ -22,20 +21,34 @@ export interface DatasetOptions extends SelectionOptions {
   log(line: string): void;
 }
 
+interface Analysed {
+  contract: string;
+  /** The sum of the weights of the gas rules' findings. */
+  score: number;
+  /** The lowest compiler that may build it. */
+  release: number;
+  /** Of its entry points. */
+  signatures: string[];
+  /** A loop reaches storage or makes calls in a function other than its own. */
+  isIndirect: boolean;
+}
+
+export type Sample = Analysed & { id: string; family: string; graph: GraphTensors };
+
 export interface Dataset {
   /** Changes with the files, the selection and the program. */
   key: string;
   files: { name: string; sha256: string }[];
   recordCount: number;
-  samples: { family: string; graph: GraphTensors; score: number }[];
+  samples: Sample[];
   /** The selected records that gave no graph, counted by reason. */
   skipped: Record<string, number>;
 }
 
-export type Outcome = { graph: GraphTensors; score: number } | { reason: string };
+export type Outcome = (Analysed & { graph: GraphTensors }) | { reason: string };
 
 interface Chunk {
-  metadata: { kept: { family: string; score: number }[]; reasons: string[] };
+  metadata: { kept: Omit<Sample, 'graph'>[]; reasons: string[] };
   arrays: GraphColumns;
 }
 
@@ -44,7 +57,7 @@ export async function buildDataset(paths: readonly string[], options: DatasetOpt
   const files = [];
   for (const path of paths) files.push({ name: basename(path), sha256: await hashFile(path) });
   const worker = workerPath('gasgat-sample-worker');
-  const key = hashProgram(dirname(worker), JSON.stringify([files, options.perFamily, options.limit]));
+  const key = hash('sha256', JSON.stringify([files, options.wanted, options.limit, hashWorker(worker)]));
   const cache = new Cache(options.cacheFolder, FORMAT, key, options.log);
 
   let selection = cache.read<{ metadata: Selection; arrays: Record<string, never> }>('selection')?.metadata;
@@ -87,6 +100,7 @@ export async function buildDataset(paths: readonly string[], options: DatasetOpt
 
   const skipped: Record<string, number> = {};
   for (const reason of chunks.flatMap(({ metadata }) => metadata.reasons)) skipped[reason] = (skipped[reason] ?? 0) + 1;
+  for (const [reason, count] of Object.entries(skipped)) options.log(`Left out ${count} of the records: ${reason}.`);
   const samples = chunks.flatMap(({ metadata, arrays }) =>
     fromColumns(arrays).flatMap((graph, index) => (metadata.kept[index] ? { ...metadata.kept[index], graph } : [])),
   );
@@ -115,17 +129,11 @@ function toChunk(records: Selection['chosen'], outcomes: Outcome[]): Chunk {
     if ('reason' in outcome) {
       metadata.reasons.push(outcome.reason);
     } else {
-      metadata.kept.push({ family: records[index]?.family ?? '', score: outcome.score });
-      graphs.push(outcome.graph);
+      const { graph, ...facts } = outcome;
+      const { id = '', family = '' } = records[index] ?? {};
+      metadata.kept.push({ ...facts, id, family });
+      graphs.push(graph);
     }
   }
   return { metadata, arrays: toColumns(graphs) };
-}
-
-/** Any change to the analyses may change graphs and scores, so the cache is tied to the bundle that made it. */
-function hashProgram(folder: string, inputs: string): string {
-  const hash = createHash('sha256').update(inputs);
-  for (const name of readdirSync(folder).sort())
-    if (name.endsWith('.js')) hash.update(readFileSync(join(folder, name)));
-  return hash.digest('hex');
 }

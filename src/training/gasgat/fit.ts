@@ -1,40 +1,53 @@
 import { deriveSeed, Random } from '../../core/random.ts';
 import type { GraphTensors } from '../../graph/types.ts';
-import { GasGat } from '../../models/gasgat/network.ts';
+import type { Architecture } from '../../models/gasgat/architecture.ts';
+import { GasGat, type Outputs } from '../../models/gasgat/network.ts';
 import { Adam } from '../../nn/adam.ts';
 import type { Cache } from '../cache.ts';
-import { measure, type Prediction } from '../metrics.ts';
 import { schedule } from '../schedule.ts';
-import type { Split } from '../split.ts';
+import type { Target } from './objectives.ts';
 import { Team } from './team.ts';
 
 /** The paper's, from section 3.3.2. */
-export const HYPERPARAMETERS = { batchSize: 32, dropout: 0.3, learningRate: 1e-3, weightDecay: 1e-4, maximumNorm: 1 };
-const CHECKPOINT = 'checkpoint';
+export const PAPER_RECIPE = {
+  batchSize: 32,
+  dropout: 0.3,
+  learningRate: 1e-3,
+  weightDecay: 1e-4,
+  maximumNorm: 1,
+  epochs: 200,
+  patience: 20,
+  /** The rate falls along a cosine through all the epochs, and not on plateaus. */
+  anneals: false,
+};
+export type Recipe = typeof PAPER_RECIPE;
+
+export const CHECKPOINT_FORMAT = { name: 'gasgat-checkpoint', version: 2 };
 
 export interface LabelledGraph {
   graph: GraphTensors;
-  inefficient: boolean;
-}
-
-/** A graph of a team, by its index. */
-export interface Member {
-  graph: number;
-  inefficient: boolean;
+  target: Target;
+  /** A batch's loss is the weighted mean. */
+  weight: number;
 }
 
 export interface FitOptions {
+  architecture: Architecture;
+  recipe: Recipe;
   seed: number;
-  /** At most. */
-  epochs: number;
   threads: number;
+  validation: readonly GraphTensors[];
+  /** Scores the outputs for the validation part. Higher is better. */
+  validate(outputs: Outputs[]): number;
   checkpoints: Cache;
+  /** Of the checkpoint. */
+  name: string;
   log(line: string): void;
 }
 
 export interface Epoch {
   loss: number;
-  validationF1: number;
+  validation: number;
 }
 
 export interface Fit {
@@ -42,8 +55,6 @@ export interface Fit {
   model: GasGat;
   history: Epoch[];
   bestEpoch: number;
-  validation: Prediction[];
-  test: Prediction[];
 }
 
 interface Checkpoint {
@@ -51,22 +62,17 @@ interface Checkpoint {
   arrays: Record<'values' | 'best' | 'means' | 'variances', Float32Array>;
 }
 
-/** Trains on one part, picks the epoch on the second, and only then looks at the third. */
-export async function fit(split: Split<LabelledGraph>, options: FitOptions): Promise<Fit> {
-  const { seed, epochs, checkpoints, log } = options;
-  const graphs: GraphTensors[] = [];
-  const enrol = (part: LabelledGraph[]) =>
-    part.map(({ graph, inefficient }) => ({ graph: graphs.push(graph) - 1, inefficient }));
-  const [train, validation, test] = [enrol(split.train), enrol(split.validation), enrol(split.test)];
-
-  const model = new GasGat();
+/** Trains on one part and picks the epoch on another. It never sees a test part. */
+export async function fit(train: readonly LabelledGraph[], options: FitOptions): Promise<Fit> {
+  const { architecture, recipe, seed, validation, checkpoints, name, log } = options;
+  const model = new GasGat(architecture);
   const { parameters } = model;
-  parameters.initialize(new Random(seed));
-  const adam = new Adam(parameters, HYPERPARAMETERS);
+  model.initialize(new Random(seed));
+  const adam = new Adam(parameters, recipe);
   const history: Epoch[] = [];
   const best = parameters.values.slice();
-  const saved = checkpoints.read<Checkpoint>(CHECKPOINT);
-  if (saved && saved.metadata.history.length <= epochs) {
+  const saved = checkpoints.read<Checkpoint>(name);
+  if (saved) {
     history.push(...saved.metadata.history);
     adam.steps = saved.metadata.steps;
     adam.means.set(saved.arrays.means);
@@ -76,55 +82,54 @@ export async function fit(split: Split<LabelledGraph>, options: FitOptions): Pro
     log(`Resuming after epoch ${history.length}.`);
   }
 
-  const team = new Team(model, graphs, options.threads);
-  const plan = () => schedule(history.map(({ validationF1 }) => validationF1));
-  const predict = async (part: Member[]) => {
-    const scores = await team.predict(part.map(({ graph }) => graph));
-    return scores.map((score, index) => ({ score, positive: part[index]?.inefficient === true }));
-  };
+  const team = new Team(model, [...train.map(({ graph }) => graph), ...validation], options.threads);
+  const plan = () =>
+    schedule(
+      history.map((epoch) => epoch.validation),
+      recipe.patience,
+    );
   try {
-    while (history.length < epochs && !plan().isOver) {
-      const started = performance.now();
+    while (history.length < recipe.epochs && (recipe.anneals || !plan().isOver)) {
       const epoch = history.length + 1;
-      adam.learningRate = HYPERPARAMETERS.learningRate * plan().rateFactor;
-      const loss = await runEpoch(team, adam, train, new Random(deriveSeed('epoch', seed, epoch)));
-      const validationF1 = measure(await predict(validation)).macroF1;
-      history.push({ loss, validationF1 });
+      const annealed = (1 + Math.cos((Math.PI * history.length) / recipe.epochs)) / 2;
+      adam.learningRate = recipe.learningRate * (recipe.anneals ? annealed : plan().rateFactor);
+      const loss = await runEpoch(team, adam, train, recipe, new Random(deriveSeed('epoch', seed, epoch)));
+      const score = options.validate(await team.predict(validation.map((_, index) => train.length + index)));
+      history.push({ loss, validation: score });
       if (plan().bestEpoch === epoch) best.set(parameters.values);
-      checkpoints.write<Checkpoint>(CHECKPOINT, {
+      checkpoints.write<Checkpoint>(name, {
         metadata: { history, steps: adam.steps },
         arrays: { values: parameters.values, best, means: adam.means, variances: adam.variances },
       });
-      const seconds = ((performance.now() - started) / 1000).toFixed(1);
-      log(
-        `Epoch ${epoch} of ${epochs}: loss ${loss.toFixed(4)}, validation macro F1 ${validationF1.toFixed(4)}, ${seconds} s`,
-      );
+      log(`Epoch ${epoch} of at most ${recipe.epochs}: loss ${loss.toFixed(4)}, validation ${score.toFixed(4)}`);
     }
-    parameters.assign(best);
-    return {
-      model,
-      history,
-      bestEpoch: plan().bestEpoch,
-      validation: await predict(validation),
-      test: await predict(test),
-    };
   } finally {
     await team.close();
   }
+  parameters.assign(best);
+  return { model, history, bestEpoch: plan().bestEpoch };
 }
 
-/** Returns the mean loss. Each class weighs the same in all, and a batch's loss is its weighted mean. */
-export async function runEpoch(team: Team, adam: Adam, members: readonly Member[], random: Random): Promise<number> {
-  const { batchSize, dropout } = HYPERPARAMETERS;
-  const positives = members.filter(({ inefficient }) => inefficient).length;
-  const classWeight = ({ inefficient }: Member) => 1 / (inefficient ? positives : members.length - positives);
-  const order = random.shuffled(members);
+/** Returns the mean loss. The team's graphs start with those of `train`. */
+export async function runEpoch(
+  team: Team,
+  adam: Adam,
+  train: readonly LabelledGraph[],
+  recipe: Recipe,
+  random: Random,
+): Promise<number> {
+  const order = random.shuffled(train.entries());
   let loss = 0;
-  for (let start = 0; start < order.length; start += batchSize) {
-    const batch = order.slice(start, start + batchSize);
-    const total = batch.reduce((sum, member) => sum + classWeight(member), 0);
-    const lessons = batch.map((member) => ({ ...member, weight: classWeight(member) / total, seed: random.uint32() }));
-    loss += (await team.learn(lessons, dropout)) * batch.length;
+  for (let start = 0; start < order.length; start += recipe.batchSize) {
+    const batch = order.slice(start, start + recipe.batchSize);
+    const total = batch.reduce((sum, [, { weight }]) => sum + weight, 0);
+    const lessons = batch.map(([graph, { target, weight }]) => ({
+      graph,
+      target,
+      weight: weight / total,
+      seed: random.uint32(),
+    }));
+    loss += (await team.learn(lessons, recipe.dropout)) * batch.length;
     adam.step();
   }
   return loss / order.length;

@@ -1,81 +1,124 @@
+import { hash } from 'node:crypto';
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { InputError } from '../../core/errors.ts';
-import { GASGAT } from '../../models/gasgat/network.ts';
-import { type Manifest, saveWeights } from '../../nn/weights.ts';
+import { estimatesOf } from '../../graph/entry-features.ts';
+import { FEATURE_SETS } from '../../graph/features.ts';
+import { type Architecture, PAPER } from '../../models/gasgat/architecture.ts';
+import { forecast, QUANTITIES } from '../../models/gasgat/forecast.ts';
+import { forecastOf, GASGAT } from '../../models/gasgat/index.ts';
+import type { Outputs } from '../../models/gasgat/network.ts';
+import { saveWeights } from '../../nn/weights.ts';
 import { Cache } from '../cache.ts';
-import { bestThreshold, type Metrics, measure } from '../metrics.ts';
-import { type Split, splitByFamily } from '../split.ts';
+import { hashFile } from '../records.ts';
+import { splitByFamily } from '../split.ts';
+import { hashWorker, workerPath } from '../worker-path.ts';
 import { buildDataset } from './dataset.ts';
-import { fit, HYPERPARAMETERS, type LabelledGraph } from './fit.ts';
-import { label, quartileCuts } from './labels.ts';
-import type { SelectionOptions } from './selection.ts';
+import { CHECKPOINT_FORMAT, fit, PAPER_RECIPE, type Recipe } from './fit.ts';
+import { type Forecaster, fitTreeForecaster, type MeasuredGraph, scoreForecasts, scoreTable } from './gas-scores.ts';
+import { measuredOf, readMeasurements } from './label-files.ts';
+import { judge } from './objectives.ts';
 
-const CHECKPOINT_FORMAT = { name: 'gasgat-checkpoint', version: 1 };
-
-export interface GasGatTrainingOptions extends SelectionOptions {
+export interface GasGatTrainingOptions extends Pick<Architecture, 'layer' | 'width' | 'reverseEdges' | 'edgeTypes'> {
+  measured: string[];
   out: string;
   seed: number;
   epochs: number;
+  paper?: boolean;
   threads?: number;
   log(line: string): void;
 }
 
-export type TestScores = Record<'gasgat' | 'graphSize' | 'majorityClass', Metrics>;
+const HEADS = { outputs: 1, entryOutputs: QUANTITIES.length };
+const RECIPE: Recipe = {
+  ...PAPER_RECIPE,
+  batchSize: 16,
+  dropout: 0,
+  learningRate: 3e-3,
+  weightDecay: 1e-4,
+  anneals: true,
+};
 
-/** From corpus records to `gasgat.weights` and its manifest in `out`. A killed run resumes from `out`/.cache. */
-export async function trainGasGat(files: readonly string[], options: GasGatTrainingOptions): Promise<TestScores> {
-  const { out, seed, epochs, perFamily, limit, log, threads = availableParallelism() } = options;
+/** From records and their measured gas to `gasgat.weights` and its manifest in `out`. Returns the test scores as a table. */
+export async function trainGasGat(files: readonly string[], options: GasGatTrainingOptions): Promise<string> {
+  const {
+    out,
+    seed,
+    epochs,
+    layer,
+    width,
+    reverseEdges,
+    edgeTypes,
+    paper,
+    log,
+    threads = availableParallelism(),
+  } = options;
   const cacheFolder = join(out, '.cache', GASGAT.name);
-  const dataset = await buildDataset(files, { perFamily, limit, cacheFolder, threads, log });
-  for (const [reason, count] of Object.entries(dataset.skipped)) log(`Left out ${count} of the records: ${reason}.`);
+  const measurements = await readMeasurements(options.measured);
+  const dataset = await buildDataset(files, { wanted: [...measurements.keys()], limit: 0, cacheFolder, threads, log });
+  const samples = dataset.samples
+    .map((sample) => ({ ...sample, target: measuredOf(sample, measurements), weight: 1 }))
+    .filter(({ target }) => target.entries.some(Number.isFinite));
+  const split = splitByFamily(samples, seed);
+  for (const [name, { length }] of Object.entries(split)) {
+    if (length === 0)
+      throw new InputError(
+        `too few families: of the ${samples.length} records with a measured function, none is in the ${name} part`,
+      );
+    log(`The ${name} part has ${length} contracts.`);
+  }
 
-  const scored = splitByFamily(dataset.samples, seed);
-  const cuts = quartileCuts(scored.train.map(({ score }) => score));
-  const split = {
-    train: label(scored.train, cuts),
-    validation: label(scored.validation, cuts),
-    test: label(scored.test, cuts),
-  };
-  const parts = Object.entries(split).map(([name, part]) => {
-    const inefficient = part.filter((sample) => sample.inefficient).length;
-    const efficient = part.length - inefficient;
-    const counts = `${efficient} efficient and ${inefficient} inefficient contracts`;
-    if (efficient === 0 || inefficient === 0) throw new InputError(`too few families: the ${name} part has ${counts}`);
-    log(`The ${name} part has ${counts}.`);
-    return { name, efficient, inefficient };
+  const chosen = { layer, width, reverseEdges, edgeTypes, features: FEATURE_SETS.all };
+  const architecture = { ...PAPER, ...(paper ? {} : chosen), ...HEADS };
+  const recipe = { ...(paper ? PAPER_RECIPE : RECIPE), epochs };
+  const measured = [];
+  for (const path of options.measured) measured.push({ name: basename(path), sha256: await hashFile(path) });
+  const program = hashWorker(workerPath('gasgat-shard-worker'));
+  const key = hash('sha256', JSON.stringify([dataset.key, measured, program, seed, architecture, recipe]));
+  const { model, history, bestEpoch } = await fit(split.train, {
+    validation: split.validation.map(({ graph }) => graph),
+    validate: (outputs) => -meanLoss(split.validation, outputs),
+    checkpoints: new Cache(cacheFolder, CHECKPOINT_FORMAT, key, log),
+    name: 'checkpoint',
+    ...{ architecture, recipe, seed, threads, log },
   });
 
-  const checkpoints = new Cache(cacheFolder, CHECKPOINT_FORMAT, `${dataset.key} ${seed}`, log);
-  const { model, history, bestEpoch, validation, test } = await fit(split, { seed, epochs, threads, checkpoints, log });
-  const scores = { gasgat: measure(test), ...baselines(split) };
-  const flags = `--seed ${seed} --epochs ${epochs} --per-family ${perFamily}${limit ? ` --limit ${limit}` : ''}`;
-  const manifest: Manifest = {
-    command: `solassay train gasgat ${dataset.files.map(({ name }) => name).join(' ')} --out DIR ${flags}`,
+  log('Fitting the trees that it is compared with.');
+  const forecasters: Record<string, Forecaster> = {
+    GasGAT: (graph) => forecastOf(graph, model),
+    Trees: fitTreeForecaster(split, seed),
+    'Static estimate': (graph) => forecast(estimatesOf(graph)),
+  };
+  const scoresOn = (part: MeasuredGraph[]) =>
+    Object.fromEntries(Object.entries(forecasters).map(([name, one]) => [name, scoreForecasts(part, one)]));
+  const scores = { validation: scoresOn(split.validation), test: scoresOn(split.test) };
+  const names = (list: { name: string }[]) => list.map(({ name }) => name).join(' ');
+  const network = paper
+    ? '--paper'
+    : `--layer ${layer} --width ${width}${reverseEdges ? '' : ' --no-reverse-edges'}${edgeTypes ? '' : ' --no-edge-types'}`;
+  const manifest = {
+    command: `solassay train gasgat ${names(dataset.files)} --measured ${names(measured)} --out DIR --seed ${seed} --epochs ${epochs} ${network}`,
     seed,
     data: {
-      records: dataset.recordCount,
-      recordsPerFamily: perFamily,
-      graphs: dataset.samples.length,
+      labels: 'tool-labelled: measured by `solassay measure` on a local EVM, with generated calls and stand-ins',
+      parts: Object.fromEntries(Object.entries(split).map(([name, part]) => [name, countsOf(part)])),
       skipped: dataset.skipped,
-      labels: "tool-labelled: the outer quartiles of the gas rules' score, cut on the training families",
-      cuts,
-      parts,
-      files: dataset.files,
+      files: [...dataset.files, ...measured],
     },
-    training: { ...HYPERPARAMETERS, maximumEpochs: epochs, bestEpoch, history },
-    scores: { validation: { gasgat: measure(validation) }, test: scores },
+    training: { architecture, ...recipe, bestEpoch, history },
+    scores,
   };
-  saveWeights(out, GASGAT, model.parameters, manifest);
-  return scores;
+  saveWeights(out, GASGAT, model.parameters, manifest, architecture);
+  return `${scoreTable(scores.test)}\n`;
 }
 
-/** Both are fitted on the training part and scored on the test part. */
-function baselines({ train, test }: Split<LabelledGraph>): Omit<TestScores, 'gasgat'> {
-  const bySize = ({ graph, inefficient }: LabelledGraph) => ({ positive: inefficient, score: graph.nodeCount });
-  const majority = Number(train.filter(({ inefficient }) => inefficient).length * 2 > train.length);
-  return {
-    graphSize: measure(test.map(bySize), bestThreshold(train.map(bySize))),
-    majorityClass: measure(test.map(({ inefficient }) => ({ positive: inefficient, score: majority }))),
-  };
+function meanLoss(part: MeasuredGraph[], outputs: Outputs[]): number {
+  return part.reduce(
+    (sum, { graph, target }, at) => sum + judge(target, 1 / part.length, graph, outputs[at] as Outputs).loss,
+    0,
+  );
+}
+
+function countsOf(part: MeasuredGraph[]) {
+  return { contracts: part.length, optimized: part.filter(({ target }) => !Number.isNaN(target.recoverable)).length };
 }

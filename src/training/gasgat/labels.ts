@@ -12,7 +12,7 @@ export function quartileCuts(scores: readonly number[]): CutPoints {
   const efficientUpTo = nearestCut(ascending, quarter, ascending.at(-1));
   const inefficientFrom = nearestCut(ascending.toReversed(), quarter, efficientUpTo);
   if (efficientUpTo === undefined || inefficientFrom === undefined) {
-    throw new InputError(`training needs different gas scores, and the ${scores.length} training contracts have none`);
+    throw new InputError(`labels need different scores, and the ${scores.length} contracts have none`);
   }
   return { efficientUpTo, inefficientFrom };
 }
@@ -28,12 +28,7 @@ function nearestCut(sorted: readonly number[], count: number, limit: number | un
   return best?.score;
 }
 
-/** Leaves out the middle. */
-export function label<Item extends { score: number }>(
-  items: readonly Item[],
-  cuts: CutPoints,
-): (Item & { inefficient: boolean })[] {
-  return items
-    .filter(({ score }) => score <= cuts.efficientUpTo || score >= cuts.inefficientFrom)
-    .map((item) => ({ ...item, inefficient: item.score >= cuts.inefficientFrom }));
+/** Efficient, moderate and inefficient are 0, 1 and 2. */
+export function gradeOf(score: number, cuts: CutPoints): number {
+  return score <= cuts.efficientUpTo ? 0 : score < cuts.inefficientFrom ? 1 : 2;
 }

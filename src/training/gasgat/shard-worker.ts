@@ -1,12 +1,13 @@
 import { Tinypool } from 'tinypool';
 import { GasGat } from '../../models/gasgat/network.ts';
-import { type Job, ShardRunner, type Workspace } from './shards.ts';
+import { fromColumns } from './columns.ts';
+import { type Job, runShards, type Share, type Workspace } from './shards.ts';
 
-const workspace: Workspace = Tinypool.workerData;
-const model = new GasGat();
-const runner = new ShardRunner(model, workspace);
+const { architecture, graphs: columns, values, gradients, nextShard }: Workspace = Tinypool.workerData;
+const model = new GasGat(architecture);
+const graphs = fromColumns(columns);
 
-export default function runShards(job: Job): void {
-  model.parameters.assign(workspace.values);
-  runner.run(job);
+export default function runJob(job: Job): Share {
+  model.parameters.assign(values);
+  return runShards(model, graphs, job, nextShard, (shard) => gradients[shard]?.set(model.parameters.gradients));
 }

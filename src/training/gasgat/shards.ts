@@ -1,35 +1,39 @@
 import { Random } from '../../core/random.ts';
 import type { GraphTensors } from '../../graph/types.ts';
-import type { GasGat } from '../../models/gasgat/network.ts';
-import { fromColumns, type GraphColumns } from './columns.ts';
+import type { Architecture } from '../../models/gasgat/architecture.ts';
+import type { GasGat, Outputs } from '../../models/gasgat/network.ts';
+import type { GraphColumns } from './columns.ts';
+import { judge, type Target } from './objectives.ts';
 
 /** Every batch is cut into this many, so that gradients are summed in one order however many threads there are. */
 export const SHARD_COUNT = 8;
 
-/** All in shared memory. */
+/** The arrays lie in shared memory. */
 export interface Workspace {
+  architecture: Architecture;
   graphs: GraphColumns;
   values: Float32Array;
   /** A vector for each shard. */
   gradients: Float32Array[];
-  /** A loss for each shard. */
-  losses: Float64Array;
-  /** One for each graph. */
-  probabilities: Float64Array;
   /** Threads claim shards from this counter. */
   nextShard: Int32Array;
 }
 
 export interface Lesson {
   graph: number;
-  inefficient: boolean;
+  target: Target;
   weight: number;
   /** Of its dropout. */
   seed: number;
 }
 
-export type Job =
-  { kind: 'learn'; shards: Lesson[][]; dropout: number } | { kind: 'predict'; shards: { graph: number }[][] };
+export type Job = { kind: 'learn'; shards: Lesson[][]; dropout: number } | { kind: 'predict'; shards: number[][] };
+
+/** What one thread did of a job: the loss of each shard, or the outputs for each graph. */
+export interface Share {
+  losses: [shard: number, loss: number][];
+  outputs: [graph: number, outputs: Outputs][];
+}
 
 /** Shards of about equal work. They depend on the items alone. */
 export function intoShards<Item>(items: readonly Item[], work: (item: Item) => number): Item[][] {
@@ -42,42 +46,33 @@ export function intoShards<Item>(items: readonly Item[], work: (item: Item) => n
   return shards.sort((left, right) => right.load - left.load).map((shard) => shard.items);
 }
 
-/** What each thread does, the main one included. */
-export class ShardRunner {
-  private readonly graphs: GraphTensors[];
-
-  constructor(
-    private readonly model: GasGat,
-    private readonly workspace: Workspace,
-  ) {
-    this.graphs = fromColumns(workspace.graphs);
-  }
-
-  run(job: Job): void {
-    const { model } = this;
-    const { gradients, losses, probabilities, nextShard } = this.workspace;
-    for (let shard = Atomics.add(nextShard, 0, 1); shard < job.shards.length; shard = Atomics.add(nextShard, 0, 1)) {
-      if (job.kind === 'predict') {
-        for (const { graph } of job.shards[shard] ?? []) {
-          probabilities[graph] = model.inspect(this.graph(graph), ({ probability }) => probability);
-        }
-        continue;
-      }
-      const examples = (job.shards[shard] ?? []).map(({ graph, inefficient, weight, seed }) => ({
-        graph: this.graph(graph),
-        inefficient,
-        weight,
-        training: { dropout: job.dropout, random: new Random(seed) },
-      }));
-      model.parameters.clearGradients();
-      losses[shard] = model.learn(examples);
-      gradients[shard]?.set(model.parameters.gradients);
-    }
-  }
-
-  graph(index: number): GraphTensors {
-    const graph = this.graphs[index];
+/** What each thread does, the main one included. `keep` takes a shard's gradients from the model. */
+export function runShards(
+  model: GasGat,
+  graphs: readonly GraphTensors[],
+  job: Job,
+  nextShard: Int32Array,
+  keep: (shard: number) => void,
+): Share {
+  const share: Share = { losses: [], outputs: [] };
+  const graphAt = (index: number) => {
+    const graph = graphs[index];
     if (!graph) throw new RangeError(`There is no graph ${index}`);
     return graph;
+  };
+  for (let shard = Atomics.add(nextShard, 0, 1); shard < job.shards.length; shard = Atomics.add(nextShard, 0, 1)) {
+    if (job.kind === 'predict') {
+      for (const graph of job.shards[shard] ?? []) share.outputs.push([graph, model.predict(graphAt(graph))]);
+      continue;
+    }
+    const examples = (job.shards[shard] ?? []).map(({ graph, target, weight, seed }) => ({
+      graph: graphAt(graph),
+      training: { dropout: job.dropout, random: new Random(seed) },
+      judge: (outputs: Outputs) => judge(target, weight, graphAt(graph), outputs),
+    }));
+    model.parameters.clearGradients();
+    share.losses.push([shard, model.learn(examples)]);
+    keep(shard);
   }
+  return share;
 }

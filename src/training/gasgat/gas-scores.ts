@@ -1,0 +1,112 @@
+import { median } from 'simple-statistics';
+import { ENTRY_FEATURES, estimatesOf } from '../../graph/entry-features.ts';
+import { FEATURE_SETS } from '../../graph/features.ts';
+import type { GraphTensors } from '../../graph/types.ts';
+import { type Forecast, forecast, QUANTITIES } from '../../models/gasgat/forecast.ts';
+import { predictForest } from '../../nn/forest.ts';
+import { type Answer, measureRegression } from '../metrics.ts';
+import type { Split } from '../split.ts';
+import { figure, percent, table } from '../tables.ts';
+import { fitForest } from '../trees.ts';
+import { correction, type Measured } from './objectives.ts';
+
+export interface MeasuredGraph {
+  graph: GraphTensors;
+  target: Measured;
+}
+
+export type Forecaster = (graph: GraphTensors) => Forecast;
+
+const TOP = 3;
+
+export function scoreForecasts(part: readonly MeasuredGraph[], forecaster: Forecaster) {
+  const contracts = part.map(({ graph, target }) => {
+    const whole = forecaster(graph);
+    const [gas = [], perItem = [], recoverable = []] = QUANTITIES.map(({ name }, column) =>
+      whole.entries
+        .map((entry, at) => ({
+          actual: target.entries[at * QUANTITIES.length + column] ?? Number.NaN,
+          predicted: entry[name],
+        }))
+        .filter(({ actual }) => !Number.isNaN(actual)),
+    );
+    return { graph, whole, share: target.recoverable, gas, perItem, recoverable };
+  });
+  const spearman = (answers: Answer[]) => (answers.length > 1 ? measureRegression(answers).spearman : Number.NaN);
+  const calls = contracts.flatMap(({ gas }) => gas);
+  const loops = contracts.flatMap(({ perItem }) => perItem);
+  // With three functions or fewer, the dearest is among the top three whatever is predicted.
+  const ranked = contracts.map(({ gas }) => gas).filter(({ length }) => length > TOP);
+  const optimized = contracts.filter(({ share }) => !Number.isNaN(share));
+  const factors = calls.map(({ actual, predicted }) => Math.max(actual / predicted, predicted / actual));
+  return {
+    functions: calls.length,
+    spearman: spearman(calls),
+    medianFactor: factors.length > 0 ? median(factors) : Number.NaN,
+    rankedContracts: ranked.length,
+    dearestInTopThree: ranked.filter(ranksDearest).length / ranked.length,
+    growingFunctions: loops.length,
+    growthSpearman: spearman(loops),
+    optimizedContracts: optimized.length,
+    recoverableSpearman: spearman(
+      optimized.map(({ share, whole }) => ({ actual: share, predicted: whole.recoverable })),
+    ),
+    scoreSpearman: spearman(optimized.map(({ share, whole }) => ({ actual: share, predicted: whole.score }))),
+    sizeSpearman: spearman(contracts.map(({ graph, whole }) => ({ actual: graph.nodeCount, predicted: whole.score }))),
+  };
+}
+
+export type GasScores = ReturnType<typeof scoreForecasts>;
+
+/** A tie counts against the prediction. */
+function ranksDearest(answers: Answer[]): boolean {
+  const dearest = answers.reduce((best, answer) => (answer.actual > best.actual ? answer : best));
+  return answers.filter(({ predicted }) => predicted >= dearest.predicted).length <= TOP;
+}
+
+export function scoreTable(scores: Record<string, GasScores>): string {
+  const all = Object.values(scores);
+  const row = (name: string, count: keyof GasScores | undefined, key: keyof GasScores, format = figure) => [
+    name,
+    (count && all[0]?.[count].toLocaleString('en')) ?? '',
+    ...all.map((one) => format(one[key])),
+  ];
+  return table(
+    ['Measure', 'Cases', ...Object.keys(scores)],
+    [
+      row('Gas of a function: Spearman', 'functions', 'spearman'),
+      row('Median factor by which it is off', 'functions', 'medianFactor'),
+      row('Dearest function among the top three, %', 'rankedContracts', 'dearestInTopThree', (share) =>
+        percent(share, 1),
+      ),
+      row('Gas an item: Spearman', 'growingFunctions', 'growthSpearman'),
+      row("A contract's recoverable share: Spearman", 'optimizedContracts', 'recoverableSpearman'),
+      row('The score against that share', 'optimizedContracts', 'scoreSpearman'),
+      row("The score against the graph's size", undefined, 'sizeSpearman'),
+    ],
+  );
+}
+
+/** Boosted trees that correct the same estimates, from an entry point's features and those of its node. */
+export function fitTreeForecaster({ train, validation }: Split<MeasuredGraph>, seed: number): Forecaster {
+  const featuresOf = ({ entryNodes, entryFeatures, features }: GraphTensors) =>
+    Array.from(entryNodes, (node, entry) => [
+      ...entryFeatures.subarray(entry * ENTRY_FEATURES, (entry + 1) * ENTRY_FEATURES),
+      ...features.subarray(node * FEATURE_SETS.all, (node + 1) * FEATURE_SETS.all),
+    ]);
+  const forests = QUANTITIES.map(({ name, floor }, column) => {
+    const rows = (part: MeasuredGraph[]) =>
+      part.flatMap(({ graph, target: { entries } }) => {
+        const estimates = estimatesOf(graph);
+        return featuresOf(graph).flatMap((features, entry) => {
+          const target = correction(entries[entry * QUANTITIES.length + column], estimates[entry]?.[name] ?? 0, floor);
+          return Number.isFinite(target) ? { features, target } : [];
+        });
+      });
+    return fitForest(rows(train), { loss: 'squared', seed, validation: rows(validation) });
+  });
+  return (graph) => {
+    const entries = featuresOf(graph).flatMap((features) => forests.map((forest) => predictForest(forest, features)));
+    return forecast(estimatesOf(graph), { graph: [], entries });
+  };
+}
