@@ -1,4 +1,5 @@
 import picocolors from 'picocolors';
+import { suppressionComment } from '../engine/triage/directives.ts';
 import type { RuleData } from '../rules/rule.ts';
 import { printable } from './printable.ts';
 
@@ -36,6 +37,10 @@ export function formatRulePage(rule: RuleData, useColour: boolean): string {
     [`${rule.id}: ${rule.title}`, wrapped([`class ${rule.class}`, `severity ${severity}`, ...tagsOf(rule)].join(', '))],
     ['Why it matters', wrapped(rule.explanation)],
     ['Remedy', wrapped(rule.remedy)],
+    [
+      'To accept a finding',
+      wrapped('scope' in rule ? suppressionComment(rule.id) : 'Bytecode has no comments: use a baseline.'),
+    ],
     ['Reported', code(rule.bad)],
     ['Not reported', code(rule.good)],
     ['Stands in for', wrapped(rule.replaces.join(', '))],

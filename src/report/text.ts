@@ -20,6 +20,7 @@ const SEVERITY_COLOURS = { high: 'red', medium: 'yellow', low: 'blue', gas: 'cya
 const GRADE_COLOURS = { efficient: 'green', moderate: 'yellow', inefficient: 'red' } as const;
 const WIDEST_COLUMN = 44;
 const LIKELY = 0.5;
+const RULE_HINT = '`solassay rules ID` gives the remedy for a finding, and the comment that accepts it.';
 
 /** The report for a terminal. `sources` holds the text to quote, by the paths in the result. */
 export function formatText(result: CheckResult, sources: ReadonlyMap<string, SourceFile>, useColour: boolean): string {
@@ -39,6 +40,7 @@ export function formatText(result: CheckResult, sources: ReadonlyMap<string, Sou
     ...section('Contracts', [contractLines(result.contracts, sources, colours).join('\n')]),
     ...section('Problems', [result.problems.map((problem) => problemLine(problem, colours)).join('\n')]),
     ...section('Warnings', [(result.warnings ?? []).map((warning) => `  ${placedText(warning)}`).join('\n')]),
+    ...(result.findings.length > 0 ? [colours.dim(RULE_HINT)] : []),
     summary(result, colours),
   ];
   return `${blocks.join('\n\n')}\n`;

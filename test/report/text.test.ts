@@ -87,6 +87,8 @@ test('the report shows findings, hot spots, contracts, problems and a summary, i
 
       import  A.sol:3: cannot import
 
+    \`solassay rules ID\` gives the remedy for a finding, and the comment that accepts it.
+
     Checked 1 contract in 1 file: 1 high, 1 gas.
     Incomplete: 1 problem kept some code from being analysed.
     "
