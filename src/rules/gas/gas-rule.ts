@@ -2,6 +2,7 @@ import type { ContractAnalysis } from '../../analysis/contract.ts';
 import type { Program } from '../../analysis/program.ts';
 import type { Report, Rule } from '../rule.ts';
 import { type Body, bodiesOf } from './body.ts';
+import { isCompiled } from './mentions.ts';
 
 type Description = Pick<Rule, 'id' | 'title' | 'explanation' | 'remedy' | 'bad' | 'good' | 'level'> & {
   /** `gas` by default. A saving of a few dozen gas is `info`. */
@@ -13,7 +14,7 @@ type Check =
   | { scope: 'contract'; check(contract: ContractAnalysis, report: Report): void }
   | Pick<Extract<Rule, { scope: 'function' }>, 'scope' | 'needs' | 'check'>
   | Pick<Extract<Rule, { scope: 'unit' }>, 'scope' | 'check'>
-  /** Once for each of the user's functions and modifiers, as syntax. */
+  /** Once for the syntax of each function, modifier and initial value that the compiler keeps. */
   | { scope: 'body'; check(body: Body, report: Report): void };
 
 const withPragma = (example: string) =>
@@ -30,9 +31,7 @@ export function gasRule(rule: Description & Check): Rule {
     ...examples,
     scope: 'unit',
     check(unit, report, program: Program) {
-      for (const body of bodiesOf(program, unit)) {
-        if (body.owner.kind === 'FunctionDefinition') rule.check(body, report);
-      }
+      for (const body of bodiesOf(program, unit)) if (isCompiled(body)) rule.check(body, report);
     },
   };
 }

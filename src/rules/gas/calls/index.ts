@@ -1,5 +1,16 @@
 import type { Rule } from '../../rule.ts';
+import { arithmeticWrapper } from './arithmetic-wrapper.ts';
+import { doubleOverflowCheck } from './double-overflow-check.ts';
+import { inlinedModifier } from './inlined-modifier.ts';
 import { memoryParameter } from './memory-parameter.ts';
 import { selfCall } from './self-call.ts';
+import { trivialWrapper } from './trivial-wrapper.ts';
 
-export const CALL_RULES: Rule[] = [selfCall, memoryParameter];
+export const CALL_RULES: Rule[] = [
+  selfCall,
+  memoryParameter,
+  doubleOverflowCheck,
+  arithmeticWrapper,
+  inlinedModifier,
+  trivialWrapper,
+];

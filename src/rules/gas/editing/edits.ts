@@ -32,7 +32,19 @@ export function removeLine(unit: SourceUnit, span: Span): Edit {
   return replace(unit, isAlone ? { start: lineStart, end: end + 1 } : { start: span.start, end }, '');
 }
 
-/** Whether replacing the span would lose a comment. */
-export function hasComment(unit: SourceUnit, span: Span): boolean {
-  return /\/[/*]/.test(unit.file.slice(span).replace(/"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/g, ''));
+/** Past white space and comments. */
+export function nextTokenAt(unit: SourceUnit, offset: number): number {
+  const gap = /(?:\s|\/\/.*|\/\*[\s\S]*?\*\/)*/y;
+  gap.lastIndex = offset;
+  gap.exec(unit.file.text);
+  return gap.lastIndex;
 }
+
+export const STRINGS_AND_COMMENTS = /"(?:\\[\s\S]|[^"\\\n])*"|'(?:\\[\s\S]|[^'\\\n])*'|\/\/.*|\/\*[\s\S]*?\*\//g;
+
+export function commentsIn(unit: SourceUnit, span: Span): string[] {
+  return (unit.file.slice(span).match(STRINGS_AND_COMMENTS) ?? []).filter((text) => text.startsWith('/'));
+}
+
+/** Whether replacing the span would lose a comment. */
+export const hasComment = (unit: SourceUnit, span: Span) => commentsIn(unit, span).length > 0;

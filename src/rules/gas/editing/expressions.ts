@@ -1,7 +1,7 @@
 import type { BinaryOperator, Expression } from '../../../syntax/tree.ts';
 import type { Edit } from '../../rewrite.ts';
 import { type Body, bare } from '../body.ts';
-import { edited, insert, replace } from './edits.ts';
+import { edited, hasComment, insert, nextTokenAt, replace } from './edits.ts';
 
 const OPPOSITES: Partial<Record<BinaryOperator, BinaryOperator>> = {
   '==': '!=',
@@ -34,10 +34,14 @@ export function replaceByCompound(body: Body, expression: Expression, text: stri
 
 /** Replaces the operator of `left operator right` and keeps the comments around it. */
 export function replaceOperator(body: Body, { left, operator }: Expression & { kind: 'Binary' }, text: string): Edit {
-  const gap = /(?:\s|\/\/.*|\/\*[\s\S]*?\*\/)*/y;
-  gap.lastIndex = left.end;
-  gap.exec(body.unit.file.text);
-  return replace(body.unit, { start: gap.lastIndex, end: gap.lastIndex + operator.length }, text);
+  const start = nextTokenAt(body.unit, left.end);
+  return replace(body.unit, { start, end: start + operator.length }, text);
+}
+
+/** `x > 0` for an unsigned `x`. */
+function isPositiveTest({ bindings }: Body, { left, operator, right }: Expression & { kind: 'Binary' }): boolean {
+  const type = bindings.typeOf(left);
+  return operator === '>' && right.kind === 'Literal' && right.text === '0' && type.kind === 'integer' && !type.signed;
 }
 
 /** The edits that turn a condition into its opposite, with the same operands evaluated in the same order. */
@@ -49,7 +53,10 @@ export function negation(body: Body, condition: Expression): Edit[] {
     edits.push(insert(unit, start, opening), insert(unit, end, ')'));
   const visit = (expression: Expression): void => {
     const inner = bare(expression);
-    const opposite = inner.kind === 'Binary' && !bindings.operatorOf(inner) && OPPOSITES[inner.operator];
+    const opposite =
+      inner.kind === 'Binary' &&
+      !bindings.operatorOf(inner) &&
+      (isPositiveTest(body, inner) ? '==' : OPPOSITES[inner.operator]);
     if (inner.kind === 'Binary' && opposite) edits.push(replaceOperator(body, inner, opposite));
     else if (inner.kind === 'Unary' && inner.operator === '!') drop(inner.start, inner.start + 1);
     else if (inner.kind === 'Literal') edits.push(replace(unit, inner, inner.text === 'true' ? 'false' : 'true'));
@@ -77,6 +84,10 @@ function isChain({ operator, left, right }: Expression & { kind: 'Binary' }): bo
   return !isConjunction(link) && !isConjunction(right);
 }
 
+/** For a place that needs no parentheses around it. */
 export function negatedText(body: Body, condition: Expression): string {
+  const inner = bare(condition);
+  const isPlain = inner.kind === 'Unary' && inner.operator === '!' && !hasComment(body.unit, condition);
+  if (isPlain) return body.text(bare(inner.operand));
   return edited(body.unit, condition, negation(body, condition));
 }

@@ -1,8 +1,13 @@
 import type { Span } from '../../../core/source-file.ts';
-import type { ContractDefinition, Member, VariableDeclaration } from '../../../syntax/tree.ts';
+import type { ContractDefinition, Member, SourceUnit, VariableDeclaration } from '../../../syntax/tree.ts';
 import type { Edit } from '../../rewrite.ts';
-import { insert, removeLine } from './edits.ts';
+import { insert, nextTokenAt, removeLine } from './edits.ts';
 import { afterTrailingComment, indentationAt, joinLines, startsLine, stepAt } from './indentation.ts';
+
+/** A variable's span stops short of its semicolon. */
+function endOf(member: Member, unit: SourceUnit): number {
+  return member.kind === 'VariableDeclaration' ? nextTokenAt(unit, member.end) + 1 : member.end;
+}
 
 /** Adds a declaration after `member`, with a blank line between them unless `isClose`. */
 export function addMemberAfter(
@@ -13,7 +18,7 @@ export function addMemberAfter(
   const { unit } = member;
   const indentation = indentationAt(unit, member.start);
   const text = joinLines(lines, indentation, stepAt(unit, member.start));
-  return insert(unit, afterTrailingComment(unit, member.end), `${isClose ? '' : '\n'}\n${indentation}${text}`);
+  return insert(unit, afterTrailingComment(unit, endOf(member, unit)), `${isClose ? '' : '\n'}\n${indentation}${text}`);
 }
 
 /** After the brace that opens a contract, and a plain comment on its line. */
@@ -25,11 +30,17 @@ function afterOpeningBrace({ unit, bases, nameStart, layoutBase }: ContractDefin
   return unit.file.text.slice(header.lastIndex, end).includes('///') ? header.lastIndex : end;
 }
 
-/** Adds a line at the top of a contract, where no documentation comment can take it for its subject. */
-export function addFirstMember(contract: ContractDefinition, line: string): Edit {
+/**
+ * Adds a declaration at the top of a contract, where no documentation comment can take it for its subject.
+ * The blank line below is an edit of its own, so that several declarations can share it.
+ */
+export function addFirstMember(contract: ContractDefinition, lines: readonly string[]): Edit[] {
   const { unit, members, start } = contract;
   const indentation = indentationAt(unit, start) + stepAt(unit, members[0]?.start ?? start);
-  return insert(unit, afterOpeningBrace(contract), `\n${indentation}${line}`);
+  const at = afterOpeningBrace(contract);
+  const isCrowded = /^\n[ \t]*\S/.test(unit.file.text.slice(at, at + 100));
+  const declaration = insert(unit, at, lines.map((line) => `\n${indentation}${line}`).join(''));
+  return isCrowded ? [declaration, insert(unit, at + 1, '\n')] : [declaration];
 }
 
 /**
@@ -39,10 +50,14 @@ export function addFirstMember(contract: ContractDefinition, line: string): Edit
 export function withComments(variable: VariableDeclaration): Span {
   const { unit, container } = variable;
   const { text } = unit.file;
-  const end = afterTrailingComment(unit, variable.end);
+  const end = afterTrailingComment(unit, endOf(variable, unit));
   const members = container?.members ?? [];
   const previous = members[members.indexOf(variable) - 1];
-  const from = previous ? afterTrailingComment(unit, previous.end) : container ? afterOpeningBrace(container) : 0;
+  const from = previous
+    ? afterTrailingComment(unit, endOf(previous, unit))
+    : container
+      ? afterOpeningBrace(container)
+      : 0;
   const standsAlone = /^\n[ \t]*(?:\n|\/[/*]|\})/.test(text.slice(end, end + 200));
   let { start } = variable;
   const comments = [...text.slice(from, start).matchAll(/\/\/.*|\/\*[\s\S]*?\*\//g)];

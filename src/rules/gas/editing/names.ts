@@ -6,7 +6,8 @@ import { locationOf, mobileType, typeToString } from '../../../semantics/semanti
 import type { Type } from '../../../semantics/types.ts';
 import { keywords } from '../../../syntax/tokens.ts';
 import type { ContractDefinition, Member } from '../../../syntax/tree.ts';
-import type { Body } from '../body.ts';
+import { type Body, bodyOf } from '../body.ts';
+import { STRINGS_AND_COMMENTS } from './edits.ts';
 
 /** Reserved for the future, or with a meaning that the tokenizer leaves to later stages. */
 const SET_ASIDE =
@@ -25,15 +26,15 @@ function fileLevelNames({ semantics }: Program): Set<string> {
   );
 }
 
-function firstFree(program: Program, wanted: readonly string[], isTaken: (name: string) => boolean): string {
+function isUnreserved(program: Program, name: string): boolean {
   const { globals } = builtinsOf(NEWEST_RELEASE);
-  const isFree = (name: string) =>
-    !once(program, reservedWords).has(name) &&
-    !globals.has(name) &&
-    !once(program, fileLevelNames).has(name) &&
-    !isTaken(name);
-  let name = wanted.find(isFree);
-  for (let number = 2; name === undefined; number++) name = [`${wanted[0]}${number}`].find(isFree);
+  return !once(program, reservedWords).has(name) && !globals.has(name) && !once(program, fileLevelNames).has(name);
+}
+
+/** The first of `wanted` that `suits`, or else the first with a number. */
+export function firstOf(wanted: readonly string[], suits: (name: string) => boolean): string {
+  let name = wanted.find(suits);
+  for (let number = 2; name === undefined; number++) name = [`${wanted[0]}${number}`].find(suits);
   return name;
 }
 
@@ -50,7 +51,7 @@ export function freshLocal(body: Body, ...wanted: string[]): string {
       members.flatMap(nameOf),
     ),
   ]);
-  return firstFree(program, wanted, (name) => used.has(name));
+  return firstOf(wanted, (name) => isUnreserved(program, name) && !used.has(name));
 }
 
 /** The contract, its heirs, and all the bases of any of them: where a new member's name must be free. */
@@ -60,13 +61,22 @@ export function relativesOf(program: Program, contract: ContractDefinition): Set
   );
 }
 
+function wordsInContract({ owner }: Body): Set<string> {
+  return new Set(wordsOf(owner.unit.file.slice(owner).replace(STRINGS_AND_COMMENTS, ' ')));
+}
+
+/** Whether a new member of `contract`, or without one a new name at file level, would neither meet nor hide another. */
+export function isFreeName(program: Program, contract: ContractDefinition | undefined, name: string): boolean {
+  const relatives = contract ? relativesOf(program, contract) : program.contracts.map(({ definition }) => definition);
+  return (
+    isUnreserved(program, name) &&
+    [...relatives].every((relative) => !once(bodyOf(program, relative), wordsInContract).has(name))
+  );
+}
+
 /** As `freshLocal`, for a new member of `contract`. */
 export function freshMember(program: Program, contract: ContractDefinition, ...wanted: string[]): string {
-  const code = [...relativesOf(program, contract)].map((relative) =>
-    relative.unit.file.slice(relative).replace(/"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\/\/.*|\/\*[\s\S]*?\*\//g, ' '),
-  );
-  const used = new Set(code.flatMap(wordsOf));
-  return firstFree(program, wanted, (name) => used.has(name));
+  return firstOf(wanted, (name) => isFreeName(program, contract, name));
 }
 
 /**

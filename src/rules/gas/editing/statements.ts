@@ -58,7 +58,7 @@ export function surround(body: Body, statement: Statement, before: Lines, after:
   ];
 }
 
-const inline = (lines: Lines) => lines.map((line) => line.trim()).join(' ');
+const inline = (lines: Lines) => lines.map((line) => line.trim() + (line.startsWith('//') ? '\n' : '')).join(' ');
 
 export const insertBefore = (body: Body, statement: Statement, lines: Lines) => surround(body, statement, lines, []);
 

@@ -6,9 +6,10 @@ import type { VariableDeclaration } from '../../../syntax/tree.ts';
 import { bodyOf } from '../body.ts';
 import { removeVariable } from '../editing/members.ts';
 import { removeStatement } from '../editing/statements.ts';
-import { isHarmless } from '../effects.ts';
 import { gasRule } from '../gas-rule.ts';
 import { mentionsOf } from '../mentions.ts';
+import { footprintOf } from '../order.ts';
+import { isHarmless } from '../storage/loads.ts';
 import { layoutAdvice } from './advice.ts';
 import { isValueType, storedVariables } from './fixed-variables.ts';
 
@@ -30,7 +31,8 @@ function unreadVariables(contract: ContractAnalysis): VariableDeclaration[] {
 
 function remove(program: Program, variable: VariableDeclaration) {
   const { name, value } = variable;
-  if (value && !isHarmless(bodyOf(program, variable), value)) return `working out ${name} may have effects or revert`;
+  if (value && !isHarmless(footprintOf(bodyOf(program, variable), value)))
+    return `working out ${name} may have effects or revert`;
   const edits = [removeVariable(variable)];
   for (const { body, node } of mentionsOf(program, variable)) {
     const statement = body.statementOf(node);
@@ -38,7 +40,8 @@ function remove(program: Program, variable: VariableDeclaration) {
     const isAssigned = store?.kind === 'Assignment' && store.target === node && !store.operator;
     const isDeleted = store?.kind === 'Unary' && store.operator === 'delete' && store.operand === node;
     if (!statement || !(isAssigned || isDeleted)) return `${name} is part of a larger expression`;
-    if (isAssigned && !isHarmless(body, store.value)) return `working out ${name} may have effects or revert`;
+    if (isAssigned && !isHarmless(footprintOf(body, store.value)))
+      return `working out ${name} may have effects or revert`;
     edits.push(removeStatement(body, statement));
   }
   return { summary: `Remove ${name}, which nothing reads`, edits };
