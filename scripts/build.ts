@@ -31,7 +31,9 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
-  external: Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)),
+  external: Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }).filter(
+    (name) => !BUNDLED.includes(name),
+  ),
   // Bundled CommonJS packages still call `require` for Node's own modules.
   banner: { js: 'const require = (name) => process.getBuiltinModule(name);' },
 });

@@ -9,9 +9,10 @@ export { CONFIDENCES, RESULT_VERSION, SECURITY_CLASSES, SEVERITIES } from './cor
 export { type CheckOptions, check } from './engine/check.ts';
 export { checkAddress } from './engine/check-address.ts';
 export { type AnalysisOptions, checkRecord } from './engine/check-record.ts';
+export type { DeepOptions } from './engine/deep.ts';
 export { type FetchOptions, type FetchSummary, fetchCorpus } from './engine/fetch/fetch.ts';
 export { type GraphOptions, graph } from './engine/graph.ts';
-export { optimize, profile } from './engine/lazy.ts';
+export { checkDeep, checkRecordDeep, optimize, profile } from './engine/lazy.ts';
 export type { MeasureOptions, MeasureSummary } from './engine/measure.ts';
 export { measure } from './engine/measure.ts';
 export type { OptimizeOptions } from './engine/optimize.ts';

@@ -4,10 +4,11 @@ import { countBySeverity } from '../engine/results.ts';
 import { type AddressFlags, addressOptions, withAddressFlags } from './address-flags.ts';
 import type * as CheckBundle from './check-bundle.ts';
 import { FORMATS, type OutputFlags, writeBaseline, writeReports } from './check-output.ts';
+import { type DeepFlags, deepOptions, withDeepFlags } from './deep-flags.ts';
 import { exitStatus } from './exit-status.ts';
 import { type AnalysisFlags, analysisOptions, repeated, withAnalysisFlags } from './options.ts';
 
-interface CheckFlags extends AnalysisFlags, AddressFlags, OutputFlags {
+interface CheckFlags extends AnalysisFlags, AddressFlags, DeepFlags, OutputFlags {
   contract?: string;
   suppress: boolean;
   config?: string;
@@ -41,9 +42,8 @@ export function checkCommand(): Command {
     .option('--baseline <file>', 'report only the findings that this file does not accept')
     .option('--no-baseline', 'ignore the baseline that the configuration names')
     .option('--write-baseline <file>', 'accept all present findings')
-    .option('--no-suppress', "ignore the project's suppression comments and configuration")
-    .option('--offline', 'never use the network');
-  return withAddressFlags(withAnalysisFlags(command)).action(run);
+    .option('--no-suppress', "ignore the project's suppression comments and configuration");
+  return withAddressFlags(withDeepFlags(withAnalysisFlags(command))).action(run);
 }
 
 /** Users' rules import the library, so they run on the engine that shares its modules. */
@@ -63,11 +63,14 @@ async function loadEngine({ rules }: CheckFlags): Promise<typeof CheckBundle & P
 
 async function run(targets: string[], flags: CheckFlags, command: Command): Promise<void> {
   const { contract, suppress, config, exclude, only, skip } = flags;
+  const deep = deepOptions(flags);
   const addresses = await addressOptions(targets, flags);
   const { checkWithSources, formatText, rules } = await loadEngine(flags);
   const baseline = flags.writeBaseline === undefined ? flags.baseline : false;
   const options = { ...analysisOptions(flags), contract, suppress, config, baseline, exclude, only, skip, rules };
-  const checked = checkWithSources(targets, { ...options, ...addresses });
+  const checked = deep
+    ? await (await import('../engine/deep.ts')).deepCheckWithSources(targets, { ...options, ...addresses, ...deep })
+    : checkWithSources(targets, { ...options, ...addresses });
   const isFailOnGiven = command.getOptionValueSource('failOn') !== 'default';
   const failOn = isFailOnGiven ? flags.failOn : checked.failOn;
 

@@ -1,8 +1,9 @@
 import { Command } from 'commander';
+import { type DeepFlags, deepOptions, withDeepFlags } from './deep-flags.ts';
 import { exitStatus } from './exit-status.ts';
 import { type AnalysisFlags, analysisOptions, positiveInteger, withAnalysisFlags } from './options.ts';
 
-interface ScanFlags extends AnalysisFlags {
+interface ScanFlags extends AnalysisFlags, DeepFlags {
   out?: string;
   threads?: number;
 }
@@ -13,7 +14,7 @@ export function scanCommand(): Command {
     .argument('<file...>', '.jsonl, .jsonl.gz or .jsonl.br files')
     .option('--out <file>', 'write the results to a file')
     .option('--threads <count>', 'worker threads (default: one for each core)', positiveInteger);
-  return withAnalysisFlags(command).action(run);
+  return withDeepFlags(withAnalysisFlags(command)).action(run);
 }
 
 async function run(files: string[], flags: ScanFlags): Promise<void> {
@@ -29,6 +30,7 @@ async function run(files: string[], flags: ScanFlags): Promise<void> {
     ...analysisOptions(flags),
     out: flags.out ?? process.stdout,
     threads: flags.threads,
+    deep: deepOptions(flags),
     ruleModules: flags.rules,
     onProgress: ({ share, records }) => bar?.update(share, { records }),
   }).finally(() => bar?.stop());

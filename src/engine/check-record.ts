@@ -4,7 +4,7 @@ import { type CorpusRecord, validateRecord } from '../project/corpus-record.ts';
 import { loadRecordSources } from '../project/record.ts';
 import type { Program } from '../project/targets.ts';
 import type { Rule } from '../rules/rule.ts';
-import { analyse } from './analyse.ts';
+import { type AnalysisInput, analyse } from './analyse.ts';
 import { failedResult } from './results.ts';
 
 export interface AnalysisOptions {
@@ -17,7 +17,10 @@ export interface AnalysisOptions {
 }
 
 /** Analyses one program, and turns a fault of ours into a problem so that other programs go on. */
-export function checkProgram(program: Program, { models = true, info = false, rules }: AnalysisOptions): CheckResult {
+export function checkProgram(
+  program: AnalysisInput,
+  { models = true, info = false, rules }: AnalysisOptions,
+): CheckResult {
   try {
     return analyse(program, { models, info, rules });
   } catch (error) {
@@ -28,12 +31,15 @@ export function checkProgram(program: Program, { models = true, info = false, ru
 
 /** Checks sources or bytecode held in memory. It never reads a path in the record; a malformed record fails. */
 export function checkRecord(record: Partial<CorpusRecord>, options: AnalysisOptions = {}): CheckResult {
+  const program = loadRecord(record);
+  return 'status' in program ? program : checkProgram(program, options);
+}
+
+/** A malformed record gives its failed result. */
+export function loadRecord(record: Partial<CorpusRecord>): Program | CheckResult {
   try {
     const valid = validateRecord(record);
-    return checkProgram(
-      { sources: loadRecordSources(valid), contract: valid.contract, runtime: valid.runtime },
-      options,
-    );
+    return { sources: loadRecordSources(valid), contract: valid.contract, runtime: valid.runtime };
   } catch (error) {
     return failedResult([{ kind: error instanceof InputError ? 'input' : 'internal', message: describeError(error) }]);
   }

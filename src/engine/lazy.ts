@@ -1,5 +1,10 @@
 import type { OptimizeResult } from '../core/optimize-result.ts';
 import type { ProfileResult } from '../core/profile-result.ts';
+import type { CheckResult } from '../core/result.ts';
+import type { CorpusRecord } from '../project/corpus-record.ts';
+import type { CheckOptions } from './check.ts';
+import type { AnalysisOptions } from './check-record.ts';
+import type { DeepOptions } from './deep.ts';
 import type { OptimizeOptions } from './optimize.ts';
 import type { ProfileOptions } from './profile.ts';
 
@@ -24,4 +29,22 @@ export async function optimize(
 ): Promise<OptimizeResult> {
   const { optimizeTargets } = await import('./optimize.ts');
   return optimizeTargets(targets, options);
+}
+
+/** As `check`, and then reproduces findings on a local EVM and removes those that cannot happen. */
+export async function checkDeep(
+  targets: string | readonly string[] = '.',
+  options: CheckOptions & DeepOptions = {},
+): Promise<CheckResult> {
+  const { deepCheckWithSources } = await import('./deep.ts');
+  return (await deepCheckWithSources(targets, options)).result;
+}
+
+/** As `checkDeep`, for sources held in memory. */
+export async function checkRecordDeep(
+  record: Partial<CorpusRecord>,
+  options: AnalysisOptions & DeepOptions = {},
+): Promise<CheckResult> {
+  const { deepCheckOfRecord } = await import('./deep.ts');
+  return deepCheckOfRecord(record, options);
 }

@@ -8,6 +8,7 @@ export function failedResult(problems: Problem[]): CheckResult {
 export function mergeResults(results: readonly CheckResult[]): CheckResult {
   const [first = failedResult([])] = results;
   if (results.length <= 1) return first;
+  const deeps = results.flatMap(({ deep }) => deep ?? []);
   return {
     version: RESULT_VERSION,
     status: results.every(({ status }) => status === first.status) ? first.status : 'partial',
@@ -18,6 +19,14 @@ export function mergeResults(results: readonly CheckResult[]): CheckResult {
       (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
     ),
     contracts: distinct(results.flatMap(({ contracts }) => contracts)),
+    ...(deeps[0] && {
+      deep: {
+        seed: deeps[0].seed,
+        refuted: distinct(deeps.flatMap(({ refuted }) => refuted)),
+        assertions: distinct(deeps.flatMap(({ assertions }) => assertions)),
+        skipped: distinct(deeps.flatMap(({ skipped }) => skipped)),
+      },
+    }),
   };
 }
 

@@ -6,6 +6,7 @@ import { describeError, InputError } from '../core/errors.ts';
 import { type CheckResult, SEVERITIES } from '../core/result.ts';
 import { readRecordLines } from '../project/corpus.ts';
 import type { AnalysisOptions } from './check-record.ts';
+import type { DeepOptions } from './deep.ts';
 import { refuseToOverwrite } from './output-file.ts';
 import { countBySeverity, failedResult, type SeverityCounts } from './results.ts';
 import { recoverId, type ScanItem, type ScanLine, toScanLine } from './scan-line.ts';
@@ -17,6 +18,8 @@ export interface ScanOptions extends Omit<AnalysisOptions, 'rules'> {
   threads?: number;
   /** Modules with rules to run beside the built-in ones. Each thread loads them. */
   ruleModules?: readonly string[];
+  /** Makes each check a deep one. Each record's tests go into a folder of its own. */
+  deep?: DeepOptions;
   onProgress?: (progress: ScanProgress) => void;
 }
 
@@ -40,8 +43,8 @@ const BATCH_RECORDS = 32;
  * A broken record fails alone. Rejects, before anything is written, if an input is missing or is the output.
  */
 export async function scan(files: readonly string[], options: ScanOptions): Promise<ScanSummary> {
-  const { out, models, info, ruleModules = [], onProgress } = options;
-  const { batches, threads, share } = openCorpus(files, options, BATCH_RECORDS);
+  const { out, models, info, ruleModules = [], deep, onProgress } = options;
+  const { batches, threads, share } = openCorpus(files, options, deep ? 1 : BATCH_RECORDS);
 
   // A faulty module would otherwise fail every record.
   if (ruleModules.length > 0) await (await import('../rules/load.ts')).loadRules(ruleModules);
@@ -49,7 +52,7 @@ export async function scan(files: readonly string[], options: ScanOptions): Prom
   const { mapInOrder } = await import('./ordered-pool.ts');
   const outputs = mapInOrder<ScanItem, ScanLine>(batches, {
     worker: new URL('./scan-worker.js', import.meta.url),
-    options: { models, info, ruleModules },
+    options: { models, info, ruleModules, deep },
     threads,
     heapMebibytes: 4096,
     onCrash(item, error) {

@@ -10,6 +10,7 @@ import {
 } from '../core/result.ts';
 import type { SourceFile } from '../core/source-file.ts';
 import { countBySeverity, type SeverityCounts } from '../engine/results.ts';
+import { assertionBlocks, evidenceLines, refutedBlocks } from './deep-text.ts';
 import { excerpt } from './excerpt.ts';
 import { gasLines } from './gas-text.ts';
 import { columns, printable } from './printable.ts';
@@ -33,13 +34,17 @@ export function formatText(result: CheckResult, sources: ReadonlyMap<string, Sou
   const section = (title: string, blocks: string[]) =>
     blocks.some(Boolean) ? [colours.bold(colours.underline(title)), ...blocks] : [];
 
+  const { deep } = result;
   const blocks = [
     ...section('Security', findings('high', 'medium', 'low')),
     ...section('Gas hot spots', findings('gas')),
     ...section('Notes', findings('info')),
+    ...section('Refuted', deep ? refutedBlocks(deep, colours) : []),
+    ...section('Assertions', deep ? assertionBlocks(deep, colours) : []),
     ...section('Contracts', [contractLines(result.contracts, sources, colours).join('\n')]),
     ...section('Problems', [result.problems.map((problem) => problemLine(problem, colours)).join('\n')]),
     ...section('Warnings', [(result.warnings ?? []).map((warning) => `  ${placedText(warning)}`).join('\n')]),
+    ...section('Not tried', [(deep?.skipped ?? []).map((note) => `  ${printable(note)}`).join('\n')]),
     ...(result.findings.length > 0 ? [colours.dim(RULE_HINT)] : []),
     summary(result, colours),
   ];
@@ -107,6 +112,7 @@ function findingLines(finding: Finding, sources: ReadonlyMap<string, SourceFile>
       const branch = index === finding.trace.length - 1 ? '└' : '├';
       return `${dim(`${' '.repeat(gutter)} ${branch} ${padded(place(step), placeWidth)}`)}  ${printable(step.message)}`;
     }),
+    ...(finding.evidence ? evidenceLines(finding.evidence, colours) : []),
   ];
 }
 
@@ -176,6 +182,11 @@ export function suppressedText({ suppressed }: CheckResult): string {
   return parts.length > 0 ? `Suppressed: ${parts.join(', ')}.` : '';
 }
 
+function deepText({ deep, findings }: CheckResult): string {
+  const confirmed = findings.filter(({ evidence }) => evidence).length;
+  return deep ? `${confirmed} confirmed; ${deep.refuted.length} more refuted. ` : '';
+}
+
 function summary(result: CheckResult, colours: Colours): string {
   const warn = (text: string) => colours.bold(colours.red(text));
   if (result.status === 'failed') return warn('Nothing could be analysed.');
@@ -183,7 +194,7 @@ function summary(result: CheckResult, colours: Colours): string {
     counted(result.contracts.length, 'contract') +
     (result.files.length > 0 ? ` in ${counted(result.files.length, 'file')}` : '');
   const line =
-    `Checked ${scope}: ${formatCounts(countBySeverity(result), colours)}. ${suppressedText(result)}`.trimEnd();
+    `Checked ${scope}: ${formatCounts(countBySeverity(result), colours)}. ${deepText(result)}${suppressedText(result)}`.trimEnd();
   if (result.status === 'ok') return line;
   return `${line}\n${warn(`Incomplete: ${counted(result.problems.length, 'problem')} kept some code from being analysed.`)}`;
 }

@@ -16,7 +16,17 @@ const TWO_PROJECTS = {
 test('the exports', () => {
   expect(Object.keys(library).sort()).toEqual([
     ...['CONFIDENCES', 'InputError', 'LIMITS', 'RESULT_VERSION', 'SECURITY_CLASSES', 'SEVERITIES', 'Source'],
-    ...['check', 'checkAddress', 'checkRecord', 'defineRule', 'fetchCorpus', 'graph', 'guardOf'],
+    ...[
+      'check',
+      'checkAddress',
+      'checkDeep',
+      'checkRecord',
+      'checkRecordDeep',
+      'defineRule',
+      'fetchCorpus',
+      'graph',
+      'guardOf',
+    ],
     ...['loadRules', 'locate', 'locateUse', 'measure', 'nameLocation', 'optimize', 'pathTo'],
     ...['profile', 'quote', 'scan', 'stepAt', 'walk'],
   ]);

@@ -8,7 +8,7 @@ import { librariesOf, libraryAddress, link } from './link.ts';
 import { changesOf, dataGas, fingerprintOf, framesOf, isCreation, outcomeOf, ranOutOfGas } from './outcome.ts';
 
 /** Where ERC-1967 keeps a proxy's implementation. */
-const IMPLEMENTATION_SLOT = 0x360894a13ba1a3210667c828492db98dca3e2076cc3735a920a3ca505d382bbcn;
+export const IMPLEMENTATION_SLOT = 0x360894a13ba1a3210667c828492db98dca3e2076cc3735a920a3ca505d382bbcn;
 
 /** What each kind of request adds to `work`. The unit is about a microsecond. */
 const WORK = { request: 150, run: 350, call: 20, gas: 1 / 400, step: 2, stepWithStack: 7 };

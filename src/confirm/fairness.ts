@@ -1,0 +1,71 @@
+import type { Hex } from 'ox/Hex';
+import { bitsOf } from '../analysis/algebra.ts';
+import type { Cell } from '../analysis/cell.ts';
+import type { ContractAnalysis } from '../analysis/contract.ts';
+import { Source } from '../analysis/term.ts';
+import { ACCOUNTS, CONTRACT, STAND_INS, toAddress } from '../chain/evm/accounts.ts';
+import type { CallFrame } from '../chain/evm/chain.ts';
+import type { Search } from '../chain/search/search.ts';
+import { wordAt } from '../chain/solving/shadow.ts';
+import type { Transaction } from '../chain/workload.ts';
+import { isStrangers, type Move } from './moves.ts';
+import { framesUnder } from './run.ts';
+import type { Stage } from './stage.ts';
+import { AGENT, STRANGERS } from './stranger.ts';
+
+/** The storage that says who is in charge. */
+export function authoritiesOf({ entries, access }: ContractAnalysis): Set<Cell> {
+  const guards = entries.flatMap((trace) => access.guardsOf(trace));
+  return new Set(
+    guards.flatMap((guard) => (guard.kind === 'identity' || access.isPrivilege(guard) ? guard.cells : [])),
+  );
+}
+
+export const namesStranger = (data: string) => STRANGERS.some((account) => data.includes(account.slice(2)));
+
+/** No contract is made to send, and no stand-in to lie. What the stranger's own contract answers is the stranger's choice. */
+export function isPossible({ world }: Search, { from, install = [] }: Transaction): boolean {
+  return (
+    from !== CONTRACT &&
+    !STAND_INS.includes(from) &&
+    install.every(({ address, code }) => (code === world.code ? !STRANGERS.includes(address) : address === AGENT))
+  );
+}
+
+/**
+ * Whether an honest account's call leaves the stranger a stranger. A harm that needed the owner to appoint the stranger,
+ * or to point the contract at the stranger's code, is none. With `allowsGifts` it may still credit the stranger.
+ */
+export function isImpartial(
+  { contract, entries }: Search,
+  { from, data, signature }: Transaction,
+  allowsGifts: boolean,
+): boolean {
+  if (STRANGERS.includes(from) || !namesStranger(data)) return true;
+  const trace = entries.find((entry) => entry.signature === signature)?.trace;
+  const authorities = [...contract.once(authoritiesOf)];
+  if (!allowsGifts || !trace) return false;
+  return trace.writes.every(
+    ({ cell, value }) =>
+      !authorities.some((authority) => authority.overlaps(cell)) &&
+      (cell.keyed || bitsOf(value.type) !== 160 || (value.sources & Source.Argument) === 0),
+  );
+}
+
+export async function recoveriesIn(stage: Stage, moves: readonly Move[]): Promise<CallFrame[]> {
+  return framesUnder(await stage.frame(moves)).filter(({ to }) => to === toAddress(1n));
+}
+
+/** What the last move asked `ecrecover`, if an honest account had signed it. */
+export async function honestSignatureIn(stage: Stage, moves: readonly Move[]): Promise<Hex | undefined> {
+  const recoveries = await recoveriesIn(stage, moves);
+  return recoveries.find(({ output = '0x' }) => ACCOUNTS.includes(toAddress(wordAt(output, 0))))?.input;
+}
+
+/** Whether the stranger acts on an honest account's signature, which is that account's consent. */
+export async function hasConsent(stage: Stage, moves: readonly Move[]): Promise<boolean> {
+  for (const [at, move] of moves.entries())
+    if (move.kind === 'call' && isStrangers(move) && (await honestSignatureIn(stage, moves.slice(0, at + 1))))
+      return true;
+  return false;
+}

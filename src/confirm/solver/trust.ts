@@ -1,0 +1,145 @@
+import type { Event, Frame, LoopEvent, ReadEvent } from '../../analysis/events.ts';
+import type { Point } from '../../analysis/point.ts';
+import type { Program } from '../../analysis/program.ts';
+import { Source, type Term } from '../../analysis/term.ts';
+import type { Trace } from '../../analysis/trace.ts';
+import { once } from '../../core/once.ts';
+import type { Instruction, IrFunction } from '../../ir/instructions.ts';
+import { isStorageReference } from '../../semantics/semantics.ts';
+import { walk } from '../../syntax/walk.ts';
+
+const ALWAYS = Number.POSITIVE_INFINITY;
+const NEVER = -1;
+/** Operations whose value depends on nothing but their operands. */
+const FUNCTIONS = /^(\W+|negate|cast|keccak256|sha256|ecrecover|calculated|abi\.encode\w*)$/;
+/** Past this, comparing each read with each write would be slow, and the solver would run out of steps anyway. */
+const MOST_EVENTS = 3000;
+
+function outermostLoop(loop: LoopEvent | undefined): LoopEvent | undefined {
+  return loop?.loop ? outermostLoop(loop.loop) : loop;
+}
+
+function isMemoryStore({ opcode, operands: [place] }: Instruction): boolean {
+  const whole = opcode === 'store' && place?.opcode !== 'variable' ? place?.operands[0] : undefined;
+  return whole !== undefined && whole.type.kind !== 'mapping' && !isStorageReference(whole.type);
+}
+
+/** Whether it has assembly, changes memory in place or moves a reference in a loop. */
+function isLooselyTraced({ owner, instructions, blocks }: IrFunction): boolean {
+  let hasAssembly = false;
+  if (owner.kind === 'FunctionDefinition' && owner.body) {
+    walk(owner.body, (node) => {
+      hasAssembly ||= node.kind === 'Assembly';
+    });
+  }
+  const movesReference = blocks.some(({ loop }) =>
+    loop?.phis.some(({ type }) => 'location' in type || type.kind === 'mapping' || type.kind === 'unknown'),
+  );
+  return hasAssembly || movesReference || instructions.some(isMemoryStore);
+}
+
+function mayRecur(frame: Frame, { instructions }: IrFunction): boolean {
+  const callers = new Set<string>();
+  for (let outer: Frame | undefined = frame; outer; outer = outer.parent) callers.add(outer.name);
+  return instructions.some(
+    ({ opcode, callee }) =>
+      opcode === 'invoke' &&
+      (!callee || !('definition' in callee) || (callee.lookup !== 'super' && callers.has(callee.definition.name))),
+  );
+}
+
+function disturbs(event: Event, { cell }: ReadEvent): boolean {
+  if (event.kind === 'write') return !event.cell.variable || !cell.variable || event.cell.overlaps(cell);
+  return event.kind === 'call' && event.form !== 'staticcall';
+}
+
+/**
+ * How far the terms of a trace can be taken at their word. Traces serve rules, and so guess: two keys differ, storage
+ * outlasts a call, memory is not shared. A proof may rest on none of that.
+ */
+export class Trust {
+  /** Nothing is believed of the points from this index on. */
+  private horizon = ALWAYS;
+  /** The index of the first event at which a term may stand for more than one value. */
+  private readonly doubts = new Map<Term, number>();
+  private readonly limits = new Map<Term, number>();
+
+  constructor(
+    private readonly trace: Trace,
+    { lowering }: Program,
+  ) {
+    if (trace.damaged || trace.originals.size > 0 || trace.events.length > MOST_EVENTS) {
+      this.horizon = 0;
+      return;
+    }
+    for (const frame of trace.frames) {
+      const { parts } = lowering.of(frame.owner);
+      if (parts.some((code) => once(code, isLooselyTraced) || mayRecur(frame, code))) this.stopAt(frame);
+    }
+    for (const frame of trace.calculations)
+      if (frame.arguments.some(({ type }) => 'location' in type)) this.stopAt(frame);
+    for (const event of trace.unknowns) this.stopAt(event);
+    this.judgeReads();
+  }
+
+  believes(point: Point): boolean {
+    return point.index < this.horizon;
+  }
+
+  /** Whether every use of `term` up to the event at `index` means the same value. */
+  isSteady(term: Term, index: number): boolean {
+    return index < this.limitOf(term);
+  }
+
+  private stopAt({ point, loop }: Pick<Frame, 'point' | 'loop'>): void {
+    this.horizon = Math.min(this.horizon, (outermostLoop(loop)?.point ?? point)?.index ?? 0);
+  }
+
+  private judgeReads(): void {
+    const { reads, writes, calls } = this.trace;
+    const effects = [...writes, ...calls].sort((first, second) => first.index - second.index);
+    const epochs = new Map<Term, Event | undefined>();
+    const forwarded: ReadEvent[] = [];
+    for (const read of reads) {
+      const { place, value } = read;
+      const disturbances = effects.filter((event) => disturbs(event, read));
+      const last = disturbances.findLast(({ index }) => index < read.index);
+      const loop = outermostLoop(read.loop);
+      if ('location' in place.type) {
+        // The parts of a copy are loads that no event tells of.
+        for (const event of disturbances) this.stopAt(event);
+      } else if (value.kind !== 'load' || value.left !== place) {
+        if (last?.kind === 'write' && last.place === place && last.value === value) forwarded.push(read);
+        else this.stopAt(read);
+      } else if (loop && disturbances.some((event) => outermostLoop(event.loop) === loop))
+        this.doubt(value, loop.index);
+      else if (!epochs.has(value)) epochs.set(value, last);
+      else if (epochs.get(value) !== last) this.doubt(value, read.index);
+    }
+    for (const read of forwarded) if (!this.isSteady(read.place, read.index)) this.stopAt(read);
+  }
+
+  private doubt(term: Term, index: number): void {
+    this.doubts.set(term, Math.min(index, this.doubts.get(term) ?? ALWAYS));
+  }
+
+  private limitOf(term: Term): number {
+    let limit = this.limits.get(term);
+    if (limit === undefined) {
+      limit = Math.min(this.doubts.get(term) ?? ALWAYS, this.limitByKind(term));
+      this.limits.set(term, limit);
+    }
+    return limit;
+  }
+
+  private limitByKind(term: Term): number {
+    const { kind, name, operands, cell } = term;
+    if (kind === 'unknown' || kind === 'object') return NEVER;
+    // A term that equals no other is one value, whatever it was worked out from.
+    if (term.born === term.id) return ALWAYS;
+    if (kind === 'environment') return term.sources & Source.Varying ? NEVER : ALWAYS;
+    if (kind === 'operation' && !FUNCTIONS.test(name)) return NEVER;
+    if (cell?.immutable && this.trace.exposure !== 'entry') return NEVER;
+    return Math.min(...operands.map((operand) => this.limitOf(operand)));
+  }
+}

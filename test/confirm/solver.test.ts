@@ -1,0 +1,118 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { judgeAssertion } from '../../src/confirm/solver/questions.ts';
+import { loadSolver } from '../../src/confirm/solver/z3.ts';
+import { programOf } from '../support/program.ts';
+
+const solver = await loadSolver();
+
+/** What the solver says of the one `assert` in `f`. */
+async function verdictOn(members) {
+  const contract = programOf(`contract C { ${members} }`).contracts[0];
+  const trace = contract.entries.find(({ name }) => name === 'f');
+  const sites = trace.conditions.filter(({ form }) => form === 'assert').map((event) => ({ contract, trace, event }));
+  expect(sites.length).toBeGreaterThan(0);
+  return await judgeAssertion(solver, sites);
+}
+
+test.each([
+  [
+    'a chain of checks',
+    'function f(uint a, uint b, uint c) public { require(a < b); require(b < c); assert(a + 2 <= c); }',
+  ],
+  ['checked arithmetic', 'function f(uint a, uint b) public { uint c = a - b; assert(c <= a); }'],
+  ['a merge of branches', 'function f(uint a) public { uint b = a > 9 ? 9 : a; assert(b < 10); }'],
+  ['signed numbers', 'function f(int8 a) public { require(a < -3); assert(a < 0); }'],
+  ['storage after a call', 'uint x; function f(address a) public { a.call(""); require(x > 5); assert(x > 4); }'],
+  ['the condition of a loop', 'function f(uint n) public { for (uint i; i < n; i++) assert(n > 0); }'],
+])('proves an assertion from %s', async (_, members) => {
+  expect((await verdictOn(members)).kind).toBe('impossible');
+});
+
+test.each([
+  [
+    'two keys that may be equal',
+    'mapping(address => uint) m; function f(address a, address b) public { require(m[a] > 5); m[b] = 0; assert(m[a] > 4); }',
+  ],
+  [
+    'a stored value under a key that may be equal',
+    'mapping(address => uint) m; function f(address a, address b, uint v) public { require(v > 5); m[a] = v; m[b] = 0; assert(m[a] > 4); }',
+  ],
+  ['a call that may come back', 'uint x; function f(address a) public { require(x > 5); a.call(""); assert(x > 4); }'],
+  [
+    'a later iteration',
+    'uint x; function f(uint n) public { require(x > 5); for (uint i; i < n; i++) { assert(x > 4); x--; } }',
+  ],
+  [
+    'a local that a loop changes',
+    'function f(uint n) public { uint s; for (uint i; i < n; i++) s += 2; assert(s < 9); }',
+  ],
+  [
+    'a changed element in memory',
+    'function f(uint[] memory v) public { require(v[0] > 5); v[0] = 0; assert(v[0] > 4); }',
+  ],
+  [
+    'a field that a loop changes',
+    'struct S { uint x; } function f(uint a) public { require(a > 5); S memory s = S(a); for (uint i; i < 9; i++) { assert(s.x > 4); s.x = 0; } }',
+  ],
+  [
+    'a copy made before a write',
+    'struct S { uint x; } S s; function f(address a) public { S memory old = s; a.call(""); require(s.x > 5); assert(old.x > 4); }',
+  ],
+  [
+    'recursion',
+    'uint x; function g(uint n) internal { if (n == 0) { x = 0; return; } require(x > 5); g(n - 1); assert(x > 4); } function f(uint n) public { g(n); }',
+  ],
+  ['assembly', 'uint x; function f(uint s) public { require(x > 5); assembly { sstore(s, 0) } assert(x > 4); }'],
+  [
+    'a balance that a payment changes',
+    'function f(address payable a) public { for (uint i; i < 2; i++) { require(address(this).balance > 5); a.transfer(5); assert(address(this).balance > 4); } }',
+  ],
+  ['unchecked arithmetic', 'function f(uint a, uint b) public { unchecked { assert(a - b <= a); } }'],
+  ['widened bytes', 'function f(bytes4 a) public { assert(uint(bytes32(a)) < 2 ** 32); }'],
+])('proves nothing past %s', async (_, members) => {
+  expect((await verdictOn(members)).kind).toBe('possible');
+});
+
+test('gives the arguments that break an assertion', async () => {
+  const { seed } = await verdictOn('function f(uint a) public { require(a > 7); assert(a / 3 != 123456789); }');
+  expect([...seed.inputs.values()][0] / 3n).toBe(123456789n);
+});
+
+test('agrees with trying every pair of bytes', async () => {
+  const operators = {
+    '+': (a, b) => a + b,
+    '-': (a, b) => a - b,
+    '*': (a, b) => a * b,
+    '/': (a, b) => Math.floor(a / b),
+    '%': (a, b) => a % b,
+  };
+  const side = fc.oneof(
+    fc.record({ left: fc.constant('a'), operator: fc.constantFrom('+', '-'), right: fc.constant('b') }),
+    fc.record({
+      left: fc.constantFrom('a', 'b'),
+      operator: fc.constantFrom(...Object.keys(operators)),
+      right: fc.integer({ min: 2, max: 255 }),
+    }),
+  );
+  const text = ([one, other]) =>
+    [one, other].map(({ left, operator, right }) => `(${left} ${operator} ${right})`).join(' <= ');
+  const value = ({ left, operator, right }, inputs) => operators[operator](inputs[left], inputs[right] ?? right) & 255;
+  const holds = ([one, other], inputs) => value(one, inputs) <= value(other, inputs);
+  const comparison = fc.tuple(side, side).filter(([one, other]) => JSON.stringify(one) !== JSON.stringify(other));
+  const seen = new Set();
+  await fc.assert(
+    fc.asyncProperty(comparison, comparison, fc.nat(40), async (given, claimed, most) => {
+      let canFail = false;
+      for (let a = 0; a <= most; a++)
+        for (let b = 0; b < 256; b++) canFail ||= holds(given, { a, b }) && !holds(claimed, { a, b });
+      const { kind } = await verdictOn(
+        `function f(uint8 a, uint8 b) public { unchecked { require(a <= ${most} && ${text(given)}); assert(${text(claimed)}); } }`,
+      );
+      seen.add(kind);
+      expect([canFail ? 'possible' : 'impossible', 'unknown']).toContain(kind);
+    }),
+    { seed: 7, numRuns: 25 },
+  );
+  expect([...seen]).toEqual(expect.arrayContaining(['possible', 'impossible']));
+});
