@@ -17,6 +17,8 @@ export interface ExamineOptions {
   seed: number;
   hardfork: Hardfork;
   wantsTests: boolean;
+  /** Whether the compiler took every contract. If not, our reading of them is unchecked, and proves nothing. */
+  isCompiled: boolean;
   /** Called only if there is something to ask. It gives undefined where Z3 is not installed. */
   loadSolver(): Promise<Solver | undefined>;
 }
@@ -31,7 +33,9 @@ export interface Examination {
 }
 
 const NO_SOLVER =
-  'Z3 (the optional package z3-solver) is not installed, so no finding was refuted, no assertion was proved, and no search was seeded.';
+  'Z3 (the optional package z3-solver) is not installed';
+const NOT_COMPILED = 'Some contracts could not be compiled';
+const WITHOUT_SOLVER = 'no finding was refuted, no assertion was proved, and no search was seeded';
 
 const placeOf = ({ unit: { file }, span }: Location) => ({ file: file.path, line: file.position(span.start).line });
 
@@ -57,8 +61,8 @@ export async function examine(
         : placeOf(subject.sites[0].event);
     let verdict: Verdict = { kind: 'unknown' };
     try {
-      const solver = await options.loadSolver();
-      if (!solver) result.skipped = [NO_SOLVER];
+      const solver = options.isCompiled ? await options.loadSolver() : undefined;
+ if (!solver) result.skipped = [`${options.isCompiled ? NO_SOLVER : NOT_COMPILED}, so ${WITHOUT_SOLVER}.`];
       else
         verdict = await ('finding' in subject ? judgeFinding(solver, subject) : judgeAssertion(solver, subject.sites));
     } catch (error) {

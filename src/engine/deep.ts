@@ -107,7 +107,7 @@ async function examineProgram(
     program,
     inSource,
     new Map([...builds].filter(([contract]) => toRun.includes(contract))),
-    { seed, hardfork, wantsTests: options.emitTests !== undefined, loadSolver },
+    { seed, hardfork, wantsTests: options.emitTests !== undefined, isCompiled: problems.length === 0, loadSolver },
   );
   if (inSource.length < result.findings.length) skipped.push('Findings in bytecode without source were not run.');
 
