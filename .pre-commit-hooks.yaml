@@ -2,7 +2,8 @@
 - id: solassay
   name: solassay
   description: Find what can be exploited and what wastes gas in Solidity
-  entry: solassay check --no-models
-  language: node
+  entry: scripts/from-checkout.sh check --no-models
+  # `node` would install the clone globally, and npm then leaves out the tools that build it.
+  language: script
   files: (\.sol|(^|/)solassay\.(toml|json))$
   pass_filenames: false

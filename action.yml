@@ -38,16 +38,6 @@ outputs:
 runs:
   using: composite
   steps:
-    # In the action's own folder, so that the checked project's .npmrc has no say.
-    - name: Build Solassay
-      shell: bash
-      run: |
-        cd "$GITHUB_ACTION_PATH"
-        if [ ! -f dist/solassay.js ]; then
-          npm ci --include=dev --ignore-scripts --no-audit --no-fund
-          npm run build
-        fi
-
     # Inputs arrive as variables, so that the shell never runs their text.
     - name: Check
       id: check
@@ -69,7 +59,7 @@ runs:
         token=$(node -p 'crypto.randomUUID()')
         echo "::stop-commands::$token"
         status=0
-        node "$GITHUB_ACTION_PATH/dist/solassay.js" check "${flags[@]}" "${more[@]}" -- "$TARGET" 2>&1 || status=$?
+        sh "$GITHUB_ACTION_PATH/scripts/from-checkout.sh" check "${flags[@]}" "${more[@]}" -- "$TARGET" 2>&1 || status=$?
         echo "::$token::"
 
         echo "status=$status" >> "$GITHUB_OUTPUT"

@@ -5,7 +5,6 @@ import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { folderWith } from '../project/folder.ts';
 import { flawed } from '../triage/support.ts';
-import { solassay } from './run.ts';
 
 const actionText = readFileSync('action.yml', 'utf8');
 const action = parse(actionText);
@@ -46,15 +45,15 @@ function runAction(cwd, given) {
 
 test('the action writes its reports, and only then fails', () => {
   const { statuses, outputs, summary } = runAction(folderWith({ 'my src/A.sol': flawed() }), { target: 'my src' });
-  expect(statuses).toEqual([0, 0, 1]);
+  expect(statuses).toEqual([0, 1]);
   expect(JSON.parse(readFileSync(outputs.sarif, 'utf8')).runs[0].results).not.toEqual([]);
   expect(readFileSync(summary, 'utf8')).toContain('https://git.example/a/b/blob/c0de/my%20src/A.sol#L3');
 });
 
 test('its inputs reach the command, and never the shell', () => {
   const cwd = folderWith({ 'A.sol': flawed(), 'B.sol': 'contract {' });
-  expect(runAction(cwd, { 'fail-on': 'none', args: '--no-models\n--exclude B*' }).statuses).toEqual([0, 0, 0]);
-  expect(runAction(cwd, { target: '$(touch ran)', args: '--wrong' }).statuses).toEqual([0, 0, 2]);
+  expect(runAction(cwd, { 'fail-on': 'none', args: '--no-models\n--exclude B*' }).statuses).toEqual([0, 0]);
+  expect(runAction(cwd, { target: '$(touch ran)', args: '--wrong' }).statuses).toEqual([0, 2]);
   expect(existsSync(join(cwd, 'ran'))).toBe(false);
 });
 
@@ -86,5 +85,6 @@ test("the pre-commit hook's command fails on a flaw", () => {
     true,
     false,
   ]);
-  expect(solassay(entry.split(' ').slice(1), folderWith({ 'A.sol': flawed() })).status).toBe(1);
+  const [script, ...args] = entry.split(' ');
+  expect(spawnSync(resolve(script), args, { cwd: folderWith({ 'A.sol': flawed() }) }).status).toBe(1);
 });
