@@ -7,8 +7,8 @@ import type { Replay, Workload } from './workload.ts';
 
 export interface ReplayOptions {
   hardfork?: Hardfork;
-  /** Fills `Outcome.frames`, at about three times the cost. */
-  steps?: boolean;
+  /** Fills `Outcome.frames`, at about three times the cost, or only for the deployment and the measured calls. */
+  steps?: boolean | 'measured';
 }
 
 /** Puts a build through a workload that may have been found on another build of the same contract. */

@@ -36,7 +36,7 @@ function alternativesTo(settings: Settings, isThorough: boolean): [string, Setti
 export async function adviseOnSettings(rig: Rig, current: Measurement, isThorough: boolean): Promise<SettingsAdvice[]> {
   const advice: SettingsAdvice[] = [];
   for (const [change, settings] of alternativesTo(current.build.settings, isThorough)) {
-    const other = await rig.measure(current.draft, settings).catch((error: unknown) => {
+    const other = await rig.measure(current.draft, false, settings).catch((error: unknown) => {
       if (!(error instanceof CompileError)) throw error;
     });
     if (!other || other.differenceFrom(current, new Set())) continue;

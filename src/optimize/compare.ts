@@ -17,8 +17,8 @@ export interface Side {
 
 export interface Difference {
   reason: string;
-  /** The transaction that showed it, on each side. */
-  outcomes?: [Outcome, Outcome];
+  /** The transaction that showed it, as the old code ran it. */
+  outcome?: Outcome;
 }
 
 /** EIP-170. */
@@ -37,7 +37,7 @@ export function firstDifference(before: Side, after: Side, levels: ReadonlySet<L
   const compare = (name: string, moment: string, old: Outcome, revised: Outcome | undefined, seen: Views) => {
     if (!revised) return { reason: `${name} did not run` };
     const reason = differenceIn([old, revised], { self: before.replay.address, moment, views: seen, levels });
-    return reason ? ({ reason: `${name} ${reason}`, outcomes: [old, revised] } satisfies Difference) : undefined;
+    return reason ? { reason: `${name} ${reason}`, outcome: old } : undefined;
   };
   const atDeployment = compare('the deployment', '', before.replay.deployment, after.replay.deployment, views);
   if (atDeployment) return atDeployment;

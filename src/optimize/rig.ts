@@ -28,8 +28,8 @@ export class Rig {
     private readonly options: RigOptions,
   ) {}
 
-  /** Throws a `CompileError`. */
-  async measure(draft: Draft, settings = this.original.build.settings): Promise<Measurement> {
+  /** Throws a `CompileError`. Without `itemise` the ledger has only totals, which is much cheaper. */
+  async measure(draft: Draft, itemise: boolean, settings = this.original.build.settings): Promise<Measurement> {
     const { offline, hardfork, alsoCheck } = this.options;
     const { sources } = this.original.draft;
     const texts = new Map(
@@ -45,24 +45,26 @@ export class Rig {
     const runs = [];
     for (const { subject } of this.original.runs) {
       const id = artifactId(subject.definition);
-      runs.push({ subject, replay: await replay(build, id, subject.workload, { hardfork, steps: true }) });
+      runs.push({
+        subject,
+        replay: await replay(build, id, subject.workload, { hardfork, steps: itemise && 'measured' }),
+      });
     }
     return new Measurement(draft, build, runs);
   }
 
   /** The draft's measurement, if it compiles and behaves as the first draft does in all but what `levels` allow. */
-  async test(draft: Draft, levels: ReadonlySet<Level>): Promise<Measurement | Failure> {
+  async test(draft: Draft, levels: ReadonlySet<Level>, itemise = false): Promise<Measurement | Failure> {
     let measurement: Measurement;
     try {
-      measurement = await this.measure(draft);
+      measurement = await this.measure(draft, itemise);
     } catch (error) {
       if (error instanceof CompileError) return compileFailure(draft, error);
       throw error;
     }
     const difference = measurement.differenceFrom(this.original, levels);
     if (!difference) return measurement;
-    const [old, revised] = difference.outcomes ?? [];
-    const ran = old && revised && this.original.executed([old]).union(measurement.executed([revised]));
+    const ran = difference.outcome && this.original.executed([difference.outcome]);
     return { reason: difference.reason, implicates: (region) => ran?.touches(region) ?? true };
   }
 }

@@ -153,7 +153,7 @@ export class Search {
     }
     const candidates = [...passed.candidates, ...batch];
     const levels = new Set([...this.used, ...candidates.map(({ rewrite }) => rewrite.level)]);
-    const result = known ?? (await this.rig.test(this.draft.with(editsOf(candidates)), levels));
+    const result = known ?? (await this.rig.test(this.draft.with(editsOf(candidates)), levels, true));
     if (result instanceof Measurement) return { candidates, measurement: result };
     const [alone] = batch;
     if (alone && batch.length === 1) {

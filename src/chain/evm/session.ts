@@ -125,7 +125,8 @@ export class Session {
   }
 
   /** A call that changes nothing takes no block, so it does not move the clock. */
-  async replay(workload: Workload, withSteps: boolean): Promise<Replay> {
+  async replay(workload: Workload, steps: boolean | 'measured'): Promise<Replay> {
+    const withSteps = steps !== false;
     const deployment = await this.outcome([], workload.deployment, withSteps);
     const traced = new Map<string, Outcome['frames']>();
     const sequences: Outcome[][] = [];
@@ -134,7 +135,7 @@ export class Session {
       const outcomes: Outcome[] = [];
       for (const transaction of deployment.succeeded ? sequence : []) {
         const outcome = await this.outcome(history, transaction, withSteps && transaction.purpose === 'measure');
-        if (withSteps) {
+        if (steps === true) {
           const fingerprint = fingerprintOf(await this.attempt(history, transaction), this.chain.hardfork);
           const known = this.after([...history, transaction]).frames ?? traced.get(fingerprint);
           outcome.frames = known ?? (await this.frames(history, transaction));
