@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { HARDFORKS } from '../src/chain/evm/hardforks.ts';
@@ -7,12 +8,15 @@ interface Output {
   contracts: { source: Record<string, { evm: { deployedBytecode: { object: string } } }> };
 }
 
+const source = readFileSync('src/chain/stand-ins/StandIns.sol', 'utf8').replaceAll('\r', '');
+export const sourceHash = createHash('sha256').update(source).digest('hex');
+
 /** The runtime code of each stand-in, by name. It is kept in the repository, so that no run has to compile it. */
-export function compileStandIns(): Record<string, string> {
+function compileStandIns(): Record<string, string> {
   const solc: { compile(input: string): string } = createRequire(import.meta.url)('solc');
   const input = {
     language: 'Solidity',
-    sources: { source: { content: readFileSync('src/chain/stand-ins/StandIns.sol', 'utf8') } },
+    sources: { source: { content: source } },
     settings: {
       evmVersion: HARDFORKS[0],
       optimizer: { enabled: true, runs: 200 },
@@ -28,4 +32,7 @@ export function compileStandIns(): Record<string, string> {
 }
 
 if (import.meta.filename === process.argv[1])
-  writeFileSync('src/chain/stand-ins/runtime.json', `${JSON.stringify(compileStandIns(), null, 2)}\n`);
+  writeFileSync(
+    'src/chain/stand-ins/runtime.json',
+    `${JSON.stringify({ sourceHash, ...compileStandIns() }, null, 2)}\n`,
+  );

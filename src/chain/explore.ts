@@ -53,7 +53,7 @@ export async function explore(
 ): Promise<Exploration> {
   const { seed, effort = 1, probes = false, steps = probes, hardfork = DEFAULT_HARDFORK, scenario, sizes } = options;
   const artifact = artifactIn(build, artifactId(contract.definition));
-  const script = scenario && (await import('./scenario.ts')).scriptFor(scenario, artifact);
+  const script = scenario && (await import('./scenario.ts')).scriptFor(scenario, contract.program, artifact);
   return withChain(hardfork, async (chain) => {
     const { deployment, setup, search } = await deploy(chain, contract, build, { seed, script });
     const root: Action[] = [deployment, ...setup];

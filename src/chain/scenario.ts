@@ -4,8 +4,9 @@ import * as AbiParameters from 'ox/AbiParameters';
 import type { Address } from 'ox/Address';
 import type { Hex } from 'ox/Hex';
 import { z } from 'zod';
+import type { Program } from '../analysis/program.ts';
 import { describeError, InputError } from '../core/errors.ts';
-import type { Artifact } from './artifact.ts';
+import { type Artifact, artifactId } from './artifact.ts';
 import * as accounts from './evm/accounts.ts';
 import { selectorFor } from './inputs/call.ts';
 import type { Parameter } from './inputs/shape.ts';
@@ -36,10 +37,13 @@ const address = z
   .transform((text) => NAMED.get(text) ?? (text.toLowerCase() as Address));
 
 const integer = z
-  .union([z.int(), z.string().regex(/^(-?\d+|0x[\da-f]+)$/i)], 'expected a whole number; write a large one as a string')
+  .custom<number | string>(
+    (given) => Number.isSafeInteger(given) || (typeof given === 'string' && /^(-?\d+|0x[\da-f]+)$/i.test(given)),
+    'expected a whole number; write a large one as a string',
+  )
   .transform(BigInt);
 
-const wei = integer.refine((value) => value >= 0n && value <= accounts.WEALTH / 1000n, 'expected 0 to 10^24 wei');
+const wei = integer.refine((value) => value >= 0n && value <= accounts.MOST_VALUE, 'expected 0 to 10^24 wei');
 
 const call = z.strictObject({
   /** A name, or a signature. */
@@ -90,8 +94,12 @@ export function parseScenario(json: unknown): Scenario {
   return checked(schema, json, []);
 }
 
-/** Undefined if the scenario does not name the contract. */
-export function scriptFor(scenario: Scenario, { id, name, abi }: Artifact): Script | undefined {
+/** Undefined if the scenario does not name the contract. All that it names must be in `program`. */
+export function scriptFor(scenario: Scenario, program: Program, { id, name, abi }: Artifact): Script | undefined {
+  const known = new Set(program.contracts.flatMap(({ definition }) => [definition.name, artifactId(definition)]));
+  const stray = Object.keys(scenario.contracts).find((key) => !known.has(key));
+  if (stray !== undefined)
+    throw problem(['contracts', stray], 'the scenario names a contract that is not in the sources');
   const [key, given] = Object.entries(scenario.contracts).find(([key]) => key === id || key === name) ?? [];
   if (!key || !given) return undefined;
   const encodeCall = (step: z.output<typeof call>, purpose: Transaction['purpose'], path: Place): Transaction => {
@@ -147,7 +155,7 @@ function encoded(parameters: readonly Parameter[], given: unknown[], place: Plac
 
 function listOf(parameters: readonly Parameter[]): z.ZodType<unknown[]> {
   const types = parameters.map(({ type }) => type).join(', ');
-  const counted = z.array(z.unknown()).length(parameters.length, `expected ${parameters.length} values (${types})`);
+  const counted = z.array(z.unknown()).length(parameters.length, `expected the values (${types})`);
   return counted.pipe(z.tuple(parameters.map(schemaOf) as [z.ZodType]) as z.ZodType<unknown[], unknown[]>);
 }
 

@@ -40,6 +40,9 @@ export const ETHER = 10n ** 18n;
 /** What each account and stand-in starts with. */
 export const WEALTH = 10n ** 9n * ETHER;
 
+/** The most that one call sends, so that no sequence empties an account. */
+export const MOST_VALUE = WEALTH / 1000n;
+
 export function toWord(value: bigint): Hex {
   return `0x${BigInt.asUintN(256, value).toString(16).padStart(64, '0')}`;
 }

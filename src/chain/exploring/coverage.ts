@@ -16,7 +16,10 @@ const WORK = { branch: 120_000, repair: 80_000 };
 
 /** Turns the branches that the kept calls have taken only one way. */
 export class Coverage {
-  /** For each piece of code and each branch in it: bit 1 if a run went straight on, bit 2 if one jumped. */
+  /**
+   * For each branch, bits that say whether a run went straight on and whether one jumped. Two more say the same of
+   * runs that succeeded, since only those show what the code computed.
+   */
   private readonly ways = new Map<Code, Uint8Array>();
   private readonly codes: Map<string | undefined, Code>;
   private readonly tries = new Map<string, number>();
@@ -56,7 +59,8 @@ export class Coverage {
 
   /** Gives whether the run took any branch a new way. */
   private async add(plan: Plan): Promise<boolean> {
-    const fingerprint = this.search.fingerprint(await this.search.attempt(plan));
+    const frame = await this.search.attempt(plan);
+    const fingerprint = this.search.fingerprint(frame);
     if (this.traced.has(fingerprint) || !(await this.search.isTraceable(plan))) return false;
     this.traced.add(fingerprint);
     const taken = new Map<number, Code>();
@@ -69,7 +73,8 @@ export class Coverage {
       pcs.forEach((pc, step) => {
         if (code.bytes[pc] !== JUMPI) return;
         const before = ways[pc] ?? 0;
-        ways[pc] = before | (pcs[step + 1] === pc + 1 ? 1 : 2);
+        const way = pcs[step + 1] === pc + 1 ? 1 : 2;
+        ways[pc] = before | way | (frame.error ? 0 : way << 2);
         isNew ||= ways[pc] !== before;
         taken.set(pc, code);
       });
@@ -82,7 +87,7 @@ export class Coverage {
   private isOpen(code: Code | undefined, pc: number): boolean {
     const span = code?.spanAt(pc);
     const isWritten = span !== undefined && span !== this.search.session.artifact.span;
-    return isWritten && code !== undefined && this.ways.get(code)?.[pc] !== BOTH_WAYS;
+    return isWritten && code !== undefined && ((this.ways.get(code)?.[pc] ?? 0) & BOTH_WAYS) !== BOTH_WAYS;
   }
 
   private isWanted({ call }: Plan, code: Code, pc: number): boolean {

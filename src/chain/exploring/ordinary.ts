@@ -1,4 +1,5 @@
-import { ALICE, BOB, OWNER } from '../evm/accounts.ts';
+import { ALICE, BOB, CONTRACT, OWNER } from '../evm/accounts.ts';
+import type { CallFrame } from '../evm/chain.ts';
 import type { Action } from '../evm/session.ts';
 import { type Entry, historyAfter, type Plan } from '../inputs/call.ts';
 import type { Search } from '../search/search.ts';
@@ -38,10 +39,19 @@ export async function reachAll(
       if (search.successes.has(entry)) continue;
       const furthest = round === 2 ? search.failures.get(entry)?.plan : undefined;
       const share = WORK.function * Math.sqrt(effort) * (round + 1) * 0.5;
-      await search.reach(furthest ?? { history: root, call }, search.allow(share, limits));
+      const history = (round === 1 && (await afterCallbacks(search))) || root;
+      await search.reach(furthest ?? { history, call }, search.allow(share, limits));
     }
     if (search.isSpent(limits)) return;
   }
+}
+
+/** The history after a call in which another contract calls back: no trace shows what such a call writes. */
+async function afterCallbacks(search: Search): Promise<Action[] | undefined> {
+  const callsBack = ({ calls = [] }: CallFrame): boolean =>
+    calls.some((call) => (call.to === CONTRACT && call.type === 'CALL' && call.input !== '0x') || callsBack(call));
+  for (const plan of search.successes.values()) if (callsBack(await search.attempt(plan))) return historyAfter(plan);
+  return undefined;
 }
 
 /** A few successful calls of each entry: from an ordinary user where one may call it, and also on top of the first. */

@@ -9,7 +9,7 @@ export class Recording {
   readonly sequences: Transaction[][] = [];
   /** In the order in which they were kept. */
   readonly plans: Plan[] = [];
-  private readonly frames = new Set<CallFrame>();
+  private readonly purposes = new Map<CallFrame, Transaction['purpose']>();
   private readonly fingerprints = new Set<string>();
   /** For each history, the sequence that gathers the calls after it that change nothing. */
   private readonly shared = new Map<CallFrame, Transaction[]>();
@@ -21,13 +21,14 @@ export class Recording {
     return !this.fingerprints.has(this.search.fingerprint(await this.search.attempt(plan)));
   }
 
-  /** `after` are sent next, to show what it left behind. A call that was kept before is not kept again. */
+  /** `after` are sent next, to show what it left behind. A call that was kept before is kept again only to be measured. */
   async keep(plan: Plan, purpose: Transaction['purpose'], after: Transaction[] = []): Promise<void> {
     const { search } = this;
     const { history, call } = plan;
     const frame = await search.attempt(plan);
-    if (this.frames.has(frame) && after.length === 0) return;
-    this.frames.add(frame);
+    const kept = this.purposes.get(frame);
+    if (kept === 'measure' || kept === purpose) return;
+    this.purposes.set(frame, purpose);
     this.fingerprints.add(search.fingerprint(frame));
     this.plans.push(plan);
     const transaction = transactionOf(call, frame.error || call.entry.isView ? 'probe' : purpose);

@@ -112,7 +112,8 @@ export class Draw {
         if (/\bpair\b/.test(words) && context.accounts[0] === OWNER) return BigInt(PAIR);
         if (role === 'callee' || shape.isContract || /\b(token|tokens|path|router|implementation)$/.test(words))
           return BigInt(next(context.callees));
-        return context.position > 2 ? BigInt(BOB) + BigInt(context.position) : BigInt(next(context.accounts));
+        // There are few accounts with keys, so later elements get neighbours of theirs.
+        return BigInt(next(context.accounts)) + BigInt(context.position > 1 ? context.position : 0);
       case 'bool':
         return 1n;
       case 'enum':

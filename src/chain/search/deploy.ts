@@ -41,9 +41,11 @@ export async function deploy(
   if (artifact.creation.bytes.length === 0) throw new DeploymentError(`${artifact.name} is abstract`);
   const search = new Search(contract, await Session.open(chain, build, artifact), seed);
   const deployment = await construct(search, script);
-  const history = script?.setup.length
-    ? await follow(search, deployment, script)
-    : await initialize(search, deployment);
+  search.forget();
+  const history =
+    script?.setup.length || script?.isProxied
+      ? await follow(search, deployment, script)
+      : await initialize(search, deployment);
   const [first, ...setup] = history as [Deployment, ...Transaction[]];
   return { deployment: first, setup, search };
 }
@@ -97,7 +99,7 @@ async function initialize(search: Search, direct: Deployment): Promise<Action[]>
   };
   for (const deployment of needsProxy || (await isLocked()) ? [proxied, direct] : [direct]) {
     let history: Action[] = [deployment];
-    search.successes.clear();
+    search.forget();
     for (const entry of initializers) {
       const done = await search.reach(
         { history, call: search.firstGuess(entry, OWNER) },
@@ -107,7 +109,7 @@ async function initialize(search: Search, direct: Deployment): Promise<Action[]>
     }
     if (history.length > 1) return history;
   }
-  search.successes.clear();
+  search.forget();
   return [direct];
 }
 

@@ -1,6 +1,6 @@
 import type { Address } from 'ox/Address';
 import type { Hex } from 'ox/Hex';
-import { ACCOUNTS, CALLEES, keyOf, toAddress, toWord, WEALTH } from '../evm/accounts.ts';
+import { ACCOUNTS, CALLEES, keyOf, MOST_VALUE, toAddress, toWord } from '../evm/accounts.ts';
 import { BLOCK_SECONDS } from '../evm/chain.ts';
 import { type Call, fieldsOf } from '../inputs/call.ts';
 import { type Draw, PLACEHOLDER, packSignature } from '../inputs/draw.ts';
@@ -33,7 +33,7 @@ export function withInput(draw: Draw, call: Call, leaf: Leaf, value: bigint): Ca
       // No one holds the key of the zero address or of a precompile.
       return value >> 32n > 0n && value >> 160n === 0n ? { ...call, from: toAddress(value) } : undefined;
     case 'value':
-      return call.entry.isPayable && value <= WEALTH / 1000n ? { ...call, value } : undefined;
+      return call.entry.isPayable && value <= MOST_VALUE ? { ...call, value } : undefined;
     case 'time':
     case 'block': {
       const wait = (call.wait ?? 0) + Number(value - leaf.value) * (leaf.input.kind === 'block' ? BLOCK_SECONDS : 1);

@@ -22,6 +22,7 @@ const PANICS = new Map([
 export async function describeFailure(session: Session, history: readonly Action[], action: Action): Promise<string> {
   const frame = await session.attempt(history, action);
   if (ranOutOfGas(frame)) return 'runs out of gas';
+  if (/activated/i.test(frame.error ?? '')) return `uses an instruction that ${session.chain.hardfork} does not have`;
   const { artifact } = session;
   const code = isCreation(frame) ? artifact.creation : artifact.runtime;
   const [own] = Number(frame.gasUsed) < 5e6 || !frame.output ? await session.frames(history, action) : [];

@@ -60,6 +60,12 @@ export class Search {
     this.world = contract.once(worldOf);
   }
 
+  /** For when the deployment changes, and with it what all plans start from. */
+  forget(): void {
+    this.successes.clear();
+    this.failures.clear();
+  }
+
   /** Limits that allow `work` more. */
   allow(work: number, outer?: Limits): Limits {
     return { depth: 3, ...outer, until: Math.min(this.session.work + work, outer?.until ?? Number.POSITIVE_INFINITY) };

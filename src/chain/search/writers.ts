@@ -2,7 +2,7 @@ import type { Cell } from '../../analysis/cell.ts';
 import type { ContractAnalysis } from '../../analysis/contract.ts';
 import type { ReadEvent, WriteEvent } from '../../analysis/events.ts';
 import { Source, type Term } from '../../analysis/term.ts';
-import { CONTRACT, looksLikeAddress, toAddress } from '../evm/accounts.ts';
+import { CONTRACT, looksLikeAddress, MOST_VALUE, toAddress } from '../evm/accounts.ts';
 import { type Call, type Entry, fieldsOf } from '../inputs/call.ts';
 import { fits, type Path, partOf, type Shape, withValue } from '../inputs/shape.ts';
 import { placeOf, type StateInput } from '../solving/expression.ts';
@@ -90,7 +90,7 @@ export function storing(call: Call, { write }: Writer, wanted: bigint): Call {
 export function bind(call: Call, term: Term, value: bigint): Call | undefined {
   if (term.is('msg.sender') || term.is('tx.origin'))
     return value >> 16n > 0n && value >> 160n === 0n ? { ...call, from: toAddress(value) } : undefined;
-  if (term.is('msg.value')) return { ...call, value };
+  if (term.is('msg.value')) return call.entry.isPayable && value <= MOST_VALUE ? { ...call, value } : undefined;
   if (term.is('cast')) return bind(call, term.left, value);
   const found = locate(call, term);
   const exists = found && [...fieldsOf(call).values()].some(({ path }) => `${path}` === `${found.path}`);

@@ -13,7 +13,8 @@ export const flips = ({ condition }: Branch, changed: Leaf, value: bigint): bool
 
 /**
  * Values of one input that send `branch` the other way and still pass the checks before it.
- * `preferred` are tried first. Those that keep every earlier decision come before those that do not.
+ * `preferred` are tried first. Those that keep every earlier decision come before those that do not, and
+ * those that wrap around or are negative come last.
  */
 export function solve(branches: Branch[], branch: Branch, changed: Leaf, preferred: bigint[] = []): bigint[] {
   const { condition } = branch;
@@ -29,7 +30,8 @@ export function solve(branches: Branch[], branch: Branch, changed: Leaf, preferr
   const values = [...new Set([...preferred, ...inverted, ...scaled, 2n, 1n, 0n])].filter(
     (value) => value >> 256n === 0n && flips(branch, changed, value) && keeps(value, checks),
   );
-  return [...new Set([...values.filter((value) => keeps(value, earlier)), ...values])];
+  const sound = values.filter((value) => value >> 255n === 0n);
+  return [...new Set([...sound.filter((value) => keeps(value, earlier)), ...sound, ...values])];
 }
 
 /** For an inequality, the values of `changed` at which the branch turns. */
