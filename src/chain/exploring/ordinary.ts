@@ -1,3 +1,4 @@
+import { Source } from '../../analysis/term.ts';
 import { ALICE, BOB, CONTRACT, OWNER } from '../evm/accounts.ts';
 import type { CallFrame } from '../evm/chain.ts';
 import type { Action } from '../evm/session.ts';
@@ -54,6 +55,12 @@ async function afterCallbacks(search: Search): Promise<Action[] | undefined> {
   return undefined;
 }
 
+/** A place on an allow-list is a privilege too, but those who have it pay, or act on their own accounts. */
+function isForUsers(search: Search, entry: Entry): boolean {
+  const keepsAccounts = entry.trace?.writes.some(({ place }) => place.sources & Source.Sender);
+  return !search.isPrivileged(entry) || entry.isPayable || keepsAccounts === true;
+}
+
 /** A few successful calls of each entry: from an ordinary user where one may call it, and also on top of the first. */
 export async function ordinaryCalls(search: Search, entries: Entry[], effort: number): Promise<Plan[]> {
   const limits = { ...search.allow(WORK.varying * effort), keepsAccounts: true };
@@ -64,7 +71,7 @@ export async function ordinaryCalls(search: Search, entries: Entry[], effort: nu
     plans.push(first);
     const { history, call } = first;
     let latest = first;
-    if (call.from === OWNER && !search.isPrivileged(entry) && !search.isSpent(limits)) {
+    if (call.from === OWNER && isForUsers(search, entry) && !search.isSpent(limits)) {
       const plan = { history, call: search.firstGuess(entry, ALICE) };
       const done = await search.reach(plan, search.allow(WORK.variation, limits));
       if (done) plans.push(done);

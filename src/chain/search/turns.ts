@@ -8,7 +8,17 @@ import { flips, solve } from '../solving/solve.ts';
 import { scripted, scriptOf, selectorIn } from '../stand-ins/stand-ins.ts';
 import { fieldOf, isAddress, preferredFor, signedBy, withInput } from './edits.ts';
 import type { Limits, Search } from './search.ts';
-import { aimed, cellsOf, directionOf, isAimable, storedBy, storing, type Writer, writersOf } from './writers.ts';
+import {
+  aimed,
+  cellsOf,
+  directionOf,
+  isAimable,
+  storedBy,
+  storing,
+  takesAmount,
+  type Writer,
+  writersOf,
+} from './writers.ts';
 
 const ECRECOVER = toAddress(1n);
 const MOST_LEAVES = 5;
@@ -120,7 +130,11 @@ export class Turns {
       const stored = storedBy(writer);
       return stored === undefined ? directionOf(writer) !== (wanted > leaf.value ? -1 : 1) : accepts(stored);
     };
-    const costOf = (writer: Writer) => search.costOf(writer.entry) + (isAimable(writer) ? 0 : 5);
+    // A writer that adds a fixed step would pass the check only for tiny amounts, which round to nothing later.
+    const fallsShort = (writer: Writer) =>
+      wanted - leaf.value > 100n && storedBy(writer) === undefined && !takesAmount(writer);
+    const costOf = (writer: Writer) =>
+      search.costOf(writer.entry) + (isAimable(writer) ? 0 : 5) + (fallsShort(writer) ? 5 : 0);
     const writers = writersOf(search.contract, search.entries, cellsOf(search.contract, input))
       .filter(canHelp)
       .sort((first, second) => costOf(first) - costOf(second));

@@ -57,6 +57,10 @@ export function directionOf({ write: { value, cell, form } }: Writer): number {
   return value.is('+') && isOwn(value.left) ? 1 : value.is('-') && isOwn(value.left) ? -1 : 0;
 }
 
+export function takesAmount({ write }: Writer): boolean {
+  return (write.value.sources & (Source.Argument | Source.Value)) !== 0;
+}
+
 /** Whether its keys are the caller's to choose, and not read from storage. */
 export function isAimable({ write }: Writer): boolean {
   return write.place.keys().every((key) => !(key.sources & Source.State));

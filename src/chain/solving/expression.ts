@@ -133,7 +133,7 @@ function operandsFor(op: string, isFirst: boolean, own: bigint, other: bigint, w
     case 'SUB':
       return [isFirst ? wanted + other : other - wanted];
     case 'MUL':
-      return other ? [wanted / other, wanted / other + 1n] : [];
+      return other ? [signed(wanted) / signed(other), signed(wanted) / signed(other) + 1n] : [];
     case 'DIV':
     case 'SDIV':
       return isFirst ? [wanted * other] : [wanted ? other / wanted : other + 1n];
