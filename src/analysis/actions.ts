@@ -11,6 +11,7 @@ import type {
   FunctionDefinition,
   Identifier,
   IndexAccess,
+  Invocation,
   MemberAccess,
   SourceUnit,
   Unary,
@@ -25,11 +26,26 @@ import type { Region } from './region.ts';
 /** What one node does itself, once its operands are evaluated. A store belongs to its assignment, not to its target. */
 export interface Action {
   node: Exclude<Node, SourceUnit>;
-  footprint: Footprint;
+  readonly footprint: Footprint;
 }
 
 const FAILS = Effect.Reverts | Effect.Jumps;
 const OVERFLOWING = new Set(['+', '-', '*', '**', '++', '--']);
+
+/** A call or a modifier. The code behind it is looked at only if someone asks. */
+class Entry implements Action {
+  private known: Footprint | undefined;
+
+  constructor(
+    readonly node: Call | Invocation,
+    private readonly workOut: () => Footprint,
+  ) {}
+
+  get footprint(): Footprint {
+    this.known ??= this.workOut();
+    return this.known;
+  }
+}
 
 /** The actions of one function, initial value or list of base arguments. */
 export class Actions {
@@ -53,6 +69,11 @@ export class Actions {
     nodes.sort((first, second) => first.start - second.start || second.end - first.end);
     for (const node of nodes) this.noteAssignments(node);
     for (const node of nodes) {
+      if (node.kind === 'Call') this.notePointers(node);
+      if (node.kind === 'Call' || node.kind === 'Invocation') {
+        this.all.push(new Entry(node, () => (node.kind === 'Call' ? this.ofCall(node) : this.ofInvocation(node))));
+        continue;
+      }
       const footprint = this.footprintOf(node);
       if (footprint) this.all.push({ node, footprint });
     }
@@ -115,6 +136,12 @@ export class Actions {
     return reference?.kind === 'VariableDeclaration' ? reference : undefined;
   }
 
+  /** Before 0.5 a storage pointer may be used without a value, and then aims at slot 0. */
+  private isStray(variable: VariableDeclaration): boolean {
+    const isUnset = variable.role === 'return' || (variable.role === 'local' && !this.initialValues.has(variable));
+    return isUnset && this.footprints.program.semantics.releasesOf(this.owner.unit).lowest < release(5);
+  }
+
   private isLength(member: MemberAccess): boolean {
     const reference = this.bindings.referenceOf(member);
     return reference?.kind === 'Builtin' && reference.name === 'array.length';
@@ -141,15 +168,6 @@ export class Actions {
       case 'Unary':
       case 'Binary':
         return this.ofOperation(node);
-      case 'Call':
-        return this.ofCall(node);
-      case 'Invocation': {
-        const definition = this.bindings.referenceOf(node.path);
-        if (definition?.kind === 'ContractDefinition') return undefined;
-        if (definition?.kind !== 'FunctionDefinition') return new Footprint(Effect.Unknown);
-        const lookup = node.path.names.length > 1 ? 'static' : 'virtual';
-        return this.ofTargets(this.footprints.targets({ definition, lookup }, this.owner));
-      }
       case 'VariableDeclaration': {
         const footprint = new Footprint();
         footprint.assigns.add(node);
@@ -204,6 +222,7 @@ export class Actions {
         footprint.effects |= BUILTIN_EFFECTS.get(reference.name) ?? 0;
       else if (!reference && bindings.typeOf(node).kind === 'unknown') footprint.effects |= Effect.Unknown;
     }
+    if (variable && region && this.isStray(variable)) footprint.effects |= Effect.Unknown;
     if (node.kind === 'Identifier') return footprint;
     if (region) this.unread.add(node.base);
     const container = bindings.typeOf(node.base);
@@ -251,14 +270,27 @@ export class Actions {
     return this.footprints.program.semantics.releasesOf(this.owner.unit).highest >= release(8) ? FAILS : 0;
   }
 
+  private notePointers(call: Call): void {
+    const { target, arguments: values } = this.bindings.callOf(call);
+    if (target.kind !== 'internal') return;
+    for (const [index, value] of values.entries())
+      if (target.definition.parameters[index]?.location === 'storage') this.unread.add(value);
+  }
+
+  private ofInvocation({ path }: Invocation): Footprint {
+    const definition = this.bindings.referenceOf(path);
+    if (definition?.kind === 'ContractDefinition') return new Footprint();
+    if (definition?.kind !== 'FunctionDefinition') return this.ofTargets(undefined);
+    const lookup = path.names.length > 1 ? 'static' : 'virtual';
+    return this.ofTargets(this.footprints.targets({ definition, lookup }, this.owner));
+  }
+
   private ofCall(call: Call): Footprint {
-    const { target, receiver, arguments: values } = this.bindings.callOf(call);
+    const { target, receiver } = this.bindings.callOf(call);
     const { semantics } = this.footprints.program;
     switch (target.kind) {
       case 'internal': {
-        const { parameters, container, visibility } = target.definition;
-        for (const [index, value] of values.entries())
-          if (parameters[index]?.location === 'storage') this.unread.add(value);
+        const { container, visibility } = target.definition;
         const footprint = this.ofTargets(this.footprints.targets(target, this.owner));
         const isLinked = container?.form === 'library' && (visibility === 'public' || visibility === 'external');
         if (isLinked) footprint.effects |= Effect.Volatile | FAILS;

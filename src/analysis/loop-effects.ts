@@ -61,6 +61,7 @@ function repeatedPoints({ point: header }: LoopEvent): Set<Point> {
 /** Whether `term` has the same value in every iteration. */
 export function isInvariant(term: Term, { loop, writtenCells }: LoopEffects): boolean {
   if (term.born > loop.lastTerm) return false;
+  if (writtenCells.size === 0 || term.depth === 0) return true;
   return !term
     .parts()
     .some(({ kind, cell }) => kind === 'load' && cell && [...writtenCells].some((written) => written.overlaps(cell)));

@@ -108,6 +108,13 @@ describe('repeated reads', () => {
     expect(['0.4.24', '0.5.17'].map((version) => observationsOf(repeatedRead, source(version)).length)).toEqual([0, 1]);
   });
 
+  test('are left across a stray pointer before 0.5', () => {
+    expectRewrite(
+      repeatedRead,
+      'pragma solidity 0.4.24; contract C { struct S { uint a; } uint x; function f() public returns (uint) { S p; require(x > 0); p.a = 0; return x; } }',
+    );
+  });
+
   test('are not reported where via-IR merges them', () => {
     expect(observationsOf(repeatedRead, inFunction('require(x > 0); r = x;'), VIA_IR)).toEqual([]);
   });
@@ -258,6 +265,10 @@ describe('a copy in memory', () => {
     ['it is written back only sometimes', 'S memory p = s[n]; p.a = 1; if (n > 1) return 0; s[n] = p;'],
     ['it is written back elsewhere', 'S memory p = s[n]; p.a = 1; n++; s[n] = p;'],
     ['storage is looked at before it is written back', 'S memory p = s[n]; p.a = 1; r = s[n].a; s[n] = p;'],
+    [
+      'it is written back while an earlier copy is in use',
+      'S memory q = s[1]; S memory p = s[n]; p.a = 1; r = q.a; s[n] = p; q.a = 2;',
+    ],
     ['a loop goes through it', 'uint[] memory copy = list; for (uint i; i < copy.length; i++) r += copy[i];'],
   ])('stays when %s', (_, code, more) => expect(observationsOf(memoryCopy, inFunction(code, more))).toEqual([]));
 });

@@ -2,7 +2,6 @@ import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { Event, LoopEvent, ReadEvent, WriteEvent } from '../../../analysis/events.ts';
 import { isInvariant, type LoopEffects, loopEffects } from '../../../analysis/loop-effects.ts';
 import { contains } from '../body.ts';
-import { compilerOf } from '../compiler.ts';
 import { chainTo, isContractFunction } from '../storage/frames.ts';
 
 /** A loop's use of storage, sorted so that each cause is one rule's. */
@@ -38,21 +37,32 @@ function searchIn(effects: LoopEffects): ReadEvent | undefined {
 
 function sortCosts(contract: ContractAnalysis): LoopCosts[] {
   const { terms } = contract.program;
-  return contract.once(loopEffects).map((effects) => {
-    const reads = effects.reads.filter((read) => !read.cell.transient);
-    const writes = effects.writes.filter((write) => !write.cell.transient);
-    const { optimizes, viaIR } = compilerOf(contract.program, effects.loop.unit);
-    const isHoisted = optimizes && viaIR && effects.writtenCells.size + effects.calls.length === 0;
-    return {
-      ...effects,
-      reads,
-      writes,
-      repeatedReads: isHoisted ? [] : reads.filter(({ place }) => isInvariant(terms.load(place, place.type), effects)),
-      repeatedWrites: writes.filter(({ form, place }) => form === 'assign' && isInvariant(place, effects)),
-      search: searchIn(effects),
-      shift: writes.find((write) => isElement(write) && isNeighbour(write)),
-    };
-  });
+  const usesStorage = ({ reads, writes }: LoopEffects) => reads.length + writes.length > 0;
+  return contract
+    .once(loopEffects)
+    .filter(usesStorage)
+    .map((effects) => {
+      const { trace, loop, points, calls, writtenCells } = effects;
+      const reads = effects.reads.filter((read) => !read.cell.transient);
+      const writes = effects.writes.filter((write) => !write.cell.transient);
+      const { settings } = contract.program.semantics.sources;
+      const isHoisted = settings?.viaIR && settings.optimizer.enabled && writtenCells.size + calls.length === 0;
+      const isSame = ({ place, cell }: ReadEvent) =>
+        place.born <= loop.lastTerm && !writtenCells.has(cell) && isInvariant(terms.load(place, place.type), effects);
+      return {
+        trace,
+        loop,
+        points,
+        calls,
+        writtenCells,
+        reads,
+        writes,
+        repeatedReads: isHoisted ? [] : reads.filter(isSame),
+        repeatedWrites: writes.filter(({ form, place }) => form === 'assign' && isInvariant(place, effects)),
+        search: searchIn(effects),
+        shift: writes.find((write) => isElement(write) && isNeighbour(write)),
+      };
+    });
 }
 
 /** `list[i] = list[i + 1]`, or the other way round. */

@@ -33,6 +33,8 @@ export function nounFor(expression: Expression): string {
       return singular(nounFor(node.base));
     case 'Call':
       if (node.callee.kind === 'TypeExpression' && node.arguments[0]) return nounFor(node.arguments[0]);
+      // The name of an arithmetic function says nothing of its result.
+      if (node.callee.kind === 'MemberAccess' && /^(?:add|sub|mul|div|mod)$/.test(node.callee.name)) return 'amount';
       return camelCase(nounFor(node.callee).replace(/^get(?=[A-Z])|(?<=.)Of$/, '')).replace(/^keccak256$/, 'hash');
     default:
       return 'value';
@@ -68,7 +70,13 @@ export class Locals {
   holding(expression: Expression, qualifier = 'current'): string {
     const noun = nounFor(expression);
     const plain = qualifier === 'current' && bare(expression).kind !== 'Identifier' ? [noun] : [];
-    return this.named(...plain, qualifier + capital(noun), `cached${capital(noun)}`);
+    return this.named(...plain, ...this.kindOf(expression), qualifier + capital(noun), `cached${capital(noun)}`);
+  }
+
+  /** A struct can go by the name of its type. */
+  private kindOf(expression: Expression): string[] {
+    const type = this.body.parentOf(expression) ? this.body.bindings.typeOf(expression) : undefined;
+    return type?.kind === 'struct' ? [camelCase(type.definition.name)] : [];
   }
 }
 

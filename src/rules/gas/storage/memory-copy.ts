@@ -7,10 +7,12 @@ import { GAS } from '../../../core/gas.ts';
 import { once } from '../../../core/once.ts';
 import type { Owner } from '../../../ir/instructions.ts';
 import { isStorageReference, locationOf } from '../../../semantics/semantics.ts';
+import type { Type } from '../../../semantics/types.ts';
 import type { Expression, Statement, VariableDeclaration, VariableStatement } from '../../../syntax/tree.ts';
 import { quote } from '../../evidence.ts';
+import type { Rewrite } from '../../rewrite.ts';
 import type { Observation, Report } from '../../rule.ts';
-import { type Body, bodyOf } from '../body.ts';
+import { type Body, bodyOf, contains } from '../body.ts';
 import { replace } from '../editing/edits.ts';
 import { removeStatement } from '../editing/statements.ts';
 import { gasRule } from '../gas-rule.ts';
@@ -30,8 +32,16 @@ interface Part {
   expression: Expression;
   /** The field of the copy itself that it lies in; undefined in an array. */
   field: VariableDeclaration | undefined;
-  region: Region;
-  isWritten: boolean;
+  /** From the copy down to the value. */
+  path: { step: string; type: Type }[];
+}
+
+interface Copy {
+  declaration: VariableStatement;
+  variable: VariableDeclaration;
+  origin: Expression;
+  writeBack: Statement | undefined;
+  parts: Part[];
 }
 
 function functionsWithCopies({ userUnits }: Program): Set<Owner> {
@@ -47,9 +57,9 @@ function functionsWithCopies({ userUnits }: Program): Set<Owner> {
 }
 
 /** Undefined if the use needs memory, or may let something change it. */
-function partOf(body: Body, use: Expression, whole: Region): Part | undefined {
+function partOf(body: Body, use: Expression): Part | undefined {
   let expression = use;
-  let region = whole;
+  const path: Part['path'] = [];
   let field: VariableDeclaration | undefined;
   for (let outer = body.parentOf(use); locationOf(body.bindings.typeOf(expression)); outer = body.parentOf(outer)) {
     if ((outer?.kind !== 'MemberAccess' && outer?.kind !== 'IndexAccess') || outer.base !== expression) {
@@ -61,100 +71,114 @@ function partOf(body: Body, use: Expression, whole: Region): Part | undefined {
     const type = body.bindings.typeOf(outer);
     if (type.kind === 'function' || type.kind === 'unknown') return undefined;
     if (expression === use) field = body.variableOf(outer);
-    region = region.child(outer.kind === 'IndexAccess' ? '[]' : outer.name, type);
+    path.push({ step: outer.kind === 'IndexAccess' ? '[]' : outer.name, type });
     expression = outer;
   }
-  return { expression, field, region, isWritten: isTarget(body, expression) };
+  return { expression, field, path };
 }
 
-/** A later `origin = copy;` in the same block, before which nothing can tell whether storage has been changed yet. */
-function writeBackOf(body: Body, declaration: VariableStatement, origin: Expression, whole: Region) {
+/** A later `origin = copy;` in the same block. */
+function writeBackOf(body: Body, declaration: VariableStatement, origin: Expression): Statement | undefined {
   const block = body.parentOf(declaration);
-  const writeBack = (block?.kind === 'Block' ? block.statements : []).find((statement) => {
+  return (block?.kind === 'Block' ? block.statements : []).find((statement) => {
     const store = statement.kind === 'ExpressionStatement' ? statement.expression : undefined;
     if (store?.kind !== 'Assignment' || store.operator || statement.start < declaration.end) return false;
     return (
       body.variableOf(store.value) === declaration.variables[0] && keyOf(body, store.target) === keyOf(body, origin)
     );
   });
-  if (!writeBack) return undefined;
+}
+
+/** Whether nothing before the write-back can tell if storage has been changed yet. */
+function canWriteEarly(body: Body, { declaration, origin }: Copy, whole: Region, writeBack: Statement): boolean {
+  // An earlier copy of the same storage may become a pointer too, and would then see the changes.
+  const hasRival = body
+    .all('VariableStatement', { start: body.owner.start, end: declaration.start })
+    .some(
+      ({ value, variables }) =>
+        variables[0]?.location === 'memory' && value && actionsOf(body).regionOf(value)?.overlaps(whole),
+    );
   const between = footprintOf(body, { start: declaration.end, end: writeBack.start });
   const address = addressOf(body, origin);
   const isSeen = between.mayObserve(whole) || between.mayWrite(whole) || between.has(Effect.Leaves);
   const isStable = address.isRepeatable && ![...address.reads].some((read) => read.overlaps(whole));
-  return isSeen || !isStable || disturbs(body, between, address) ? undefined : writeBack;
+  return !hasRival && !isSeen && isStable && !disturbs(body, between, address);
 }
 
-/** Undefined unless a pointer would behave the same. */
-function partsOf(
-  body: Body,
-  declaration: VariableStatement,
-  copy: VariableDeclaration,
-  whole: Region,
-  writeBack?: Statement,
-) {
-  const uses = usesOf(body, copy).filter((use) => !writeBack || body.statementOf(use) !== writeBack);
-  const parts = uses.flatMap((use) => partOf(body, use, whole) ?? []);
-  const isSame = parts.every(({ expression, region, isWritten }) => {
+function actsAsPointer(body: Body, copy: Copy): boolean {
+  const { declaration, origin, writeBack, parts, variable } = copy;
+  const whole = actionsOf(body).regionOf(origin);
+  if (!whole || isUsedInAssembly(body, variable) || (writeBack && !canWriteEarly(body, copy, whole, writeBack)))
+    return false;
+  return parts.every(({ expression, path }) => {
     if (writeBack && expression.end <= writeBack.start) return true;
     const value = new Footprint();
-    value.reads.add(region);
-    return !isWritten && isUndisturbed(body, value, (writeBack ?? declaration).end, expression);
+    value.reads.add(path.reduce((region, { step, type }) => region.child(step, type), whole));
+    return !isTarget(body, expression) && isUndisturbed(body, value, (writeBack ?? declaration).end, expression);
   });
-  return isSame && parts.length === uses.length && !isUsedInAssembly(body, copy) ? parts : undefined;
 }
 
 /** The slots that are copied for nothing, and the gas that a pointer would save. */
-function wasteOf(body: Body, declaration: VariableStatement, { type }: Region, parts: Part[]) {
-  const isInLoop = ({ expression }: Part) =>
-    body.all('Loop').some((loop) => isRepeatedBy(loop, expression) && !isRepeatedBy(loop, declaration));
+function wasteOf(body: Body, { declaration, origin, parts }: Copy): { slots: number; gas: number } {
+  const type = body.bindings.typeOf(origin);
+  const loops = body.all('Loop').filter((loop) => !isRepeatedBy(loop, declaration));
+  const isInLoop = ({ expression }: Part) => loops.some((loop) => isRepeatedBy(loop, expression));
   if (type.kind !== 'struct') {
-    // A loop needs all of an array. Without one, it has at least one element too many.
+    // A loop needs all of an array. Without one, it is taken to have one element too many.
     const slots = parts.some(isInLoop) ? 0 : 1;
     return { slots, gas: slots * GAS.coldRead };
   }
   const layout = body.program.semantics.structLayout(type.definition);
-  const needed = new Set(
-    layout.filter((entry) => parts.some(({ field }) => field === entry.variable)).map(({ slot }) => slot),
-  );
-  const slots = new Set(layout.map(({ slot }) => slot)).size - needed.size;
+  const used = layout.filter(({ variable }) => parts.some(({ field }) => field === variable));
+  const needed = new Set(used.map(({ slot }) => slot)).size;
+  const slots = new Set(layout.map(({ slot }) => slot)).size - needed;
   const accesses = parts.reduce((sum, part) => sum + (isInLoop(part) ? PASSES : 1), 0);
-  return { slots, gas: slots * GAS.coldRead + layout.length * COPYING - (accesses - needed.size) * GAS.warmRead };
+  return { slots, gas: slots * GAS.coldRead + layout.length * COPYING - (accesses - needed) * GAS.warmRead };
+}
+
+/** Undefined unless it copies a struct or array from storage and uses only the values in it. */
+function copyIn(body: Body, declaration: VariableStatement): Copy | undefined {
+  const { value: origin, variables } = declaration;
+  const [variable] = variables;
+  if (!origin || variable?.location !== 'memory' || variables.length > 1) return undefined;
+  const type = body.bindings.typeOf(origin);
+  if (!isStorageReference(type) || (type.kind !== 'struct' && type.kind !== 'array')) return undefined;
+  const writeBack = writeBackOf(body, declaration, origin);
+  const uses = usesOf(body, variable).filter((use) => !writeBack || !contains(writeBack, use));
+  const parts = uses.flatMap((use) => partOf(body, use) ?? []);
+  return parts.length === uses.length ? { declaration, variable, origin, writeBack, parts } : undefined;
+}
+
+function toPointer(body: Body, { declaration, variable, writeBack, parts }: Copy): Rewrite {
+  const keyword = { start: variable.typeName?.end ?? variable.start, end: variable.nameStart };
+  const end = Math.max((writeBack ?? declaration).end, parts.at(-1)?.expression.end ?? 0);
+  return {
+    level: 'safe',
+    summary: `Make ${variable.name} a storage pointer`,
+    edits: [
+      replace(body.unit, keyword, body.text(keyword).replace(/\bmemory\b/, 'storage')),
+      ...(writeBack ? [removeStatement(body, writeBack)] : []),
+    ],
+    affects: [body.at({ start: declaration.start, end })],
+  };
 }
 
 function copiesIn(body: Body): Observation[] {
   return body.all('VariableStatement').flatMap((declaration): Observation | [] => {
-    const { value: origin, variables } = declaration;
-    const [copy] = variables;
-    if (!origin || !copy?.typeName || copy.location !== 'memory' || variables.length > 1) return [];
-    const type = body.bindings.typeOf(origin);
-    if (!isStorageReference(type) || (type.kind !== 'struct' && type.kind !== 'array')) return [];
-    const whole = actionsOf(body).regionOf(origin);
-    if (!whole) return [];
-    const writeBack = writeBackOf(body, declaration, origin, whole);
-    const parts = partsOf(body, declaration, copy, whole, writeBack);
-    const { slots, gas } = parts ? wasteOf(body, declaration, whole, parts) : { slots: 0, gas: 0 };
-    if (gas <= 0) return [];
-    const unused =
-      type.kind === 'struct'
-        ? `${slots} of its slots ${slots === 1 ? 'is' : 'are'} never used`
-        : 'no loop goes through it';
-    const keyword = { start: copy.typeName.end, end: copy.nameStart };
+    const copy = copyIn(body, declaration);
+    if (!copy) return [];
+    const { slots, gas } = wasteOf(body, copy);
+    if (slots === 0 || gas <= 0 || !actsAsPointer(body, copy)) return [];
+    const isStruct = body.bindings.typeOf(copy.origin).kind === 'struct';
+    const unused = isStruct
+      ? `${slots} of its slots ${slots === 1 ? 'is' : 'are'} never used`
+      : 'no loop goes through it';
     return {
       at: body.at(declaration),
-      message: `All of ${quote(body.at(origin))} is copied to memory${slots > 0 ? `, though ${unused}` : ' for few uses'}.`,
-      severity: slots > 0 ? 'gas' : 'info',
+      message: `All of ${quote(body.at(copy.origin))} is copied to memory, though ${unused}.`,
       weight: Math.min(slots, 4) / 2,
       saving: { call: gas },
-      rewrite: () => ({
-        level: 'safe',
-        summary: `Make ${copy.name} a storage pointer`,
-        edits: [
-          replace(body.unit, keyword, body.text(keyword).replace(/\bmemory\b/, 'storage')),
-          ...(writeBack ? [removeStatement(body, writeBack)] : []),
-        ],
-        affects: [body.at({ start: declaration.start, end: parts?.at(-1)?.expression.end ?? declaration.end })],
-      }),
+      rewrite: () => toPointer(body, copy),
     };
   });
 }

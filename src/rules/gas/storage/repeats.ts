@@ -42,7 +42,13 @@ export function isPaidAgain(body: Body, statement: Statement, from: number, use:
   if (viaIR) return use.kind === 'Call' || between.some((other) => other.writes.size > 0 || other.has(Effect.Calls));
   // The legacy optimizer knows what storage holds only as far as the next jump or log.
   const block = body.parentOf(statement) ?? statement;
+  // The arguments of a call and its receiver are evaluated with jumps in between.
+  const isInCall = [...body.ancestorsOf(use)].some(
+    (outer) =>
+      outer.kind === 'Call' && contains(statement, outer) && body.bindings.callOf(outer).target.kind === 'external',
+  );
   return (
+    isInCall ||
     isConditional(body, use, block) ||
     [footprintOf(body, use), ...between].some((other) => other.has(Effect.Jumps | Effect.Logs))
   );
