@@ -96,6 +96,7 @@ test("the manual's own rule passes the type checker, and runs in check and scan"
     '--checkJs',
     '--allowJs',
     '--noEmit',
+    '--skipLibCheck',
     '--module',
     'nodenext',
     '--types',

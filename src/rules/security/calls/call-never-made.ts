@@ -3,8 +3,8 @@ import { walk } from '../../../syntax/walk.ts';
 import { quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 
-/** Spares the walk over files that set no call options. */
-const SETS_OPTIONS = /\.\s*(value|gas)\s*\(|\{\s*(value|gas|salt)\s*:[^;]*\}\s*;/;
+/** Spares the walk over files that set no call options. A comment may stand between any two tokens. */
+const SETS_OPTIONS = /\b(value|gas|salt)\s*(?:[(:]|\/[/*])/;
 
 export const callNeverMade: Rule = {
   id: 'call-never-made',
