@@ -44,6 +44,7 @@ describe('repeated reads', () => {
     function known() external returns (uint) { uint before = x; y += 1; return before + «x¦before»; }
     function step() external { «¦uint8 currentSmall = small; »require(«small¦currentSmall» < 9); «small++¦small = currentSmall + 1»; }
     function fixedOne() external { «¦T currentOther = other; »«other¦currentOther».run(); «other¦currentOther».run(); }
+    function ahead(bool c) external returns (uint r) { «¦uint256 currentX = x; »if (c) r = «x¦currentX»; r += «x¦currentX»; }
     function query() external view returns (uint) { «¦uint256 currentX = x; »require(«x¦currentX» > 0); other.look(); return «x¦currentX»; }
     function branch(bool c) external returns (uint) { «¦uint256 currentY = y; »require(«y¦currentY» > 0); if (c) { y = 0; return 0; } return «y¦currentY»; }`),
     );
@@ -84,7 +85,10 @@ describe('repeated reads', () => {
       'require(x > 0); while (n > 0) { if (n > 1) { x = 0; if (n > 2) break; return 0; } } r = x;',
     ],
     ['another operand writes', 'r = x + h() + x;', 'function h() internal returns (uint) { return ++x; }'],
-    ['the first may be skipped', 'require(n == 0 || x > 0); r = x;'],
+    ['the first may be skipped', 'require(n == 0 || x > 0); if (n > 1) r = x;'],
+    ['the sure one comes after an exit', 'if (n == 0) r = x; if (n == 1) return 0; r += x;'],
+    ['the skipped one may revert', 'if (n == 0) r = list[n]; require(n < 9); r += list[n];'],
+    ['its key is declared in the branch', 'if (n == 0) { address a = b; r = m[a]; } r += m[a];'],
     ['an earlier operand may revert first', 'r = list[n] + 1 / n; emit E(1); r = list[n];'],
     ['the optimizer merges them', 'r = x ^ x;'],
     ['a local hides the variable', 'require(x > 0); { uint x = n; r = x; }'],
@@ -120,7 +124,7 @@ describe('repeated reads', () => {
   });
 
   test('get no local on a full stack', () => {
-    const locals = Array.from({ length: 8 }, (_, index) => `uint v${index};`).join(' ');
+    const locals = Array.from({ length: 10 }, (_, index) => `uint v${index};`).join(' ');
     expect(refusalsOf(repeatedRead, inFunction(`${locals} require(x > 0); r = x;`))).toEqual([
       expect.stringMatching(/stack/),
     ]);

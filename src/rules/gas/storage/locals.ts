@@ -3,8 +3,8 @@ import type { Expression, VariableDeclaration } from '../../../syntax/tree.ts';
 import { type Body, bare, contains } from '../body.ts';
 import { freshLocal } from '../editing/names.ts';
 
-/** The legacy code generator reaches 16 slots down the stack, and expressions need a few of them. */
-const MOST_SLOTS = 12;
+/** The legacy code generator reaches 16 slots down the stack, and expressions need at least two of them. */
+const MOST_SLOTS = 14;
 
 export const TOO_DEEP = 'one more local may make the stack too deep';
 

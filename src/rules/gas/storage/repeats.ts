@@ -5,17 +5,17 @@ import type { Expression, Statement, VariableDeclaration } from '../../../syntax
 import { quote } from '../../evidence.ts';
 import type { Rewrite } from '../../rewrite.ts';
 import type { Observation } from '../../rule.ts';
-import { type Body, bare, contains } from '../body.ts';
+import { type Body, bare, contains, isStatement } from '../body.ts';
 import { typeText } from '../editing/names.ts';
 import { insertBefore } from '../editing/statements.ts';
 import { actionsBetween, actionsOf, canMoveBefore, footprintOf, isConditional, isUndisturbed } from '../order.ts';
-import { isOnFailure, isTarget, keyOf, useInstead } from './loads.ts';
+import { isHarmless, isOnFailure, isTarget, keyOf, useInstead } from './loads.ts';
 import { Locals, roomForLocals, TOO_DEEP } from './locals.ts';
 
 /** An expression that is evaluated again while it still has the same value. */
 export interface Repeat {
   first: Expression;
-  /** Holds `first`, which every run of it evaluates. */
+  /** Holds `first`. Every run of it evaluates that or one of the later ones. */
   statement: Statement;
   later: Expression[];
   /** How many of the later ones the compiler does not merge by itself. */
@@ -71,12 +71,31 @@ export function repeatsAmong(body: Body, candidates: Expression[]): Repeat[] {
   return repeats.sort((first, second) => second.paid - first.paid);
 }
 
+/** The outermost statement around a use that some runs skip, if every run through it comes to one of the later uses. */
+function aheadOfNeed(body: Body, first: Expression, others: Expression[]): Statement | undefined {
+  const value = footprintOf(body, first);
+  let found: Statement | undefined;
+  for (const outer of isHarmless(value) ? body.ancestorsOf(first) : []) {
+    if (outer.kind === 'Loop') break;
+    const block = body.parentOf(outer);
+    if (!isStatement(outer) || block?.kind !== 'Block' || !isConditional(body, first, outer)) continue;
+    const isSure = (use: Expression) =>
+      contains(block, use) &&
+      !isConditional(body, use, block) &&
+      !footprintOf(body, { start: outer.start, end: use.start }).has(Effect.Leaves) &&
+      isUndisturbed(body, value, outer.start, use);
+    if (isUndisturbed(body, value, outer.start, first) && others.some(isSure)) found = outer;
+  }
+  return found;
+}
+
 function repeatFrom(body: Body, first: Expression, others: Expression[]): Repeat | undefined {
-  const statement = body.statementOf(first);
+  const ahead = aheadOfNeed(body, first, others);
+  const statement = ahead ?? body.statementOf(first);
   const block = statement && body.parentOf(statement);
   if (!statement || block?.kind !== 'Block' || statement.kind === 'Loop') return undefined;
   // To read it for runs that would have skipped it can cost a cold read.
-  if (isConditional(body, first, statement) || isTarget(body, first)) return undefined;
+  if ((!ahead && isConditional(body, first, statement)) || isTarget(body, first)) return undefined;
   const value = footprintOf(body, first);
   const later = others.filter((use) => contains(block, use) && isUndisturbed(body, value, statement.start, use));
   if (later.length === 0 || !canMoveBefore(body, first, statement, later)) return undefined;
