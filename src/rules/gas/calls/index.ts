@@ -1,5 +1,6 @@
 import type { Rule } from '../../rule.ts';
 import { arithmeticWrapper } from './arithmetic-wrapper.ts';
+import { copiedParameter } from './copied-parameter.ts';
 import { doubleOverflowCheck } from './double-overflow-check.ts';
 import { inlinedModifier } from './inlined-modifier.ts';
 import { memoryParameter } from './memory-parameter.ts';
@@ -9,6 +10,7 @@ import { trivialWrapper } from './trivial-wrapper.ts';
 export const CALL_RULES: Rule[] = [
   selfCall,
   memoryParameter,
+  copiedParameter,
   doubleOverflowCheck,
   arithmeticWrapper,
   inlinedModifier,

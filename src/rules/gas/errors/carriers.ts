@@ -27,7 +27,7 @@ function receiverOf({ body, node }: Mention): VariableDeclaration | undefined {
   const parent = body.parentOf(node);
   const binding = parent?.kind === 'Call' ? body.bindings.callOf(parent) : undefined;
   if (binding?.target.kind !== 'internal') return undefined;
-  return binding.target.definition.parameters[binding.arguments.findIndex((argument) => argument === node)];
+  return binding.target.definition.parameters[binding.arguments.indexOf(node as Expression)];
 }
 
 const checkAt = ({ body, node }: Mention) => checksOf(body).find(({ message }) => message === node);

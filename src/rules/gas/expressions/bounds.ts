@@ -1,3 +1,4 @@
+import { least } from '../../../analysis/ranges-interval.ts';
 import type { Type } from '../../../semantics/types.ts';
 import type { Expression } from '../../../syntax/tree.ts';
 import { type Body, bare } from '../body.ts';
@@ -104,7 +105,7 @@ export class Proof {
     if (node.operator === '*') return left.high * right.high;
     if (node.operator === '/') return left.high / (right.low || 1n);
     if (node.operator === '%') return right.high > 0n ? right.high - 1n : 0n;
-    if (node.operator === '>>') return left.high >> (right.low < 256n ? right.low : 256n);
-    return node.operator === '&' ? (left.high < right.high ? left.high : right.high) : undefined;
+    if (node.operator === '>>') return left.high >> least(right.low, 256n);
+    return node.operator === '&' ? least(left.high, right.high) : undefined;
   }
 }

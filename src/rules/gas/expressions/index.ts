@@ -7,12 +7,14 @@ import { joinedRequire } from './joined-require.ts';
 import { needlessOverflowCheck } from './needless-overflow-check.ts';
 import { powerOfTwo } from './power-of-two.ts';
 import { redundantCheck } from './redundant-check.ts';
+import { repeatedComputation } from './repeated-computation.ts';
 import { smallExponent } from './small-exponent.ts';
 
 export const EXPRESSION_RULES: Rule[] = [
   redundantCheck,
   constantExpression,
   costlyOperandFirst,
+  repeatedComputation,
   needlessOverflowCheck,
   smallExponent,
   powerOfTwo,

@@ -9,7 +9,7 @@ import { isLiteralValue } from '../constant-values.ts';
 import { mentionsIn, reachedMentions } from '../mentions.ts';
 import { inheritedFixedVariables } from './fixed-variables.ts';
 import { finalsOf } from './proxied.ts';
-import { sizeIn, slotsOf } from './slots.ts';
+import { sizeIn, slotsOf, WORD } from './slots.ts';
 
 /** A better order for the variables that one contract declares. */
 export interface Packing {
@@ -36,7 +36,7 @@ const CALLS = 200;
 const LEAST_GAIN = 15_000;
 /** A slot that may be zero costs 20,000 to write about every other time. */
 const WRITE_IN_DOUBT = (GAS.newSlot - GAS.coldRead + GAS.changedSlot) / 2;
-/** Sharing a slot costs a shift and a mask, in each use and in the code. */
+/** Coming second in a slot costs a shift, in each use and in the code, and a little more for a wide value. */
 const SHARING = { call: 15, deploy: 12 * GAS.codeByte };
 
 function countBits(mask: number): number {
@@ -53,7 +53,7 @@ function itemsOf(final: ContractAnalysis, layout: StorageEntry[]): Item[] {
     written: 0,
     isFilled: false,
   }));
-  const small = new Map<unknown, Item>(items.filter(({ size }) => size < 32).map((item) => [item.variable, item]));
+  const small = new Map<unknown, Item>(items.filter(({ size }) => size < WORD).map((item) => [item.variable, item]));
   for (const { cell, value } of final.deployment?.writes ?? []) {
     const item = small.get(cell.variable);
     if (item) item.isFilled = !value.equals(0n);
@@ -79,22 +79,27 @@ function itemsOf(final: ContractAnalysis, layout: StorageEntry[]): Item[] {
 
 /** What the small variables cost: one call of each function, and deployment. */
 function costOf(items: readonly Item[]): { calls: number; deploy: number } {
-  const slots = slotsOf(items.map(({ size }) => size));
   const cost = { calls: 0, deploy: 0 };
-  let [touched, written, isFilled] = [0, 0, false];
-  for (const [index, item] of items.entries()) {
+  let touched = 0;
+  let written = 0;
+  let isFilled = false;
+  let used = 0;
+  for (let index = 0; index < items.length; index++) {
+    const item = items[index] as Item;
     touched |= item.touched;
     written |= item.written;
     isFilled ||= item.isFilled;
-    if (slots[index + 1] === slots[index]) {
+    if (used > 0) {
       cost.calls += SHARING.call * countBits(item.touched);
-      cost.deploy += SHARING.deploy;
-      continue;
+      cost.deploy += SHARING.deploy + item.size;
     }
+    used += item.size;
+    if (used + (items[index + 1]?.size ?? WORD) <= WORD) continue;
     cost.calls +=
       GAS.coldRead * countBits(touched) + (isFilled ? GAS.changedSlot : WRITE_IN_DOUBT) * countBits(written);
     if (isFilled) cost.deploy += GAS.newSlot;
-    [touched, written, isFilled] = [0, 0, false];
+    touched = written = used = 0;
+    isFilled = false;
   }
   return cost;
 }
@@ -132,11 +137,19 @@ export function packingOf(program: Program, home: ContractDefinition): Packing |
   if (!final) return undefined;
   const layout = final.once(remainingLayout);
   const isOwn = ({ variable }: { variable: VariableDeclaration }) => variable.container === home;
-  const small = layout.filter((entry) => isOwn(entry) && sizeIn(entry) < 32);
+  const small = layout.filter((entry) => isOwn(entry) && sizeIn(entry) < WORD);
   const isKnown = ({ variable }: StorageEntry) => program.semantics.typeOfVariable(variable).kind !== 'unknown';
   if (small.length === 0 || small.length > MOST_SMALL || !layout.every(isKnown)) return undefined;
 
-  const before = itemsOf(final, layout);
+  // Nothing moves into a run of whole slots, so its ends stand for it.
+  const isInRun = (entry: StorageEntry, index: number) =>
+    [layout[index - 1], entry, layout[index + 1]].every(
+      (next) => next && sizeIn(next) === WORD && isOwn(next) === isOwn(entry),
+    );
+  const before = itemsOf(
+    final,
+    layout.filter((entry, index) => !isInRun(entry, index)),
+  );
   const movable = movableIn(
     final,
     layout.filter(isOwn).map(({ variable }) => variable),
@@ -146,10 +159,10 @@ export function packingOf(program: Program, home: ContractDefinition): Packing |
   let items = before;
   for (let round = 0; round < small.length; round++) {
     let best = { items, item: undefined as Item | undefined, total: totalOf(items) - LEAST_GAIN };
-    for (const item of items.filter(({ size, variable }) => size < 32 && movable.has(variable))) {
+    for (const item of items.filter(({ size, variable }) => size < WORD && movable.has(variable))) {
       const others = items.filter((other) => other !== item);
       for (let at = first; at <= last; at++) {
-        const hasRoom = [others[at - 1], others[at]].some((next) => next && next.size + item.size <= 32);
+        const hasRoom = Math.min(others[at - 1]?.size ?? WORD, others[at]?.size ?? WORD) + item.size <= WORD;
         if (!hasRoom || items[at] === item) continue;
         const tried = others.toSpliced(at, 0, item);
         const total = totalOf(tried);

@@ -1,4 +1,4 @@
-const WORD = 32;
+export const WORD = 32;
 
 /** The slot of each item, when they are laid out in this order after `taken` bytes. A size of 32 stands for whole slots. */
 export function slotsOf(sizes: readonly number[], taken = 0): number[] {

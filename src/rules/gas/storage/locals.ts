@@ -21,6 +21,14 @@ function singular(name: string): string {
   return /(?:ss|x|ch)es$/.test(name) ? name.slice(0, -2) : name.replace(/(?<=[^sui])s$|(?<=.)(?:Of|List|Map)$/, '');
 }
 
+const RESULTS: Record<string, string> = {
+  '+': 'sum',
+  '-': 'difference',
+  '*': 'product',
+  '/': 'quotient',
+  '%': 'remainder',
+};
+
 /** What a person would call its value: `balance` for `_balances[from]`, `poolsLength` for `pools.length`. */
 export function nounFor(expression: Expression): string {
   const node = bare(expression);
@@ -36,6 +44,8 @@ export function nounFor(expression: Expression): string {
       // The name of an arithmetic function says nothing of its result.
       if (node.callee.kind === 'MemberAccess' && /^(?:add|sub|mul|div|mod)$/.test(node.callee.name)) return 'amount';
       return camelCase(nounFor(node.callee).replace(/^get(?=[A-Z])|(?<=.)Of$/, '')).replace(/^keccak256$/, 'hash');
+    case 'Binary':
+      return RESULTS[node.operator] ?? 'value';
     default:
       return 'value';
   }
