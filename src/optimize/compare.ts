@@ -92,7 +92,10 @@ function differenceIn(outcomes: [Outcome, Outcome], { self, moment, views, level
     // A deployment returns the code.
     ['returns other data', ({ output }) => (moment === '' ? [] : [output])],
     ['logs something else', ({ logs }) => logs.map(({ address, topics, data }) => `${topics} ${data} from ${address}`)],
-    ['makes other calls', ({ calls }) => calls.filter((call) => isOutgoing(call, self)).map(describeCall)],
+    [
+      'makes other calls',
+      ({ calls }) => calls.filter((call) => isOutgoing(call, self)).map((call) => describeCall(call, levels)),
+    ],
     [
       'leaves another state',
       ({ changes }, side) =>
@@ -119,8 +122,9 @@ const isOutgoing = ({ from, to }: OutgoingCall, self: Address) => from !== self 
 export const isCreation = ({ kind }: OutgoingCall) => kind.toUpperCase().startsWith('CREATE');
 
 /** A creation's data is code, which may be rewritten too. Its arguments show in what the new contract does. */
-function describeCall(call: OutgoingCall): string {
-  return `${call.kind} ${isCreation(call) ? '' : call.data} to ${call.to} from ${call.from} with ${call.value} wei`;
+function describeCall(call: OutgoingCall, levels: ReadonlySet<Level>): string {
+  const answer = call.succeeded ? `returns ${call.output}` : `fails ${levels.has('errors') ? '' : call.output}`;
+  return `${call.kind} ${isCreation(call) ? '' : call.data} to ${call.to} from ${call.from} with ${call.value} wei, which ${answer}`;
 }
 
 function firstUnequal(before: string[] = [], after: string[] = []): string | undefined {

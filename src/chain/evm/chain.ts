@@ -1,4 +1,4 @@
-import type { EdrContext, Provider } from '@nomicfoundation/edr';
+import type { EdrContext } from '@nomicfoundation/edr';
 import type { Address } from 'ox/Address';
 import type { Hex } from 'ox/Hex';
 import { ACCOUNTS, STAND_INS, toWord, WEALTH } from './accounts.ts';
@@ -53,6 +53,11 @@ export interface Step {
 export interface Snapshot {
   id: Hex;
   time: number;
+}
+
+/** What is used of EDR's provider. Its own declarations do not compile, so the package's types must not reach them. */
+interface Provider {
+  handleRequest(request: string): Promise<{ data: unknown }>;
 }
 
 const CALL_TRACER = { withLog: true };

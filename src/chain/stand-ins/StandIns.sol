@@ -436,7 +436,8 @@ contract Reenterer {
             bytes[] memory calls = abi.decode(data, (bytes[]));
             for (uint256 i; i < calls.length; i++) {
                 (bool success, bytes memory answer) = CONTRACT.call(calls[i]);
-                emit Reentered(success, answer);
+                // Revert data may be allowed to change, so it is compared as part of the call.
+                emit Reentered(success, success ? answer : bytes(""));
             }
             setBusy(false);
         }
