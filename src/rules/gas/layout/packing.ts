@@ -110,19 +110,14 @@ function totalOf(items: readonly Item[]): number {
 }
 
 /** Initial values run in the order of the text, so only a variable that takes no part in that may move. */
-function movableIn(final: ContractAnalysis, own: VariableDeclaration[]): Set<VariableDeclaration> {
-  const { program, definition } = final;
-  const computed = own.filter(
-    (variable) => variable.value && !isLiteralValue(bodyOf(program, variable), variable.value),
-  );
-  const first = final.model.stateVariables.flatMap((variable) =>
-    variable.value && variable.container === own[0]?.container ? mentionsIn(bodyOf(program, variable)) : [],
-  );
-  const used = new Set<unknown>([
-    ...computed,
-    ...reachedMentions(definition, first).map(({ declaration }) => declaration),
-  ]);
-  return new Set(own.filter((variable) => !used.has(variable)));
+function movableIn(program: Program, home: ContractDefinition): Set<VariableDeclaration> {
+  const own = home.members.filter((member) => member.kind === 'VariableDeclaration');
+  const first = own.flatMap((variable) => (variable.value ? mentionsIn(bodyOf(program, variable)) : []));
+  const reached = finalsOf(program, home).flatMap(({ definition }) => reachedMentions(definition, first));
+  const used = new Set(reached.map(({ declaration }) => declaration));
+  const isComputed = (variable: VariableDeclaration) =>
+    variable.value && !isLiteralValue(bodyOf(program, variable), variable.value);
+  return new Set(own.filter((variable) => !used.has(variable) && !isComputed(variable)));
 }
 
 /** The stored variables of a contract and its bases, less those that are about to become part of the code. */
@@ -150,10 +145,7 @@ export function packingOf(program: Program, home: ContractDefinition): Packing |
     final,
     layout.filter((entry, index) => !isInRun(entry, index)),
   );
-  const movable = movableIn(
-    final,
-    layout.filter(isOwn).map(({ variable }) => variable),
-  );
+  const movable = movableIn(program, home);
   const [first, last] = [before.findIndex(isOwn), before.findLastIndex(isOwn)];
   const moved = new Set<Item>();
   let items = before;
