@@ -12,11 +12,13 @@ import { editableUnits, optimizeContracts, type ProgramOptions } from '../optimi
 import { realPath } from '../project/disk.ts';
 import { type LoadOptions, loadTargets, type Program } from '../project/targets.ts';
 import { GAS_RULES } from '../rules/gas/index.ts';
+import { ALL_RULES } from '../rules/index.ts';
 import { problemsOf, programOf } from './program.ts';
 import { distinct, statusOf } from './results.ts';
+import { Triage } from './triage/triage.ts';
 
 export interface OptimizeOptions
-  extends Omit<ProgramOptions, 'rules' | 'allowed' | 'kept' | 'dependents'>,
+  extends Omit<ProgramOptions, 'rules' | 'allowed' | 'kept' | 'dependents' | 'isSilenced'>,
     Omit<LoadOptions, 'withDependents'> {
   /** What rewrites may change besides gas. By default, nothing. */
   allow?: readonly Exclude<Level, 'safe'>[];
@@ -36,9 +38,14 @@ export async function optimizeTargets(
   options: OptimizeOptions,
 ): Promise<OptimizeResult> {
   const named = [targets].flat();
-  const { programs, problems } = loadTargets(named.length > 0 ? named : ['.'], { ...options, withDependents: true });
-  const parts: Part[] = [{ groups: [], problems, changes: [], written: [] }];
-  for (const program of programs) parts.push(await optimizePart(program, options));
+  const triage = new Triage(ALL_RULES, { cwd: options.cwd });
+  const loading = { ...options, withDependents: true, isExcluded: triage.isExcluded };
+  const { programs, problems } = loadTargets(named.length > 0 ? named : ['.'], loading);
+  const silencers = programs.map(({ sources }) => triage.silencerFor(sources));
+  const parts: Part[] = [{ groups: [], problems: [...problems, ...triage.problems], changes: [], written: [] }];
+  // A faulty configuration may have been meant to keep rewrites away from some file.
+  for (const [index, program] of triage.problems.length > 0 ? [] : programs.entries())
+    parts.push(await optimizePart(program, { ...options, isSilenced: silencers[index] }));
   return resultOf(parts, options);
 }
 
@@ -47,7 +54,10 @@ export async function optimizeProgram(program: Program, options: OptimizeOptions
   return resultOf([await optimizePart(program, options)], options);
 }
 
-async function optimizePart({ sources, dependents, contract }: Program, options: OptimizeOptions): Promise<Part> {
+async function optimizePart(
+  { sources, dependents, contract }: Program,
+  options: OptimizeOptions & Pick<ProgramOptions, 'isSilenced'>,
+): Promise<Part> {
   const { write = false, cwd = process.cwd() } = options;
   const problems: Problem[] = [];
   if (write && !dependents) {

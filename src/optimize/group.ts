@@ -7,7 +7,7 @@ import type { Candidate } from './candidates.ts';
 import type { Draft, Revision } from './draft.ts';
 import type { Run } from './measurement.ts';
 import type { Group } from './plan.ts';
-import { Search } from './search.ts';
+import { Search, type SearchOptions } from './search.ts';
 import { type SetUpOptions, setUp } from './set-up.ts';
 
 export interface GroupOptions extends SetUpOptions {
@@ -17,6 +17,7 @@ export interface GroupOptions extends SetUpOptions {
   kept: ReadonlyMap<string, string>;
   /** Also measures the compiler settings that take long to try. */
   trySettings?: boolean;
+  isSilenced?: SearchOptions['isSilenced'];
 }
 
 export interface GroupResult {

@@ -1,3 +1,4 @@
+import { sum } from 'simple-statistics';
 import type { MeasuredSaving } from '../core/optimize-result.ts';
 import type { Span } from '../core/source-file.ts';
 
@@ -8,6 +9,11 @@ export interface Account {
   total: number;
   /** By the point at which the source of each instruction starts. The optimizer blurs this a little. */
   points: Map<number, number>;
+  /**
+   * Apart from `points`: the price of cold access, of changing a slot, and of other contracts' work. A rewrite often
+   * only moves such a lump to another statement, which must not pass for a saving of one and a loss of the other.
+   */
+  lumps: Map<number, number>;
 }
 
 /** By contract and function. */
@@ -47,16 +53,26 @@ export function sharesOf<Rewrite extends Claimant>(
     return known;
   };
 
+  const savedBy = (old: ReadonlyMap<number, number>, revised: ReadonlyMap<number, number>) => {
+    const claimed = new Map<Share, number>();
+    let net = 0;
+    for (const point of new Set([...old.keys(), ...revised.keys()])) {
+      const claimants = claimantsOf(point);
+      const saved = (old.get(point) ?? 0) - (revised.get(point) ?? 0);
+      for (const share of claimants) claimed.set(share, (claimed.get(share) ?? 0) + saved / claimants.length);
+      net += saved;
+    }
+    return { claimed, net };
+  };
+
   for (const [name, old] of before) {
     const revised = after.get(name) ?? old;
-    const own = new Map<Share, number>();
-    let unexplained = old.total - revised.total;
-    for (const point of new Set([...old.points.keys(), ...revised.points.keys()])) {
-      const claimants = claimantsOf(point);
-      const saved = (old.points.get(point) ?? 0) - (revised.points.get(point) ?? 0);
-      for (const share of claimants) own.set(share, (own.get(share) ?? 0) + saved / claimants.length);
-      if (claimants.length > 0) unexplained -= saved;
-    }
+    const own = savedBy(old.points, revised.points).claimed;
+    const { claimed, net } = savedBy(old.lumps, revised.lumps);
+    const causes = [...claimed].filter(([, saved]) => saved * net > 0);
+    const ofCauses = sum(causes.map(([, saved]) => saved));
+    for (const [share, saved] of causes) own.set(share, (own.get(share) ?? 0) + (net * saved) / ofCauses);
+    const unexplained = old.total - revised.total - sum([...own.values()]);
     for (const [share, saved] of own) {
       const whole = saved + unexplained / own.size;
       share.own[old.kind] += saved;
@@ -71,12 +87,13 @@ export function sharesOf<Rewrite extends Claimant>(
 export function without(before: Ledger, after: Ledger, undone: ReadonlyMap<Claimant, Share>): Ledger {
   const rewrites = [...undone.keys()];
   const isUndone = (point: number) => rewrites.some((rewrite) => holds(rewrite, point));
+  const pieced = (old: ReadonlyMap<number, number>, revised: ReadonlyMap<number, number>) =>
+    new Map([...[...revised].filter(([point]) => !isUndone(point)), ...[...old].filter(([point]) => isUndone(point))]);
   return new Map(
-    [...after].map(([name, { kind, total, points }]) => {
-      const restored = [...(before.get(name)?.points ?? [])].filter(([point]) => isUndone(point));
-      const lost = [...undone.values()].reduce((sum, { byAccount }) => sum + (byAccount.get(name) ?? 0), 0);
-      const kept = [...points].filter(([point]) => !isUndone(point));
-      return [name, { kind, total: total + lost, points: new Map([...kept, ...restored]) }];
+    [...after].map(([name, { kind, total, points, lumps }]) => {
+      const old = before.get(name) ?? { points, lumps };
+      const lost = sum([...undone.values()].map(({ byAccount }) => byAccount.get(name) ?? 0));
+      return [name, { kind, total: total + lost, points: pieced(old.points, points), lumps: pieced(old.lumps, lumps) }];
     }),
   );
 }

@@ -1,7 +1,7 @@
 import type { Address } from 'ox/Address';
 import { fromBytes } from 'ox/Hex';
 import { type Artifact, artifactId, type Build, type SourceSpan } from '../chain/artifact.ts';
-import { bytesBySpan, executedSpans, gasBySpan } from '../chain/attribution.ts';
+import { bytesBySpan, chargeSteps, executedSpans } from '../chain/attribution.ts';
 import { meanGas, measuredCalls, outcomesOf } from '../chain/measured.ts';
 import type { Outcome, Replay, Workload } from '../chain/workload.ts';
 import { GAS } from '../core/gas.ts';
@@ -83,16 +83,21 @@ export class Measurement {
     const accounts = new Map<string, Account>();
     for (const { subject, replay } of this.runs) {
       const id = artifactId(subject.definition);
-      const deployment: Account = { kind: 'deploy', total: replay.deployment.gasUsed, points: new Map() };
-      this.charge(deployment, gasBySpan(this.build, replay.deployment.frames), 1);
+      const deployment: Account = {
+        kind: 'deploy',
+        total: replay.deployment.gasUsed,
+        points: new Map(),
+        lumps: new Map(),
+      };
+      this.chargeGas(deployment, replay.deployment, 1);
       for (const artifact of [subject.definition, ...subject.created].map((part) => this.artifactOf(part))) {
-        this.charge(deployment, bytesBySpan(artifact, 'runtime'), GAS.codeByte);
-        this.charge(deployment, bytesBySpan(artifact, 'creation'), GAS.calldataByte);
+        this.charge(deployment.points, bytesBySpan(artifact, 'runtime'), GAS.codeByte);
+        this.charge(deployment.points, bytesBySpan(artifact, 'creation'), GAS.calldataByte);
       }
       accounts.set(id, deployment);
       for (const [signature, outcomes] of measuredCalls(subject.workload, replay)) {
-        const account: Account = { kind: 'calls', total: meanGas(outcomes), points: new Map() };
-        for (const { frames } of outcomes) this.charge(account, gasBySpan(this.build, frames), 1 / outcomes.length);
+        const account: Account = { kind: 'calls', total: meanGas(outcomes), points: new Map(), lumps: new Map() };
+        for (const outcome of outcomes) this.chargeGas(account, outcome, 1 / outcomes.length);
         accounts.set(`${id} ${signature}`, account);
       }
     }
@@ -118,7 +123,18 @@ export class Measurement {
     return new PointSet(spans.map(({ file, start }) => this.draft.pointOf(file.path, start)));
   }
 
-  private charge({ points }: Account, amounts: ReadonlyMap<SourceSpan, number>, factor: number): void {
+  private chargeGas({ points, lumps }: Account, { frames }: Outcome, factor: number): void {
+    const [small, large] = [new Map<SourceSpan, number>(), new Map<SourceSpan, number>()];
+    chargeSteps(this.build, frames, (span, gas) => {
+      const lump = gas >= GAS.coldRead ? gas - GAS.warmRead : 0;
+      small.set(span, (small.get(span) ?? 0) + gas - lump);
+      if (lump > 0) large.set(span, (large.get(span) ?? 0) + lump);
+    });
+    this.charge(points, small, factor);
+    this.charge(lumps, large, factor);
+  }
+
+  private charge(points: Map<number, number>, amounts: ReadonlyMap<SourceSpan, number>, factor: number): void {
     for (const [{ file, start }, amount] of amounts) {
       const point = this.draft.pointOf(file.path, start);
       points.set(point, (points.get(point) ?? 0) + amount * factor);

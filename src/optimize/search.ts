@@ -20,6 +20,8 @@ export interface SearchOptions {
   keptBecause(path: string): string | undefined;
   /** Only rewrites found in these files are offered. */
   files: ReadonlySet<string>;
+  /** Whether the user has turned a rule off at a place. */
+  isSilenced?(rule: string, place: Candidate['place']): boolean;
   onProgress?(message: string): void;
 }
 
@@ -113,7 +115,8 @@ export class Search {
     };
   }
 
-  private obstacleTo({ rewrite, witnesses, regions }: Candidate): string | undefined {
+  private obstacleTo({ rule, place, rewrite, witnesses, regions }: Candidate): string | undefined {
+    if (this.options.isSilenced?.(rule, place)) return 'a comment or the configuration turns the rule off here';
     for (const { unit } of [...rewrite.edits, ...(rewrite.shared ?? [])]) {
       const reason = this.options.keptBecause(unit.file.path);
       if (reason) return reason;

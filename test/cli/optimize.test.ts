@@ -110,3 +110,11 @@ test('turning the optimizer on is advised apart from the savings', () => {
   expect(deploy.before).toBe(result.contracts[0].deploy.after);
   expect(deploy.after).toBeLessThan(deploy.before * 0.9);
 });
+
+test('excluded files and suppressed rules are left alone', () => {
+  const suppressed = `${TALLY}// solassay-disable-file all -- audited as it stands\n`;
+  const files = { 'solassay.toml': 'exclude = ["vendor"]', 'vendor/Tally.sol': TALLY, 'Tally.sol': suppressed };
+  const result = optimize(files, '--write');
+  expect(result).toMatchObject({ status: 'ok', written: [], contracts: [{ file: 'Tally.sol' }] });
+  expect(result.rewrites.map(({ reason }) => reason)).toContainEqual(expect.stringMatching(/turns the rule off/));
+});

@@ -6,6 +6,8 @@ import { type Directive, directivesIn } from './directives.ts';
 
 export type KnownRules = ReadonlyMap<string, Pick<Rule, 'replaces'>>;
 
+type Placed = Pick<SourceFinding, 'rule' | 'file' | 'line' | 'column' | 'trace'>;
+
 /** One name in a comment, and the lines that it covers. */
 interface Suppression {
   directive: Directive;
@@ -51,7 +53,7 @@ export class FileSuppressions {
   }
 
   /** Whether a comment hides a finding that lies in this file, or whose trace passes through it. */
-  hides(finding: SourceFinding): boolean {
+  hides(finding: Placed): boolean {
     const named = this.suppressions.filter((suppression) => this.names(suppression, finding.rule));
     const covering = named.filter((suppression) => this.covers(suppression, finding));
     for (const suppression of covering) suppression.isUsed = true;
@@ -85,7 +87,7 @@ export class FileSuppressions {
     return replaces.some((id) => (name === 'all' ? id.startsWith('slither:') : id === `slither:${name}`));
   }
 
-  private covers({ directive, first, last }: Suppression, finding: SourceFinding): boolean {
+  private covers({ directive, first, last }: Suppression, finding: Placed): boolean {
     const { file } = this.unit;
     const isSlithers = directive.tool === 'slither';
     const isCovered = (line: number) => first <= line && line <= last;

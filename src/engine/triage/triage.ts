@@ -5,6 +5,7 @@ import {
   type Problem,
   SEVERITIES,
   type Severity,
+  type SourceFinding,
   type Suppressed,
 } from '../../core/result.ts';
 import { type Configuration, Configurations, globMatcher, type Level } from '../../project/configuration.ts';
@@ -81,8 +82,7 @@ export class Triage {
   apply(sources: SourceSet, result: CheckResult): CheckResult {
     for (const file of result.files.length > 0 ? result.files : [undefined])
       this.used.add(this.configurationAt(this.pathOf(sources, file)));
-    const units = sources.isOwn ? [...sources.userUnits].filter(({ file }) => mayHoldDirectives(file)) : [];
-    const comments = new Map(units.map((unit) => [unit.file.path, new FileSuppressions(unit, this.rules)]));
+    const comments = this.commentsIn(sources);
     const isCommentedOut = (finding: Finding) => {
       if (finding.pc !== undefined || comments.size === 0) return false;
       const files = new Set([finding, ...finding.trace].map(({ file }) => file));
@@ -107,6 +107,26 @@ export class Triage {
     for (const refuted of result.deep?.refuted ?? []) isCommentedOut(refuted);
     const warnings = [...(result.warnings ?? []), ...[...comments.values()].flatMap((file) => file.warnings)];
     return { ...result, findings, ...(warnings.length > 0 && { warnings }) };
+  }
+
+  /** Tells whether a comment or the configuration turns a rule off at a place in these sources. */
+  silencerFor(sources: SourceSet): (rule: string, place: Pick<SourceFinding, 'file' | 'line' | 'column'>) => boolean {
+    const comments = this.commentsIn(sources);
+    const levels = new Map(
+      [...sources.userUnits].map(({ file }) => {
+        const path = this.pathOf(sources, file.path);
+        const configuration = this.configurationAt(path);
+        return [file.path, (rule: string) => configuration?.levelOf(rule, path)];
+      }),
+    );
+    return (rule, place) =>
+      levels.get(place.file)?.(rule) === 'off' ||
+      (comments.get(place.file)?.hides({ rule, ...place, trace: [] }) ?? false);
+  }
+
+  /** The faults of the configuration files that have been read. */
+  get problems(): Problem[] {
+    return this.configurations.problems;
   }
 
   /** Applies baselines to the result of the whole run, and adds the counts and the faults of the settings. */
@@ -147,6 +167,11 @@ export class Triage {
     const { baseline } = this.options;
     if (baseline !== undefined) return baseline === false ? [] : [resolve(this.disk.cwd, baseline)];
     return distinct([...this.used].flatMap((configuration) => configuration?.baseline ?? []));
+  }
+
+  private commentsIn(sources: SourceSet): Map<string, FileSuppressions> {
+    const units = sources.isOwn ? [...sources.userUnits].filter(({ file }) => mayHoldDirectives(file)) : [];
+    return new Map(units.map((unit) => [unit.file.path, new FileSuppressions(unit, this.rules)]));
   }
 
   private levelOf({ rule, severity }: Finding, path: string | undefined): Level {
