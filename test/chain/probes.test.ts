@@ -31,6 +31,8 @@ const WRONG = {
     'uint256 done = rounds; for (uint256 i; i < count; i++) { done++; hook.notify(i); } rounds = done;',
   ],
   FailingCallee: ['require(sent, "refused");', 'sent;'],
+  SilentCallee: ['if (!success && answer.length == 0) revert("silent");', ''],
+  FalseAnswer: [' && (answer.length == 0 || abi.decode(answer, (bool)))', ''],
   Stranger: ['require(msg.sender == owner, "owner");', ''],
 };
 const RIGHT = { Same: ['i++) balanceOf', '++i) balanceOf'] };

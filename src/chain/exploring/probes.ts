@@ -5,7 +5,7 @@ import type { Action } from '../evm/session.ts';
 import { actionOf, type Entry, historyAfter, type Plan, transactionOf } from '../inputs/call.ts';
 import type { Search } from '../search/search.ts';
 import { installing } from '../search/turns.ts';
-import { reenterer, refuser, selectorIn } from '../stand-ins/stand-ins.ts';
+import { misbehaviours, reenterer, refuser, selectorIn } from '../stand-ins/stand-ins.ts';
 import type { Transaction } from '../workload.ts';
 import { Coverage } from './coverage.ts';
 import { aliased, extremes, malformed, mutated } from './edge-values.ts';
@@ -14,7 +14,7 @@ import { reachAll } from './ordinary.ts';
 import type { Recording } from './recording.ts';
 
 /** At an effort of 1. */
-const WORK = { edges: 250_000, coverage: 900_000, callbacks: 100_000 };
+const WORK = { edges: 250_000, coverage: 900_000, callbacks: 200_000 };
 const WALK_LENGTH = 30;
 const STIPEND = 2300;
 
@@ -85,6 +85,12 @@ async function probeCallbacks(search: Search, recording: Recording, effort: numb
       const model = search.world.modelOf(to);
       if (!search.isSpent(limits))
         await recording.keep({ history, call: installing(call, to, refuser(selector, model)) }, 'probe');
+      // Calls of one function mostly go through the same helper, whichever entry point makes them.
+      for (const code of seen.has(selector) || search.isSpent(limits) ? [] : misbehaviours(selector, model)) {
+        const letDown = { history, call: installing(call, to, code) };
+        if (await search.isTraceable(letDown)) await recording.keep(letDown, 'probe');
+      }
+      seen.add(selector);
       if (type !== 'CALL' || Number(gas) <= STIPEND) continue;
       const looks = observersOf(search, call, 8).map(({ data }) => data);
       const acts = [call, ...rivalsOf(search, call.entry)].map((act) => transactionOf(act, 'probe').data);

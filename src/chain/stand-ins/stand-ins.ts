@@ -25,9 +25,22 @@ export function reenterer(selector: Hex, calls: readonly Hex[], model = MODEL): 
   return like(model, runtime.Reenterer, [[selector, AbiParameters.encode([{ type: 'bytes[]' }], [calls])]]);
 }
 
-/** Reverts when `selector` is called. */
-export function refuser(selector: Hex, model = MODEL): Hex {
-  return like(model, runtime.Refuser, [[selector, '0xdeadbeef']]);
+/** Reverts with `data` when `selector` is called. */
+export function refuser(selector: Hex, model = MODEL, data: Hex = '0xdeadbeef'): Hex {
+  return like(model, runtime.Refuser, [[selector, data]]);
+}
+
+/** The other ways to let a caller down: no revert data, a message, false, no answer at all, and no code. */
+export function misbehaviours(selector: Hex, model = MODEL): Hex[] {
+  const message: Hex = `0x08c379a0${AbiParameters.encode([{ type: 'string' }], ['refused']).slice(2)}`;
+  const answering = (answer: Hex) => scripted(new Map([[selector, answer]]), model);
+  return [
+    refuser(selector, model, '0x'),
+    refuser(selector, model, message),
+    answering(toWord(0n)),
+    answering('0x'),
+    '0x',
+  ];
 }
 
 /** The answers that `scripted` put into `code`; none for other code. */
