@@ -38,13 +38,6 @@ export function chargeSteps(build: Build, frames: readonly FrameSteps[], visit: 
   }
 }
 
-/** Gas before refunds. Spans nest, and each has only the gas of its own instructions, so the figures add up. */
-export function gasBySpan(build: Build, frames: readonly FrameSteps[]): Map<SourceSpan, number> {
-  const totals = new Map<SourceSpan, number>();
-  chargeSteps(build, frames, (span, gas) => totals.set(span, (totals.get(span) ?? 0) + gas));
-  return totals;
-}
-
 /** The spans of which at least one instruction ran. */
 export function executedSpans(build: Build, frames: readonly FrameSteps[]): Set<SourceSpan> {
   const spans = new Set<SourceSpan>();

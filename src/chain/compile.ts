@@ -68,7 +68,7 @@ export async function compile(
 function standardInput(
   inputs: ReadonlyMap<SourceUnit, InputSource>,
   contracts: readonly ContractDefinition[],
-  { optimizer, viaIR, evmVersion }: Build['settings'],
+  { optimizer, viaIR, evmVersion, bytecodeHash, appendCBOR, revertStrings }: Build['settings'],
 ): string {
   const selections = [...inputs].map(([unit, { name }]) => {
     const names = contracts.filter((contract) => contract.unit === unit).map((contract) => contract.name);
@@ -78,7 +78,14 @@ function standardInput(
   return JSON.stringify({
     language: 'Solidity',
     sources: Object.fromEntries([...inputs.values()].map(({ name, content }) => [name, { content }])),
-    settings: { optimizer, viaIR: viaIR || undefined, evmVersion, outputSelection: Object.fromEntries(selections) },
+    settings: {
+      optimizer,
+      viaIR: viaIR || undefined,
+      evmVersion,
+      metadata: bytecodeHash || appendCBOR === false ? { bytecodeHash, appendCBOR } : undefined,
+      debug: revertStrings && { revertStrings },
+      outputSelection: Object.fromEntries(selections),
+    },
   });
 }
 

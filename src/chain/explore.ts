@@ -3,7 +3,7 @@ import { artifactId, type Build } from './artifact.ts';
 import { withChain } from './evm/chain.ts';
 import { DEFAULT_HARDFORK, type Hardfork } from './evm/hardforks.ts';
 import { artifactIn } from './evm/link.ts';
-import type { Action } from './evm/session.ts';
+import { type Action, takesBlock } from './evm/session.ts';
 import { type Growth, growthOf } from './exploring/growth.ts';
 import { observersOf } from './exploring/observers.ts';
 import { ordinaryCalls, reachAll } from './exploring/ordinary.ts';
@@ -14,7 +14,7 @@ import type { Scenario } from './scenario.ts';
 import { deploy } from './search/deploy.ts';
 import { describeFailure } from './search/reasons.ts';
 import type { Search } from './search/search.ts';
-import type { Replay, Workload } from './workload.ts';
+import type { Replay, Transaction, Workload } from './workload.ts';
 
 export type { Growth } from './exploring/growth.ts';
 export { DeploymentError } from './search/deploy.ts';
@@ -39,6 +39,8 @@ export interface Exploration {
   /** The state-changing entry points with no `measure` call that succeeded. */
   unreached: { signature: string; reason: string }[];
   growth: Growth[];
+  /** Each call in the scenario's sequences that failed, in words. */
+  scenarioFailures: string[];
   /** The time limit cut the search short, so the same seed may not give the same calls again. */
   timedOut: boolean;
 }
@@ -64,7 +66,7 @@ export async function explore(
     if (script?.setup.length)
       recording.add(
         [],
-        setup.map((transaction) => ({ ...transaction, purpose: 'measure' })),
+        setup.map((call) => (call.purpose === 'probe' ? call : { ...call, purpose: 'measure' })),
       );
 
     await reachAll(search, root, writing, effort);
@@ -81,8 +83,23 @@ export async function explore(
     const replay = await search.session.replay(workload, steps);
     const unreached = await unreachedIn(search, root, workload, replay);
     const growth = sizes ? await growthOf(search, sizes) : [];
-    return { workload, replay, unreached, growth, timedOut: search.timedOut };
+    const scenarioFailures = await failuresIn(search, root, script?.sequences ?? []);
+    return { workload, replay, unreached, growth, scenarioFailures, timedOut: search.timedOut };
   });
+}
+
+async function failuresIn({ session }: Search, root: Action[], sequences: Transaction[][]): Promise<string[]> {
+  const failures: string[] = [];
+  for (const [index, sequence] of sequences.entries()) {
+    let history = root;
+    for (const [position, call] of sequence.entries()) {
+      const outcome = await session.outcome(history, call, false);
+      const place = `call ${position + 1} of sequence ${index + 1} in the scenario, ${call.signature},`;
+      if (!outcome.succeeded) failures.push(`${place} ${await describeFailure(session, history, call)}`);
+      if (takesBlock(call, outcome)) history = [...history, call];
+    }
+  }
+  return failures;
 }
 
 async function unreachedIn(search: Search, root: Action[], workload: Workload, replay: Replay) {

@@ -5,6 +5,7 @@ import type { Problem } from '../core/result.ts';
 import type { ContractDefinition } from '../syntax/tree.ts';
 import type { Build } from './artifact.ts';
 import { CompileError, type CompilerOptions, chooseSettings } from './compile.ts';
+import { guessesFor } from './solc/choice.ts';
 
 /**
  * The user's contracts to deploy and run: those called `name`, or else each deployable one that no other deployable
@@ -51,6 +52,18 @@ export function groupBySettings(
     }
   }
   return [...groups.values()];
+}
+
+/** Figures from a compiler or settings that were guessed may be far from the project's own. */
+export function guessedSettings(contracts: readonly ContractAnalysis[], options: CompilerOptions): Problem[] {
+  const parts = contracts.flatMap(({ program, definition }) =>
+    guessesFor(program.semantics.sources, definition.unit, options),
+  );
+  return [...new Set(parts)].map((part) => {
+    const flag = part === 'version' ? '--solc' : '--optimizer-runs';
+    const message = `the compiler's ${part} had to be guessed, because Hardhat's configuration is never run. Build the project with Hardhat first, or give ${flag}`;
+    return { kind: 'configuration', message };
+  });
 }
 
 /** Why a contract could not be compiled or run: solc's own messages, or the cause at the contract's name. */

@@ -3,7 +3,7 @@ import { artifactId, type Build } from '../chain/artifact.ts';
 import { CompileError, type CompilerOptions, compile } from '../chain/compile.ts';
 import { DEFAULT_HARDFORK, type Hardfork } from '../chain/evm/hardforks.ts';
 import { explore } from '../chain/explore.ts';
-import { failureOf, groupBySettings, nothingToRun, runnableContracts } from '../chain/runnable.ts';
+import { failureOf, groupBySettings, guessedSettings, nothingToRun, runnableContracts } from '../chain/runnable.ts';
 import type { Scenario } from '../chain/scenario.ts';
 import { InputError } from '../core/errors.ts';
 import { type ContractProfile, PROFILE_VERSION, type ProfileResult } from '../core/profile-result.ts';
@@ -56,6 +56,7 @@ class Profiler {
     const contracts = runnableContracts(programOf(sources), this.options.contract ?? name);
     this.problems.push(...sources.problems);
     if (name !== undefined && contracts.length === 0) this.problems.push(nothingToRun(this.options.contract ?? name));
+    this.problems.push(...guessedSettings(contracts, this.options));
     for (const group of groupBySettings(contracts, this.options, this.problems)) {
       await this.addGroup(group.contracts, group.settings);
     }
@@ -76,6 +77,12 @@ class Profiler {
       ...this.earlier,
       contracts: this.earlier.contracts.filter(({ name }) => name === (contract ?? name)),
     };
+    if (earlier && contracts.length > 0 && !contracts.some((now) => counterpart(now, earlier.contracts))) {
+      problems.push({
+        kind: 'input',
+        message: 'nothing was compared: the earlier profile has none of these contracts',
+      });
+    }
     return {
       version: PROFILE_VERSION,
       status: statusOf(problems, contracts),
@@ -121,6 +128,9 @@ class Profiler {
     if (exploration.timedOut) {
       const message = `${definition.name}: the search for calls hit its time limit, so another run may differ`;
       this.problems.push(definition.unit.file.problem('limit', definition.nameStart, message));
+    }
+    for (const failure of exploration.scenarioFailures) {
+      this.problems.push(definition.unit.file.problem('input', definition.nameStart, `${definition.name}: ${failure}`));
     }
     const profiled = contractProfile(contract, build, exploration, { hardfork, sizes, gasPrice });
     const old = earlier && counterpart(profiled, earlier.contracts);

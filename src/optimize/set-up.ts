@@ -1,7 +1,7 @@
 import type { Build } from '../chain/artifact.ts';
 import { CompileError, type CompilerOptions, chooseSettings, compile } from '../chain/compile.ts';
 import { type ExploreOptions, explore } from '../chain/explore.ts';
-import { failureOf } from '../chain/runnable.ts';
+import { failureOf, groupBySettings, guessedSettings } from '../chain/runnable.ts';
 import type { Problem } from '../core/result.ts';
 import { importersOf } from '../project/import-graph.ts';
 import type { SourceUnit } from '../syntax/tree.ts';
@@ -27,11 +27,12 @@ export interface SetUp {
 /** Compiles the contracts as they are, and generates the calls that every rewrite will be put through. */
 export async function setUp(draft: Draft, group: Group, options: SetUpOptions): Promise<SetUp> {
   const { offline, hardfork, onProgress } = options;
-  const problems: Problem[] = [];
+  const problems = guessedSettings(group.contracts, options);
   const untestable = new Map<string, string>();
   onProgress?.(`compiling ${group.contracts.map(({ definition }) => definition.name).join(', ')}`);
   const compiled = await compileGroup(draft, group, options).catch((error: unknown) => {
     problems.push(...group.contracts.flatMap((contract) => failureOf(contract, 'compile', error)));
+    problems.push(...differingCompilers(group, options));
   });
   if (!compiled) return { rig: undefined, problems, untestable };
 
@@ -54,6 +55,18 @@ export async function setUp(draft: Draft, group: Group, options: SetUpOptions): 
   const rig =
     runs.length > 0 ? new Rig(new Measurement(draft, build, runs), { offline, hardfork, alsoCheck }) : undefined;
   return { rig, problems, untestable };
+}
+
+/** Why contracts that each compile alone may not compile together. */
+function differingCompilers({ contracts }: Group, options: CompilerOptions): Problem[] {
+  const parts = groupBySettings(contracts, options, []);
+  if (parts.length < 2) return [];
+  const needs = parts.map(
+    ({ settings, contracts }) =>
+      `${contracts.map(({ definition }) => definition.name).join(', ')} (solc ${settings.version})`,
+  );
+  const message = `${needs.join(' and ')} share code, so they are compiled together, but their compilers or settings differ. Optimize one at a time with --contract`;
+  return [{ kind: 'compile', message }];
 }
 
 /** Files that import the group's are type-checked with it, unless they do not compile with it to begin with. */

@@ -42,7 +42,12 @@ export function changesSince(
   profiles: ReadonlyMap<ContractProfile, ReadonlyMap<string, number>>,
   threshold: number,
 ): GasChange[] {
-  const pairs = [...profiles].map(([now, repeated]) => ({ now, old: counterpart(now, earlier.contracts), repeated }));
+  const pairs = [...profiles].map(([now, repeated]) => {
+    const old = counterpart(now, earlier.contracts);
+    // A new contract may have taken the name of one that is still there.
+    const isNew = old && counterpart(old, [...profiles.keys()]) !== now;
+    return isNew ? { now, old: undefined, repeated: new Map<string, number>() } : { now, old, repeated };
+  });
   const gone = earlier.contracts.filter((contract) => !pairs.some(({ old }) => old === contract));
   const changes = pairs.flatMap(({ now, old, repeated }) => {
     const [olds, news] = [figuresOf(old), figuresOf(now)];

@@ -17,22 +17,26 @@ export function fitGrowth(
   sizes: readonly number[],
   limit: number,
 ): Growth | undefined {
-  const largest = (gas: 'gasUsed' | 'executionGas') =>
-    good.toReversed().map(({ size, outcome }): Point => [size, outcome[gas]]);
-  const [last, middle, first] = largest('executionGas');
+  const largest = (gasOf: (point: Series['points'][number]) => number) =>
+    good.toReversed().map((point): Point => [point.size, gasOf(point)]);
+  const [last, middle, first] = largest(({ outcome }) => outcome.executionGas);
   if (!last || !middle) return undefined;
 
   const perItem = slope(middle, last);
   const earlier = first ? slope(first, middle) : perItem;
   const shape = perItem < 1 ? 'constant' : earlier > 0 && perItem > earlier * STEEPER ? 'quadratic' : 'linear';
   const points = good.map(({ size, outcome }) => ({ size, gas: outcome.executionGas }));
+  // Where code demands a reserve of gas, what it needs stays flat at small sizes, and only what it uses rises.
+  const limits = [largest(({ gasNeeded }) => gasNeeded), largest(({ outcome }) => outcome.gasUsed)]
+    .map((series) => sizePast(series, shape === 'quadratic', limit))
+    .filter(Number.isFinite);
   return {
     input,
     kind,
     shape,
     points,
     perItem: Math.max(0, Math.round(perItem)),
-    limitAt: shape === 'constant' ? undefined : sizePast(largest('gasUsed'), shape === 'quadratic', limit),
+    limitAt: shape === 'constant' || limits.length === 0 ? undefined : Math.min(...limits),
     failedAt: sizes.toSorted((one, other) => one - other).find((size) => size > last[0]),
   };
 }

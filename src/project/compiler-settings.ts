@@ -13,6 +13,9 @@ export function countOf(value: unknown): number | undefined {
 export function readCompilerSettings(settings: unknown): CompilerSettings {
   const details = valueAt(settings, 'optimizer', 'details');
   const evmVersion = textAt(settings, 'evmVersion');
+  const appendsMetadata = valueAt(settings, 'metadata', 'appendCBOR') !== false;
+  const bytecodeHash = textAt(settings, 'metadata', 'bytecodeHash');
+  const revertStrings = textAt(settings, 'debug', 'revertStrings');
   return {
     optimizer: {
       enabled: valueAt(settings, 'optimizer', 'enabled') === true,
@@ -21,6 +24,10 @@ export function readCompilerSettings(settings: unknown): CompilerSettings {
     },
     viaIR: valueAt(settings, 'viaIR') === true,
     ...(evmVersion && evmVersion.toLowerCase() !== 'default' && { evmVersion }),
+    ...(bytecodeHash && bytecodeHash !== 'ipfs' && { bytecodeHash }),
+    // solc refuses a hash without the metadata that holds it.
+    ...(!appendsMetadata && { appendCBOR: false, bytecodeHash: 'none' }),
+    ...(revertStrings && revertStrings !== 'default' && { revertStrings }),
   };
 }
 

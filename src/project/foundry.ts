@@ -78,6 +78,8 @@ export function readFoundrySettings(path: string, env: Environment, reader: Conf
     },
     viaIR: flag('via_ir'),
     evmVersion: text('evm_version') ?? DEFAULT_TARGET,
+    metadata: { bytecodeHash: text('bytecode_hash'), appendCBOR: flag('cbor_metadata') },
+    debug: { revertStrings: text('revert_strings') },
   });
   const restrictions = [setting('compilation_restrictions')].flat().filter(isObject);
 
@@ -114,6 +116,7 @@ function restrict({ version, settings }: CompilerChoice, rule: JsonObject): Comp
   return {
     version: exactCompiler(textAt(rule, 'version')) ?? version,
     settings: {
+      ...settings,
       optimizer: { ...settings.optimizer, enabled: settings.optimizer.enabled || least !== undefined, runs },
       viaIR: typeof rule.via_ir === 'boolean' ? rule.via_ir : settings.viaIR,
       evmVersion: textAt(rule, 'evm_version') ?? textAt(rule, 'max_evm_version') ?? settings.evmVersion,

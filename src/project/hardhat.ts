@@ -5,10 +5,12 @@ import { readCompilerSettings } from './compiler-settings.ts';
 import type { Disk } from './disk.ts';
 import { isObject, textAt, valueAt } from './json.ts';
 import { exactCompiler } from './link.ts';
-import { isComputed, ScriptLiterals } from './script-literals.ts';
-import type { CompilerChoice } from './source-set.ts';
+import { COMPUTED, isComputed, isComputedAt, ScriptLiterals } from './script-literals.ts';
+import type { CompilerChoice, Unknown } from './source-set.ts';
 
 export const HARDHAT_FILES = ['ts', 'js', 'cjs', 'mjs', 'cts', 'mts'].map((ending) => `hardhat.config.${ending}`);
+
+const CODE_SETTINGS = ['optimizer', 'viaIR', 'evmVersion'];
 
 export interface HardhatSettings {
   sources: string[];
@@ -30,7 +32,7 @@ export function readHardhatSettings(text: string): HardhatSettings {
   const isVersion3 = ['defineConfig', 'plugins', 'profiles'].some((word) => script.mentions(word));
   // Hardhat 3 deploys from the production profile, which by default is the default one with the optimizer on.
   const production = valueAt(solidity, 'profiles', 'production');
-  const profile = production ?? valueAt(solidity, 'profiles', 'default') ?? solidity;
+  const profile = production ?? valueAt(solidity, 'profiles', 'default') ?? solidity ?? COMPUTED;
 
   const choice = (entry: unknown): CompilerChoice => {
     const version = exactCompiler(typeof entry === 'string' ? entry : textAt(entry, 'version'));
@@ -40,21 +42,22 @@ export function readHardhatSettings(text: string): HardhatSettings {
     if (isVersion3 && !production && valueAt(stated, 'optimizer') === undefined) settings.optimizer.enabled = true;
     // Hardhat 2 stays with the last target before PUSH0.
     if (!isVersion3 && /^0\.8\.[2-9]\d$/.test(version ?? '')) settings.evmVersion ??= 'paris';
-    return { version, settings };
+    // Where this is computed, it is mostly to turn the optimizer off for coverage runs alone.
+    if (isComputedAt(entry, 'settings', 'optimizer', 'enabled')) settings.optimizer.enabled = true;
+    const unknown: Unknown[] = version ? [] : ['version'];
+    if (CODE_SETTINGS.some((key) => isComputedAt(entry, 'settings', key))) unknown.push('settings');
+    return { version, settings, unknown };
   };
   const overrides = valueAt(profile, 'overrides');
   return {
     sources: sources.length > 0 ? sources : ['contracts'],
     tests: strings(valueAt(paths, 'tests')),
     artifacts: textAt(paths, 'artifacts') ?? 'artifacts',
-    compilers: [valueAt(profile, 'compilers') ?? profile ?? []]
-      .flat()
-      .map(choice)
-      .filter(({ version }) => version),
+    compilers: [valueAt(profile, 'compilers') ?? profile].flat().map(choice),
     overrides: new Map(
       Object.entries(isObject(overrides) ? overrides : {}).map(([path, entry]) => [path, choice(entry)]),
     ),
-    isComputed: profile === undefined || isComputed(profile),
+    isComputed: isComputed(profile),
   };
 }
 

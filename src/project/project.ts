@@ -120,7 +120,7 @@ export function readProject(disk: Disk, root: string, env: Environment, within =
   const hardhatChoices = hardhat ? [...hardhat.compilers, ...hardhat.overrides.values()] : [];
   const compilers = new Set([
     ...(foundry ? [exactCompiler(foundry.solc)] : []),
-    ...(hardhat?.compilers.length === 0 ? [undefined] : hardhatChoices.map(({ version }) => version)),
+    ...hardhatChoices.map(({ version }) => version),
   ]);
   let built: Map<string, CompilerChoice> | undefined;
   // A project that has both tools is read as Foundry's, whose configuration is all data.

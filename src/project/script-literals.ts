@@ -86,6 +86,12 @@ export function isComputed(value: unknown): boolean {
   return value === COMPUTED || (typeof value === 'object' && value !== null && Object.values(value).some(isComputed));
 }
 
+/** Whether the value at a path of keys is computed, or may come from something that is. */
+export function isComputedAt(value: unknown, ...[key, ...rest]: string[]): boolean {
+  if (key === undefined || !isObject(value)) return isComputed(value);
+  return Object.hasOwn(value, key) ? isComputedAt(value[key], ...rest) : Object.hasOwn(value, '...');
+}
+
 function unquoted(token: string): string {
   return /^["'`]/.test(token) ? token.slice(1, -1) : token;
 }

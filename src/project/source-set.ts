@@ -7,12 +7,20 @@ export interface CompilerSettings {
   viaIR: boolean;
   /** The compiler's own default if undefined. */
   evmVersion?: string;
+  /** These three are undefined at solc's defaults. The first two decide how much metadata ends the code. */
+  bytecodeHash?: string;
+  appendCBOR?: false;
+  revertStrings?: string;
 }
+
+/** A part of a choice that only running the project's configuration would give. */
+export type Unknown = 'version' | 'settings';
 
 /** One way in which a project may build a file. Without a version, the pragmas decide. */
 export interface CompilerChoice {
   version: string | undefined;
   settings: CompilerSettings;
+  unknown?: Unknown[];
 }
 
 /** Parsed sources with their imports followed: all that the later stages know of a project. */

@@ -35,7 +35,7 @@ export function formatProfile(result: ProfileResult, view: ProfileView): string 
       block(functionLines(contract, result.gasPrice)),
       block(kindLines(contract)),
       block(['Growth', ...growthLines(contract)]),
-      block(['Dearest lines, in gas for one call of each function', ...sourceLines(contract, view)]),
+      block([linesHeading(contract), ...sourceLines(contract, view)]),
       block([
         'Not reached',
         ...contract.unreached.map(({ signature, reason }) => printable(`${signature}: ${reason}`)),
@@ -93,14 +93,21 @@ function kindLines({ functions }: ContractProfile): string[] {
 }
 
 function growthLines({ functions }: ContractProfile): string[] {
-  const describe = ({ input, shape, perItem, points, limitAt = 0, failedAt }: Growth) => {
+  const describe = ({ input, shape, perItem, points, limitAt, failedAt }: Growth) => {
     const rising = shape === 'quadratic' ? ` near ${points.at(-1)?.size}, and rising with the size` : '';
-    const cap = failedAt ? `, though no call with ${grouped(failedAt)} succeeded` : '';
-    return `${grouped(perItem)} gas for each unit of ${input}${rising}; passes the transaction limit at about ${grouped(limitAt)}${cap}`;
+    const rate = `${grouped(perItem)} gas for each unit of ${input}${rising}`;
+    if (limitAt === undefined) return rate;
+    const cap = failedAt && failedAt < limitAt ? `, though no call with ${grouped(failedAt)} succeeded` : '';
+    return `${rate}; passes the transaction limit at about ${grouped(limitAt)}${cap}`;
   };
   return functions.flatMap(({ signature, growth }) =>
     growth.filter(({ shape }) => shape !== 'constant').map((series) => printable(`${signature}: ${describe(series)}`)),
   );
+}
+
+function linesHeading({ compiler }: ContractProfile): string {
+  const caveat = compiler.viaIR ? ' (rough: via IR, solc maps little code to its line)' : '';
+  return `Dearest lines, in gas for one call of each function${caveat}`;
 }
 
 function sourceLines({ functions }: ContractProfile, { sources, lines: count }: ProfileView): string[] {

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { bytesBySpan, gasBySpan } from '../../src/chain/attribution.ts';
+import { bytesBySpan, chargeSteps } from '../../src/chain/attribution.ts';
 import { CompileError, compile } from '../../src/chain/compile.ts';
 import { loadRecordSources } from '../../src/project/record.ts';
 
@@ -112,7 +112,9 @@ describe('attribution', () => {
       { artifact: undefined, isCreation: false, caller: { frame: 0, step: 1 }, pcs: [0], costs: [1000] },
       { artifact: undefined, isCreation: false, caller: { frame: 1, step: 0 }, pcs: [0], costs: [10000] },
     ];
-    expect([...gasBySpan(built, frames)].map(([span, gas]) => [textOf(span), gas])).toEqual([
+    const totals = new Map();
+    chargeSteps(built, frames, (span, gas) => totals.set(span, (totals.get(span) ?? 0) + gas));
+    expect([...totals].map(([span, gas]) => [textOf(span), gas])).toEqual([
       [source, 1],
       ['x = a', 11110],
     ]);

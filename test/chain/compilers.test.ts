@@ -10,6 +10,8 @@ import { cached } from '../../src/chain/solc/cache.ts';
 import { download } from '../../src/chain/solc/download.ts';
 import { bundledCompiler, downloadPath } from '../../src/chain/solc/installed.ts';
 import { runCompiler } from '../../src/chain/solc/run.ts';
+import { optimizeTargets } from '../../src/engine/optimize.ts';
+import { profileWithSources } from '../../src/engine/profile.ts';
 import { loadTargets } from '../../src/project/targets.ts';
 import { folderWith } from '../project/folder.ts';
 
@@ -79,6 +81,60 @@ describe('the choice of compiler and settings', () => {
       'contracts/A.sol': contract(),
     };
     expect(settingsOf(files)).toMatchObject({ version: '0.8.19', optimizer: optimizer(true, 77) });
+  });
+
+  test.each([
+    ['settings: { optimizer: pick() }', optimizer(true)],
+    ['settings: { optimizer: { enabled: !process.env.COVERAGE, runs: 9 } }', optimizer(true, 9)],
+    ['settings: { optimizer: { enabled: true, runs: 10 ** 6 } }', optimizer(true)],
+    ['...require("./shared")', optimizer(true)],
+  ])('says that it guessed, given %s and no build', async (settings, guess) => {
+    const config = `module.exports = { solidity: { version: "${bundledCompiler().version}", ${settings} } }`;
+    const cwd = folderWith({ 'hardhat.config.js': config, 'contracts/A.sol': contract() });
+    expect((await profileWithSources('.', { cwd, offline: true })).result).toMatchObject({
+      status: 'partial',
+      problems: [{ kind: 'configuration', message: expect.stringContaining('--optimizer-runs') }],
+      contracts: [{ compiler: { optimizer: guess } }],
+    });
+    expect((await profileWithSources('.', { cwd, offline: true, optimizerRuns: 200 })).result.status).toBe('ok');
+  });
+
+  test("keeps Hardhat's literal settings beside a computed version", () => {
+    const config =
+      'export default { solidity: { version: pick(), settings: { optimizer: { enabled: true, runs: 7 } } } }';
+    expect(settingsOf({ 'hardhat.config.js': config, 'contracts/A.sol': contract() }).optimizer.runs).toBe(7);
+  });
+
+  test('leaves out the metadata and revert strings that the project leaves out', async () => {
+    const bytes = async (toml) => {
+      const code = 'contract A { function f() external pure { revert("no"); } }';
+      const cwd = folderWith({ 'foundry.toml': `[profile.default]\n${toml}`, 'src/A.sol': code });
+      return (await profileWithSources('.', { cwd, env: {}, offline: true })).result.contracts[0].deployment.bytes;
+    };
+    const full = await bytes('');
+    expect(full - (await bytes('bytecode_hash = "none"'))).toBe(41);
+    expect(full - (await bytes('cbor_metadata = false'))).toBeGreaterThanOrEqual(53);
+    expect(await bytes('revert_strings = "strip"')).toBeLessThan(full);
+  });
+
+  test('takes 0.8.1, which npm lacks, only where nothing else will do, and then says how to get it', async () => {
+    machineWith();
+    expect(['>=0.8.0 <0.8.2', '0.8.1'].map((range) => settingsOf({ 'A.sol': contract(range) }).version)).toEqual([
+      '0.8.0',
+      '0.8.1',
+    ]);
+    await expect(runCompiler('0.8.1', '{}', true)).rejects.toThrow(/Foundry or Hardhat.*--solc/);
+  });
+
+  test('optimize names --contract when contracts that share code need different compilers', async () => {
+    const heir = (name, range) => `pragma solidity ${range}; import "./Base.sol"; contract ${name} is Base {}`;
+    const cwd = folderWith({
+      'Base.sol': 'contract Base {}',
+      'A.sol': heir('A', '^0.8.0'),
+      'B.sol': heir('B', '0.5.17'),
+    });
+    const { problems } = await optimizeTargets('.', { cwd, offline: true });
+    expect(problems.at(-1).message).toMatch(/^A \(solc 0\.8\.\d+\) and B \(solc 0\.5\.17\).*--contract$/);
   });
 
   test.each([

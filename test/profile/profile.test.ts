@@ -1,5 +1,9 @@
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { CONTRACT } from '../../src/chain/evm/accounts.ts';
+import { withChain } from '../../src/chain/evm/chain.ts';
+import { Session } from '../../src/chain/evm/session.ts';
+import { explore } from '../../src/chain/explore.ts';
 import { parseScenario } from '../../src/chain/scenario.ts';
 import type { ProfileResult } from '../../src/core/profile-result.ts';
 import { profileProgram } from '../../src/engine/profile.ts';
@@ -7,6 +11,7 @@ import { feeOf } from '../../src/profile/contract.ts';
 import { fitGrowth } from '../../src/profile/growth.ts';
 import { loadRecordSources } from '../../src/project/record.ts';
 import { formatProfile } from '../../src/report/profile.ts';
+import { callsOf, prepare } from '../chain/running.ts';
 
 const AIRDROP = `contract Base {
   mapping(address => uint) balance;
@@ -82,6 +87,25 @@ describe('profile', () => {
     await expect(run({}, { against, hardfork: 'london' })).rejects.toThrow('under osaka');
   });
 
+  test('a comparison pairs no strangers, and is never clean with nothing compared', async () => {
+    const against = JSON.parse(JSON.stringify(result));
+    const namesake = 'contract Airdrop { uint a; uint b; function clear() external { a = b = 1; } }';
+    const { comparison } = await run({ 'A.sol': AIRDROP, 'B.sol': namesake }, { against });
+    expect(comparison.changes.map(({ file, before }) => [file, before])).toEqual([
+      ['B.sol', undefined],
+      ['B.sol', undefined],
+    ]);
+    expect((await run({ 'A.sol': 'contract Other {}' }, { against })).status).toBe('partial');
+  });
+
+  test("names a scenario's call that fails", async () => {
+    const sequences = [[{ function: 'clear' }, { function: 'never' }]];
+    const scenario = parseScenario({ version: 1, contracts: { Airdrop: { sequences } } });
+    expect((await run({ 'A.sol': AIRDROP }, { scenario })).problems).toMatchObject([
+      { message: expect.stringMatching(/call 2 of sequence 1 .*never\(\).*"closed"/) },
+    ]);
+  });
+
   test('a broken file or constructor costs only its own contract', async () => {
     const { status, contracts, problems } = await run({
       'A.sol': 'contract A { uint x; function f() external { x++; } }',
@@ -104,13 +128,54 @@ describe('profile', () => {
   });
 });
 
+describe('refunds', () => {
+  const CLEARING = `contract Clearing {
+    uint flag = 1;
+    function clear(bytes32, bytes32) external { flag = 0; }
+    function toggle(uint count) external {
+      for (uint i; i < count; i++) assembly { sstore(add(i, 9), 1) pop(gas()) sstore(add(i, 9), sub(sload(add(i, 9)), 1)) }
+    }
+  }`;
+
+  test('count for nothing towards the transaction limit', async () => {
+    const [{ limitAt }] = named(await run({ 'A.sol': CLEARING }), 'toggle(uint256)').growth;
+    const sizes = [1, limitAt - 2, limitAt + 1];
+    const [{ points, failedAt }] = named(await run({ 'A.sol': CLEARING }, { sizes }), 'toggle(uint256)').growth;
+    expect([points.at(-1).size, failedAt]).toEqual(sizes.slice(1));
+  });
+
+  test('are taken off as in receipts, also where the floor on calldata hides them', async () => {
+    const { build, named } = await prepare(CLEARING, { hardfork: 'cancun' });
+    const words = [`0x${'11'.repeat(32)}`, `0x${'22'.repeat(32)}`];
+    const sequences = [[{ function: 'clear', arguments: words }]];
+    const scenario = parseScenario({ version: 1, contracts: { Clearing: { sequences } } });
+    const exploration = await explore(named('Clearing'), build, { scenario, effort: 0.1 });
+    const [{ outcome, ...call }] = callsOf(exploration);
+    const receiptUnder = (hardfork) =>
+      withChain(hardfork, async (chain) => {
+        const session = await Session.open(chain, build, [...build.artifacts.values()][0]);
+        await session.moveTo([exploration.workload.deployment]);
+        await chain.send({ ...call, to: CONTRACT });
+        const { transactions } = await chain.rpc('eth_getBlockByNumber', 'latest', false);
+        return Number((await chain.rpc('eth_getTransactionReceipt', transactions[0])).gasUsed);
+      });
+    expect(await receiptUnder('osaka')).toBe(outcome.gasUsed);
+    // One of the 68 bytes, in the selector, is zero.
+    expect(await receiptUnder('cancun')).toBe(21_000 + 67 * 16 + 4 + outcome.executionGas);
+  });
+});
+
 test('the fee', () => expect([feeOf(45_000, 80), feeOf(45_000, 0.1)]).toEqual([0.0036, 0.0000045]));
 
 test('the limit is the first size past it, on lines and parabolas', () => {
   const [sizes, limit] = [[1, 4, 16, 64], 2 ** 24];
   const holds = (perItem, perPair) => {
     const gas = (size) => 30_000 + perItem * size + perPair * size * size;
-    const points = sizes.map((size) => ({ size, outcome: { gasUsed: gas(size), executionGas: gas(size) } }));
+    const points = sizes.map((size) => ({
+      size,
+      outcome: { gasUsed: gas(size), executionGas: gas(size) },
+      gasNeeded: gas(size),
+    }));
     const { shape, limitAt } = fitGrowth({ points }, sizes, limit);
     expect(shape).toBe(perPair > 0 ? 'quadratic' : 'linear');
     expect([gas(limitAt - 1) <= limit, gas(limitAt) > limit]).toEqual([true, true]);

@@ -17,6 +17,8 @@ export interface Message {
   to: Address | undefined;
   data: Hex;
   value: bigint;
+  /** The most that the hardfork allows, by default. */
+  gas?: number;
 }
 
 /** A frame as the `callTracer` of the debug API gives it. */
@@ -46,6 +48,8 @@ export interface Step {
   gas: number;
   gasCost: number;
   depth: number;
+  /** Earned so far, before the cap on refunds. */
+  refund: number;
   /** Before the instruction, with the top last. */
   stack?: Hex[];
 }
@@ -148,8 +152,8 @@ export class Chain {
     return this.rpc('debug_traceCall', this.request(message), 'pending', options);
   }
 
-  private request({ from, to, data, value }: Message): object {
-    const gas = to ? transactionGasLimit(this.hardfork) : CREATION_GAS;
+  private request({ from, to, data, value, gas }: Message): object {
+    gas ??= to ? transactionGasLimit(this.hardfork) : CREATION_GAS;
     return { from, to, data, value: quantity(value), gas: quantity(gas), gasPrice: '0x0' };
   }
 }

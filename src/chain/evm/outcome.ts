@@ -24,6 +24,12 @@ export function dataGas(data: Hex, hardfork: Hardfork): { intrinsic: number; flo
   return { intrinsic: BASE_GAS + cost, floor: isSince(hardfork, 'prague') ? BASE_GAS + cost * 2.5 : 0 };
 }
 
+/** The execution gas of a call that paid the floor, which hides it. EIP-3529 caps refunds at a fifth. */
+export function gasBelowFloor(frames: readonly FrameSteps[], refund: number, intrinsic: number): number {
+  const spent = frames.flatMap(({ costs }) => costs).reduce((sum, cost) => sum + cost, 0);
+  return spent - Math.min(refund, Math.floor((intrinsic + spent) / 5));
+}
+
 /** Runs that agree in this have almost always taken the same path. */
 export function fingerprintOf({ input, error, output, gasUsed }: CallFrame, hardfork: Hardfork): string {
   const { intrinsic, floor } = dataGas(input, hardfork);

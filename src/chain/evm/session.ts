@@ -4,8 +4,18 @@ import type { Artifact, Build } from '../artifact.ts';
 import type { Deployment, Outcome, Replay, Transaction, Workload } from '../workload.ts';
 import { ACCOUNTS, CONTRACT, IMPLEMENTATION, STAND_INS, WEALTH } from './accounts.ts';
 import type { CallFrame, Chain, Message, Snapshot, Step } from './chain.ts';
+import { transactionGasLimit } from './hardforks.ts';
 import { librariesOf, libraryAddress, link } from './link.ts';
-import { changesOf, dataGas, fingerprintOf, framesOf, isCreation, outcomeOf, ranOutOfGas } from './outcome.ts';
+import {
+  changesOf,
+  dataGas,
+  fingerprintOf,
+  framesOf,
+  gasBelowFloor,
+  isCreation,
+  outcomeOf,
+  ranOutOfGas,
+} from './outcome.ts';
 
 /** Where ERC-1967 keeps a proxy's implementation. */
 export const IMPLEMENTATION_SLOT = 0x360894a13ba1a3210667c828492db98dca3e2076cc3735a920a3ca505d382bbcn;
@@ -18,6 +28,11 @@ export type Action = Deployment | Transaction;
 
 export const isDeployment = (action: Action): action is Deployment => 'arguments' in action;
 
+/** A call that changes nothing takes no block, so it does not move the clock. */
+export function takesBlock({ wait, install }: Transaction, { changes, calls }: Outcome): boolean {
+  return Boolean(wait || install) || changes.length > 0 || calls.some(({ kind }) => /CREATE|DESTRUCT/.test(kind));
+}
+
 /** A state that a series of actions leads to, with what is known of the last of them. */
 interface State {
   parent: State | undefined;
@@ -27,6 +42,8 @@ interface State {
   frame?: CallFrame;
   changes?: Outcome['changes'];
   frames?: Outcome['frames'];
+  /** Known with `frames`. */
+  refund?: number;
   outcome?: Outcome;
 }
 
@@ -86,7 +103,11 @@ export class Session {
   async frames(history: readonly Action[], action: Action): Promise<Outcome['frames']> {
     const state = this.after([...history, action]);
     const frame = await this.attempt(history, action);
-    state.frames ??= framesOf(frame, await this.steps(history, action), (call) => this.artifactOf(call)?.id);
+    if (!state.frames) {
+      const steps = await this.steps(history, action);
+      state.frames = framesOf(frame, steps, (call) => this.artifactOf(call)?.id);
+      state.refund = steps.at(-1)?.refund;
+    }
     return state.frames;
   }
 
@@ -111,20 +132,38 @@ export class Session {
     const frame = await this.attempt(history, action);
     if (!state.outcome) {
       state.outcome = { ...outcomeOf(frame, hardfork), changes: state.changes ?? [] };
-      // The floor on the price of calldata hides what a cheap call costs to run.
-      if (state.outcome.succeeded && state.outcome.gasUsed === dataGas(frame.input, hardfork).floor) {
-        const costs = (await this.frames(history, action)).flatMap(({ costs }) => costs);
-        state.outcome.executionGas = Math.min(
-          state.outcome.executionGas,
-          costs.reduce((sum, cost) => sum + cost, 0),
-        );
+      const { intrinsic, floor } = dataGas(frame.input, hardfork);
+      if (state.outcome.succeeded && state.outcome.gasUsed === floor) {
+        const frames = await this.frames(history, action);
+        state.outcome.executionGas = gasBelowFloor(frames, state.refund ?? 0, intrinsic);
       }
     }
     if (withSteps) state.outcome.frames = await this.frames(history, action);
     return state.outcome;
   }
 
-  /** A call that changes nothing takes no block, so it does not move the clock. */
+  /**
+   * The least gas limit under which a successful call runs the same. It can be well above the gas used, since refunds
+   * come only at the end and a caller must hold back a 64th of its gas.
+   */
+  async gasNeeded(history: readonly Action[], action: Action): Promise<number> {
+    const { gasUsed } = await this.attempt(history, action);
+    await this.moveTo(history, action);
+    const suffices = async (gas: number) => {
+      const frame = await this.chain.call({ ...this.messageOf(action), gas });
+      return !frame.error && frame.gasUsed === gasUsed;
+    };
+    let tooLittle = Number(gasUsed);
+    if (await suffices(tooLittle)) return tooLittle;
+    let enough = transactionGasLimit(this.chain.hardfork);
+    while (enough - tooLittle > 1) {
+      const gas = Math.min(2 * tooLittle, (tooLittle + enough) >> 1);
+      if (await suffices(gas)) enough = gas;
+      else tooLittle = gas;
+    }
+    return enough;
+  }
+
   async replay(workload: Workload, steps: boolean | 'measured'): Promise<Replay> {
     const withSteps = steps !== false;
     const deployment = await this.outcome([], workload.deployment, withSteps);
@@ -142,8 +181,7 @@ export class Session {
           traced.set(fingerprint, outcome.frames);
         }
         outcomes.push(outcome);
-        const leavesMark = outcome.changes.length > 0 || outcome.calls.some(({ kind }) => /CREATE|DESTRUCT/.test(kind));
-        if (leavesMark || transaction.wait || transaction.install) history.push(transaction);
+        if (takesBlock(transaction, outcome)) history.push(transaction);
       }
       sequences.push(outcomes);
     }

@@ -14,7 +14,7 @@ export interface Growth {
   input: string;
   kind: 'list' | 'bytes' | 'count' | 'storage';
   /** At least two, smallest first. For `storage`, the size is what earlier calls have added. */
-  points: { size: number; outcome: Outcome }[];
+  points: { size: number; outcome: Outcome; gasNeeded: number }[];
 }
 
 interface Dimension extends Pick<Growth, 'input' | 'kind'> {
@@ -34,8 +34,10 @@ export async function growthOf(search: Search, sizes: readonly number[]): Promis
       const points: Growth['points'] = [];
       for (const size of sizes.toSorted((first, second) => first - second)) {
         const sized = search.isSpent(limits) ? undefined : await at(size);
-        if (sized)
-          points.push({ size, outcome: await search.session.outcome(sized.history, actionOf(sized.call), false) });
+        if (!sized) continue;
+        const action = actionOf(sized.call);
+        const outcome = await search.session.outcome(sized.history, action, false);
+        points.push({ size, outcome, gasNeeded: await search.session.gasNeeded(sized.history, action) });
       }
       if (points.length > 1) growth.push({ signature, input, kind, points });
     }

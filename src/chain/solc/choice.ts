@@ -1,7 +1,7 @@
 import { InputError } from '../../core/errors.ts';
 import { importClosure } from '../../project/import-graph.ts';
 import { exactCompiler } from '../../project/link.ts';
-import type { CompilerChoice, CompilerSettings, SourceSet } from '../../project/source-set.ts';
+import type { CompilerChoice, CompilerSettings, SourceSet, Unknown } from '../../project/source-set.ts';
 import type { Release, ReleaseRange } from '../../semantics/model.ts';
 import { NEWEST_RELEASE, parseRelease, release, releaseText } from '../../semantics/release.ts';
 import { releasesOfUnits } from '../../semantics/unit-releases.ts';
@@ -9,7 +9,7 @@ import type { SourceUnit } from '../../syntax/tree.ts';
 import type { Build } from '../artifact.ts';
 import { CompilerUnavailableError } from '../compile-error.ts';
 import type { Hardfork } from '../evm/hardforks.ts';
-import { bundledCompiler, installedCompilers } from './installed.ts';
+import { bundledCompiler, installedCompilers, NOT_ON_NPM } from './installed.ts';
 
 export interface CompilerOptions {
   /** An exact version, in place of the project's. */
@@ -26,7 +26,10 @@ export interface CompilerOptions {
 const DEFAULT_SETTINGS: CompilerSettings = { optimizer: { enabled: true, runs: 200 }, viaIR: false };
 /** The first that takes standard JSON. */
 const OLDEST_COMPILER = release(4, 11);
+const FIRST_BYTECODE_HASH = release(6, 0);
+const FIRST_REVERT_STRINGS = release(6, 3);
 const FIRST_VIA_IR = release(7, 5);
+const FIRST_APPEND_CBOR = release(8, 18);
 
 /** Each EVM target with the first compiler that knows it, oldest first. */
 const TARGETS: [string, Release][] = [
@@ -59,13 +62,23 @@ export function chooseSettings(sources: SourceSet, roots: SourceUnit[], options:
   if (chosen < OLDEST_COMPILER) {
     throw new CompilerUnavailableError(`solc ${version} is too old: the oldest that can be run is 0.4.11`);
   }
-  const { optimizer, viaIR, evmVersion } = choice?.settings ?? sources.settings ?? DEFAULT_SETTINGS;
+  const stated = choice?.settings ?? sources.settings ?? DEFAULT_SETTINGS;
+  const { optimizer, viaIR, evmVersion } = stated;
   return {
     version,
     optimizer: withRuns(optimizer, options.optimizerRuns),
     viaIR: viaIR && chosen >= FIRST_VIA_IR,
     evmVersion: targetFor(evmVersion, chosen, options.hardfork),
+    bytecodeHash: chosen >= FIRST_BYTECODE_HASH ? stated.bytecodeHash : undefined,
+    appendCBOR: chosen >= FIRST_APPEND_CBOR ? stated.appendCBOR : undefined,
+    revertStrings: chosen >= FIRST_REVERT_STRINGS ? stated.revertStrings : undefined,
   };
+}
+
+/** What `chooseSettings` has to guess for a file, because the project computes it and no option settles it. */
+export function guessesFor(sources: SourceSet, root: SourceUnit, options: CompilerOptions): Unknown[] {
+  const { unknown = [] } = projectChoice(sources, [root], allowedReleases(sources, [root])) ?? {};
+  return unknown.filter((part) => (part === 'version' ? options.solc : options.optimizerRuns) === undefined);
 }
 
 /** The sources as the rules should see them, since the compiler decides what can be written and what is worth rewriting. */
@@ -115,11 +128,14 @@ function newestAllowed<Item extends { version: string | undefined }>(
 /** As Hardhat does, takes the newest of the project's compilers that the pragmas allow. */
 function projectChoice(sources: SourceSet, [root]: SourceUnit[], allowed: ReleaseRange): CompilerChoice | undefined {
   const choices = (root && sources.choicesFor?.(root)) ?? [];
-  return newestAllowed(choices, allowed) ?? choices[0];
+  return newestAllowed(choices, allowed) ?? choices.find(({ version }) => !version) ?? choices[0];
 }
 
-function versionIn(allowed: ReleaseRange): string {
+function versionIn({ lowest, highest }: ReleaseRange): string {
+  const lacking = parseRelease(NOT_ON_NPM);
+  const allowed = { lowest, highest: highest === lacking && lowest < highest ? highest - 1 : highest };
+  const installed = installedCompilers().filter(({ version }) => version !== NOT_ON_NPM);
   // The bundled compiler comes first because it is the same on every machine.
-  const atHand = newestAllowed([bundledCompiler()], allowed) ?? newestAllowed(installedCompilers(), allowed);
+  const atHand = newestAllowed([bundledCompiler()], allowed) ?? newestAllowed(installed, allowed);
   return atHand?.version ?? releaseText(Math.min(allowed.highest, Math.max(allowed.lowest, NEWEST_RELEASE)));
 }

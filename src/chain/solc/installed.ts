@@ -20,6 +20,9 @@ const HARDHAT_PLATFORMS: Partial<Record<string, string>> = {
   'win32-x64': 'windows-amd64',
 };
 
+/** npm's package of this version holds 0.8.0, and was never published again. */
+export const NOT_ON_NPM = '0.8.1';
+
 /** The compiler that this package depends on. */
 export function bundledCompiler(): Compiler {
   const load = createRequire(import.meta.url);

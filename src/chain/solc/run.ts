@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { Worker } from 'node:worker_threads';
 import { describeError } from '../../core/errors.ts';
 import { CompilerUnavailableError } from '../compile-error.ts';
-import { type Compiler, installedCompilers } from './installed.ts';
+import { type Compiler, downloadPath, installedCompilers, NOT_ON_NPM } from './installed.ts';
 import { startThread } from './thread.ts';
 
 const TIME_LIMIT_MINUTES = 15;
@@ -33,6 +33,10 @@ async function runFirstWorking(version: string, input: string, offline: boolean)
       if (error instanceof CompilerUnavailableError) throw error;
       failure = error;
     }
+  }
+  if (failure === undefined && version === NOT_ON_NPM) {
+    const remedy = `Install it with Foundry or Hardhat (forge build --use ${version}), or choose another with --solc`;
+    throw new CompilerUnavailableError(`solc ${version} is not installed, and npm has no true copy of it. ${remedy}`);
   }
   if (failure !== undefined || offline) {
     throw new CompilerUnavailableError(
@@ -75,7 +79,10 @@ async function runScript(compiler: Compiler, input: string): Promise<string> {
   } catch (error) {
     await thread.terminate();
     if (signal.aborted) throw tooSlow(compiler);
-    throw new CompilerUnavailableError(`solc ${compiler.version} (${compiler.path}) stopped: ${describeError(error)}`);
+    const isFetched = compiler.path === downloadPath(compiler.version);
+    const remedy = isFetched ? '. If that file is damaged, delete it and it will be fetched again' : '';
+    const cause = `${describeError(error)}${remedy}`;
+    throw new CompilerUnavailableError(`solc ${compiler.version} (${compiler.path}) stopped: ${cause}`);
   }
 }
 
