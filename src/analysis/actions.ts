@@ -178,8 +178,10 @@ export class Actions {
       case 'Block':
         if (node.unchecked) this.uncheckedUntil = node.end;
         return undefined;
-      case 'If':
       case 'Loop':
+        // It may never end for values that an earlier test keeps away from it.
+        return new Footprint(FAILS);
+      case 'If':
       case 'Conditional':
         return new Footprint(Effect.Jumps);
       case 'Return':

@@ -11,7 +11,7 @@ const FAILS = Effect.Reverts | Effect.Jumps;
 export const BUILTIN_EFFECTS = table(
   [FAILS, 'require revert assert addmod mulmod abi.decode array.pop array.push'],
   [FAILS | Effect.Volatile, 'sha256 ripemd160 ecrecover'],
-  [Effect.Volatile, 'gasleft msg.gas'],
+  [Effect.Volatile | Effect.WatchesGas, 'gasleft msg.gas'],
   [Effect.ReadsAccounts, 'address.balance address.code address.codehash'],
   [FAILS | Effect.Pays, 'address.transfer address.send'],
   [Effect.Jumps | Effect.Calls, 'address.call'],
@@ -28,6 +28,7 @@ export const OPCODE_EFFECTS = table(
   [Effect.Unknown, 'sload sstore tstore delegatecall callcode jump jumpi'],
   [Effect.Calls, 'call create create2'],
   [Effect.Queries, 'staticcall'],
+  [Effect.WatchesGas, 'gas'],
   [Effect.Halts, 'return stop'],
   [Effect.Halts | Effect.Pays, 'selfdestruct suicide'],
   [Effect.Logs, 'log0 log1 log2 log3 log4'],

@@ -27,6 +27,8 @@ export enum Effect {
   Leaves = 1 << 12,
   /** Arithmetic in an `unchecked` block, which would mean something else outside it. A caller does not inherit it. */
   Wraps = 1 << 13,
+  /** Asks how much gas is left. */
+  WatchesGas = 1 << 14,
 }
 
 /** Code that is not in sight gets to run, and can read storage. */

@@ -3,6 +3,7 @@ import { describeError } from '../core/errors.ts';
 import type { Level } from '../core/optimize-result.ts';
 import type { Saving } from '../core/result.ts';
 import type { Span } from '../core/source-file.ts';
+import { commentsIn } from '../rules/gas/editing/edits.ts';
 import type { Edit, Rewrite } from '../rules/rewrite.ts';
 import type { Rule } from '../rules/rule.ts';
 import { observe, type RuleObservation } from '../rules/run.ts';
@@ -85,6 +86,13 @@ function candidateOf(draft: Draft, { rule, at, saving = {} }: RuleObservation, r
   };
 }
 
+/** A variable that a layout rewrite removes takes its comments with it. Nothing else may. */
+function losesComment({ level, edits }: Rewrite): boolean {
+  const comments = level === 'layout' ? [] : edits.flatMap((edit) => commentsIn(edit.unit, edit));
+  const squeezed = (text: string) => text.replace(/\s+/g, '');
+  return comments.some((comment) => !edits.some(({ text }) => squeezed(text).includes(squeezed(comment))));
+}
+
 function siteOf(draft: Draft, rule: Rule, at: Location): string {
   return `${rule.id} ${draft.pointsOf(at).start}`;
 }
@@ -110,6 +118,7 @@ export function offersFor(draft: Draft, rules: readonly Rule[]): { candidates: C
       const failure = `the rewrite of ${rule.id} failed here: ${describeError(error)}`;
       program.problems.push({ kind: 'internal', message: failure, ...draft.placeOf(at) });
     }
+    if (typeof offer === 'object' && losesComment(offer)) offer = 'a comment would be lost';
     if (typeof offer === 'object') {
       const candidate = candidateOf(draft, observation, offer);
       if (!candidates.has(keyOf(candidate))) candidates.set(keyOf(candidate), candidate);

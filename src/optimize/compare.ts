@@ -23,6 +23,8 @@ export interface Difference {
 
 /** EIP-170. */
 const CODE_LIMIT = 24_576;
+/** All the gas that `transfer` and `send` give a payee. */
+const STIPEND = 2_300;
 const LONGEST_SHOWN = 90;
 
 /** The first thing that tells `after` from `before`, other than gas and what `levels` allow. */
@@ -44,13 +46,19 @@ export function firstDifference(before: Side, after: Side, levels: ReadonlySet<L
   for (const [sequence, outcomes] of before.replay.sequences.entries()) {
     const seen: Views = new Map([...views].map(([address, pair]) => [address, pair.map((view) => view.copy())]));
     for (const [step, outcome] of outcomes.entries()) {
-      const name = `a call of ${before.workload.sequences[sequence]?.[step]?.signature ?? 'another contract'}`;
-      const difference = compare(name, String(step), outcome, after.replay.sequences[sequence]?.[step], seen);
+      const transaction = before.workload.sequences[sequence]?.[step];
+      const revised = after.replay.sequences[sequence]?.[step];
+      const name = `a call of ${transaction?.signature ?? 'another contract'}`;
+      const difference = compare(name, String(step), outcome, revised, seen);
       if (difference) return difference;
+      if (transaction?.data === '0x' && fitsStipend(outcome) && revised && !fitsStipend(revised))
+        return { reason: `${name} now needs more than the ${STIPEND} gas of a \`transfer\``, outcome };
     }
   }
   return undefined;
 }
+
+const fitsStipend = ({ succeeded, executionGas }: Outcome) => succeeded && executionGas <= STIPEND;
 
 function interfaceOf({ abi }: Artifact, levels: ReadonlySet<Level>): string[] {
   return abi

@@ -36,12 +36,19 @@ contract Bank {
     function pay(address to, uint256 amount) external { token.transfer(to, amount + fee); }
     function forward(address payable to) external payable { to.transfer(msg.value); }
     function ratio(uint256 a, uint256 b) external pure returns (bool) { return b != 0 && a / b > 1; }
+    receive() external payable { emit Done(/* paid */); }
     function capped(uint256 value) external pure returns (uint256) { require(value <= 500); return value; }
 }`;
 
 const NO_LEVEL = [];
 /** The kind, the replacements, the levels that are allowed, and what the reason says. */
 const WRONG = [
+  [
+    'a payment that outgrows the stipend',
+    [['emit Done(/* paid */);', 'if (fee > 0) emit Done();']],
+    NO_LEVEL,
+    /2300 gas/,
+  ],
   [
     'an addition that wraps',
     [['small = amount + 100;', 'unchecked { small = amount + 100; }']],

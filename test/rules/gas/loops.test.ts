@@ -37,8 +37,8 @@ describe('a write in a loop', () => {
             if («total¦newTotal» > 9) break;
             «m[msg.sender]¦newM»++;
         }«¦
-        total = newTotal;
-        m[msg.sender] = newM;»
+        if (total != newTotal) total = newTotal;
+        if (m[msg.sender] != newM) m[msg.sender] = newM;»
     }`),
     );
   });
@@ -55,7 +55,7 @@ describe('a write in a loop', () => {
             newTotal += amount;
             emit E(amount);
         }
-        total = newTotal;»
+        if (amounts.length > 0) total = newTotal;»
     }
 
     function record(uint amount) public {
@@ -81,7 +81,7 @@ describe('a write in a loop', () => {
             n2 *= 2;
             newTotal += n2;»
         }«¦
-        total = newTotal;»
+        if (n > 0) total = newTotal;»
     }«
 
     function add(uint n) private {
@@ -92,6 +92,7 @@ describe('a write in a loop', () => {
   });
 
   test.each([
+    ['it watches the gas left', 'if (gasleft() < 5000) break; total += i;'],
     ['a query can see it', 'total += t.look();'],
     ['a payee can see it', 'total += i; payable(a).transfer(1);'],
     ['the loop may return', 'total += i; if (i > 5) return 1;'],

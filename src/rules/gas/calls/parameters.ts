@@ -13,6 +13,8 @@ import { mentionsIn, mentionsOf } from '../mentions.ts';
 import { namesakesOf } from './overrides.ts';
 
 const PUBLIC_CALLDATA = release(6, 9);
+/** The end of the compiler's bug `AbiReencodingHeadOverflowWithStaticArrayCleanup`. */
+const SOUND_REENCODING = release(8, 16);
 /** Decoding ten elements one by one, and copying a short string. */
 const SAVING = { array: 900, other: 200 };
 const DECODER_BYTES = 40;
@@ -67,9 +69,24 @@ function useOfParameter(body: Body, parameter: VariableDeclaration): Use {
   return repeatsBody ? undefined : uses[0];
 }
 
+/** Whether it is, or holds, an array of fixed length. */
+function hasFixedArray(body: Body, type: Type, seen = new Set<unknown>()): boolean {
+  if (type.kind === 'array') return type.length !== undefined || hasFixedArray(body, type.element, seen);
+  if (type.kind !== 'struct' || seen.has(type.definition)) return false;
+  seen.add(type.definition);
+  const { semantics } = body.program;
+  return semantics
+    .structLayout(type.definition)
+    .some(({ variable }) => hasFixedArray(body, semantics.typeOfVariable(variable), seen));
+}
+
 function toCalldata(body: Body, definition: FunctionDefinition, parameters: VariableDeclaration[]): Rewrite | string {
   const { program, unit } = body;
   if (body.compiler.lowest < PUBLIC_CALLDATA) return 'the pragma allows compilers before 0.6.9';
+  const isMiscompiled = (parameter: VariableDeclaration) =>
+    hasFixedArray(body, program.semantics.typeOfVariable(parameter));
+  if (body.compiler.lowest < SOUND_REENCODING && parameters.some(isMiscompiled))
+    return 'compilers before 0.8.16 may corrupt data when they encode a fixed array from calldata';
   const signature = program.semantics.signatureOf(definition);
   const versions = namesakesOf(program, definition).filter(
     (other) => program.semantics.signatureOf(other) === signature,

@@ -34,6 +34,8 @@ class Reading {
   /** A guard comes before the checked operation, so it is the one to fail. */
   isGuardedFirst = false;
   skipsZero = false;
+  /** It, or the function that it hands on to, has an `unchecked` block. */
+  isWrapping = false;
   private readonly values = new Map<VariableDeclaration | undefined, string>();
 
   run(
@@ -49,6 +51,7 @@ class Reading {
     const locals = body.all('VariableDeclaration').filter(({ role }) => role === 'local');
     if (!block || virtual || modifiers.length > 0 || returns.length !== 1 || depth > 1) return false;
     if (![a, b, ...returns, ...locals].every(isWord)) return false;
+    this.isWrapping ||= body.all('Block').some(({ unchecked }) => unchecked);
     this.values.set(a, 'a').set(b, 'b');
     if (!this.step(body, block, depth)) return false;
     this.result ??= this.values.get(returns[0]);
@@ -134,13 +137,12 @@ function readWrapper(body: Body): Wrapper | undefined {
     return undefined;
   const reading = new Reading();
   if (body.compiler.lowest < release(8) || !reading.run(body, owner, 0)) return undefined;
-  const { result = '', guards, operations, isChecked, isGuardedFirst, skipsZero } = reading;
+  const { result = '', guards, operations, isChecked, isGuardedFirst, skipsZero, isWrapping } = reading;
   const operator = OPERATION.exec(result)?.[1] as Operator | undefined;
   if (!operator || (skipsZero && operator !== '*')) return undefined;
   const allowed = GUARDS[operator].slice(operator === '*' && !skipsZero ? 1 : 0);
   const isExplained = (text: string) => text === result || guards.some((guard) => guard.includes(text));
   if (!guards.every((guard) => allowed.includes(guard)) || ![...operations].every(isExplained)) return undefined;
-  const isWrapping = body.all('Block').some(({ unchecked }) => unchecked);
   if (guards.length === 0 && (!isChecked || (isWrapping && operator !== '/' && operator !== '%'))) return undefined;
   return { operator, panics: guards.length === 0 || (!isGuardedFirst && !isWrapping) };
 }

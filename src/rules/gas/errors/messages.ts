@@ -53,13 +53,13 @@ export function piecesOf(body: Body, message: Expression): Expression[] | undefi
   return joins ? node.arguments : undefined;
 }
 
-/** By name, so as to cover calls through interfaces: all that may run in a `try` that catches `Error(string)`. */
+/** By name, so as to cover calls through interfaces: all that may run in a `try` whose `catch` takes the revert data. */
 function decodedNames(program: Program): Set<string> {
   const bodies = userBodies(program);
   const names = new Set<string>();
   for (const body of bodies) {
     for (const { call, clauses } of body.all('Try')) {
-      if (call.kind !== 'Call' || !clauses.some(({ name }) => name === 'Error')) continue;
+      if (call.kind !== 'Call' || !clauses.slice(1).some(({ parameters }) => parameters?.length)) continue;
       const { target, callee } = body.bindings.callOf(call);
       const created = target.kind === 'creation' ? target.definition?.name : undefined;
       names.add(created ?? (callee.kind === 'MemberAccess' ? callee.name : body.text(callee)));
@@ -80,5 +80,5 @@ const labelOf = ({ owner }: Body) =>
 /** Why its revert strings must stay as they are, if code in the project reads them. */
 export function decodingRefusal(body: Body): string | undefined {
   const isDecoded = once(body.program, decodedNames).has(labelOf(body));
-  return isDecoded ? 'a `catch Error(string)` in the project may receive this message' : undefined;
+  return isDecoded ? 'a `catch` in the project may receive this message' : undefined;
 }

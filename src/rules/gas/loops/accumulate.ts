@@ -2,15 +2,16 @@ import { type Action, targetsOf } from '../../../analysis/actions.ts';
 import { Effect, LETS_OTHERS_LOOK } from '../../../analysis/footprint.ts';
 import type { Region } from '../../../analysis/region.ts';
 import type { Span } from '../../../core/source-file.ts';
-import type { Expression, Loop } from '../../../syntax/tree.ts';
+import type { Expression, Loop, Statement } from '../../../syntax/tree.ts';
 import { listOf, quote } from '../../evidence.ts';
 import type { Edit, Rewrite } from '../../rewrite.ts';
 import { type Body, contains } from '../body.ts';
 import { edited, removeLine, replace } from '../editing/edits.ts';
 import { replaceStatement, surround } from '../editing/statements.ts';
-import { actionsOf, disturbs, footprintOf, isRepeatedBy } from '../order.ts';
-import { addressOf, isHarmless, isStoredValue, keyOf, valueTypeOf } from '../storage/loads.ts';
+import { actionsOf, disturbs, footprintOf, isConditional, isRepeatedBy } from '../order.ts';
+import { addressOf, isHarmless, isResizing, isStoredValue, isTarget, keyOf, valueTypeOf } from '../storage/loads.ts';
 import { isNeverShadowed, Locals, roomForLocals, TOO_DEEP } from '../storage/locals.ts';
+import { finalStores } from './final-stores.ts';
 import { mentionsOf } from './helpers.ts';
 import { bindParameters, type Callee, linesOf, type Renaming, renamings, type Stretch, stretchOf } from './inline.ts';
 
@@ -38,7 +39,7 @@ function totalsIn(root: Stretch, loop: Loop): Total[] {
     for (const place of actionsOf(body)
       .within(span)
       .flatMap(({ node }) => targetsOf(node))) {
-      const region = isStoredValue(body, place) && actionsOf(body).regionOf(place);
+      const region = isStoredValue(body, place) && !isResizing(body, place) && actionsOf(body).regionOf(place);
       if (!region || (body === root.body && !isRepeatedBy(loop, place))) continue;
       const address = addressOf(body, place);
       const isOutside = body === root.body ? isNeverShadowed(body, place) : address.uses.size === 0;
@@ -62,6 +63,16 @@ function isOnlyNamed(stretch: Stretch, total: Total): boolean {
     return (targets.length > 0 ? targets : [node]).every((use) => named.includes(use as Expression));
   };
   return actions.within(stretch.span).every(isCovered);
+}
+
+/** Whether every run through `outer`, a part of the stretch, writes the slot. Early exits are not looked at. */
+function alwaysWrites(stretch: Stretch, outer: Statement, total: Total): boolean {
+  const { body, callees } = stretch;
+  const isSure = (node: Expression) => contains(outer, node) && !isConditional(body, node, outer);
+  return (
+    mentions(stretch, total).some((use) => isTarget(body, use) && isSure(use)) ||
+    callees.some((callee) => isSure(callee.call) && alwaysWrites(callee, callee.span, total))
+  );
 }
 
 class Accumulation {
@@ -125,6 +136,7 @@ export function accumulate(body: Body, loop: Loop): Rewrite | string {
   if (changes.has(LETS_OTHERS_LOOK)) return 'the loop runs code that could look at the value before it is stored';
   if (changes.has(Effect.Halts) || body.all('Return', loop).length > 0)
     return 'the loop can end the call before the value is stored';
+  if (changes.has(Effect.WatchesGas)) return 'the loop watches the gas left, and might leave too little for the store';
   if (body.parentOf(loop)?.kind !== 'Block') return 'the loop does not stand in a block';
   const root = stretchOf(body, loop);
   const totals = totalsIn(root, loop).filter((total) => isOnlyNamed(root, total));
@@ -139,7 +151,12 @@ export function accumulate(body: Body, loop: Loop): Rewrite | string {
     text: total.body.text(total.place),
   }));
   const loads = named.map(({ body: home, place, name, text }) => `${valueTypeOf(home, place)} ${name} = ${text};`);
-  const stores = named.map(({ name, text }) => `${text} = ${name};`);
+  const pending = [...accumulation.names].map(([total, local]) => ({
+    slot: total.body.text(total.place),
+    local,
+    isAlwaysWritten: alwaysWrites(root, loop.body, total),
+  }));
+  const stores = finalStores(body, loop, pending);
   return {
     level: 'safe',
     summary: `Store ${listOf(named.map((total) => quote(total.body.at(total.place))))} once, after the loop`,

@@ -74,7 +74,12 @@ export function keyOf(
         );
         return keyOf(bodyOf(body.program, getter), returned, passed, depth + 1);
       }
-      if (depth === 0 || target.kind === 'conversion') return `${key(node.callee)}(${values.map(key).join()})`;
+      if (depth === 0 || target.kind === 'conversion') {
+        // One name may stand for different functions in a contract, its modifier's base and a library.
+        const home =
+          target.kind === 'internal' ? `@${target.definition.start}@${target.definition.unit.file.path}` : '';
+        return `${key(node.callee)}${home}(${values.map(key).join()})`;
+      }
     }
   }
   // Anything else is equal only to the same text in the same function.
@@ -103,6 +108,10 @@ export function isStoredValue(body: Body, node: Node): node is Expression {
   if (container?.kind === 'array' && container.length !== undefined) return false;
   return actionsOf(body).regionOf(node) !== undefined && valueTypeOf(body, node) !== undefined;
 }
+
+/** Before 0.6 a store to `length` also clears the elements that it cuts off. */
+export const isResizing = (body: Body, target: Expression) =>
+  target.kind === 'MemberAccess' && body.bindings.typeOf(target.base).kind !== 'struct' && target.name === 'length';
 
 function findLoads(body: Body): Expression[] {
   return body.nodes.filter((node): node is Expression => {

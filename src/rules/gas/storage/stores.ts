@@ -1,7 +1,7 @@
 import { targetsOf } from '../../../analysis/actions.ts';
 import type { Assignment, Block, Expression, ExpressionStatement, Unary } from '../../../syntax/tree.ts';
 import type { Body } from '../body.ts';
-import { isStoredValue } from './loads.ts';
+import { isResizing, isStoredValue } from './loads.ts';
 
 /** A statement of a block that does nothing but assign, update or delete one value in storage. */
 export interface Store {
@@ -18,6 +18,6 @@ export function storesIn(body: Body): Store[] {
     const place = change.kind === 'Assignment' ? change.target : change.operand;
     const block = body.parentOf(statement);
     const isStore = block?.kind === 'Block' && targetsOf(change).includes(place) && isStoredValue(body, place);
-    return isStore ? { statement, block, change, place } : [];
+    return isStore && !isResizing(body, place) ? { statement, block, change, place } : [];
   });
 }
