@@ -9,6 +9,9 @@ export interface Edit extends Span {
   text: string;
 }
 
+/** Whether a generated call ran the code at a place. */
+export type WasRun = (at: Location) => boolean;
+
 /** A change whose static safety conditions hold. It is still to be compiled, compared and measured. */
 export interface Rewrite {
   level: Level;

@@ -6,7 +6,7 @@ import type { Level } from '../core/optimize-result.ts';
 import type { Confidence, FindingClass, Saving, Severity } from '../core/result.ts';
 import type { IrFunction } from '../ir/instructions.ts';
 import type { SourceUnit } from '../syntax/tree.ts';
-import type { Rewrite } from './rewrite.ts';
+import type { Rewrite, WasRun } from './rewrite.ts';
 
 export interface Step {
   at: Location;
@@ -33,7 +33,7 @@ export interface Observation {
   /** For gas rules: what mending it is estimated to save. */
   saving?: Saving;
   /** For gas rules: the change that mends it, or why that would not be safe. Only `optimize` asks. */
-  rewrite?: () => Rewrite | string;
+  rewrite?: (wasRun?: WasRun) => Rewrite | string;
 }
 
 export type Report = (observation: Observation) => void;

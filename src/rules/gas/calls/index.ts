@@ -1,5 +1,7 @@
 import type { Rule } from '../../rule.ts';
 import { arithmeticWrapper } from './arithmetic-wrapper.ts';
+import { copiedCheck } from './copied-check.ts';
+import { copiedExternalCall } from './copied-external-call.ts';
 import { copiedParameter } from './copied-parameter.ts';
 import { doubleOverflowCheck } from './double-overflow-check.ts';
 import { inlinedModifier } from './inlined-modifier.ts';
@@ -14,5 +16,7 @@ export const CALL_RULES: Rule[] = [
   doubleOverflowCheck,
   arithmeticWrapper,
   inlinedModifier,
+  copiedExternalCall,
+  copiedCheck,
   trivialWrapper,
 ];

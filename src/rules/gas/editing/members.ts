@@ -1,5 +1,11 @@
 import type { Span } from '../../../core/source-file.ts';
-import type { ContractDefinition, Member, SourceUnit, VariableDeclaration } from '../../../syntax/tree.ts';
+import type {
+  ContractDefinition,
+  FunctionDefinition,
+  Member,
+  SourceUnit,
+  VariableDeclaration,
+} from '../../../syntax/tree.ts';
 import type { Edit } from '../../rewrite.ts';
 import { insert, nextTokenAt, removeLine } from './edits.ts';
 import { afterTrailingComment, indentationAt, joinLines, startsLine, stepAt } from './indentation.ts';
@@ -47,7 +53,7 @@ export function addFirstMember(contract: ContractDefinition, lines: readonly str
  * A declaration with its comments: the one after it on its line, documentation above it, and other comments
  * above it unless they also head the declarations that follow.
  */
-export function withComments(variable: VariableDeclaration): Span {
+export function withComments(variable: VariableDeclaration | FunctionDefinition): Span {
   const { unit, container } = variable;
   const { text } = unit.file;
   const end = afterTrailingComment(unit, endOf(variable, unit));
@@ -71,7 +77,7 @@ export function withComments(variable: VariableDeclaration): Span {
 }
 
 /** Removes a declaration with its comments, and the blank line that would be left over. */
-export function removeVariable(variable: VariableDeclaration): Edit {
+export function removeVariable(variable: VariableDeclaration | FunctionDefinition): Edit {
   const { unit } = variable;
   const edit = removeLine(unit, withComments(variable));
   const isSetApart =

@@ -55,7 +55,7 @@ export function storedVariables({ program, definition }: ContractAnalysis): Vari
   );
 }
 
-function storeIn(body: Body, variable: VariableDeclaration): FixedVariable['store'] {
+export function storeIn(body: Body, variable: VariableDeclaration): FixedVariable['store'] {
   const assignment = body.all('Assignment').find(({ target }) => body.variableOf(target) === variable);
   if (!assignment || assignment.operator || body.owner.kind !== 'FunctionDefinition') return undefined;
   const statement = body.owner.body?.statements.find((outer) => contains(outer, assignment));

@@ -1,4 +1,5 @@
 import type { Rule } from '../../rule.ts';
+import { constantArgument } from './constant-argument.ts';
 import { constantCandidate } from './constant-candidate.ts';
 import { immutableCandidate } from './immutable-candidate.ts';
 import { scatteredState } from './scattered-state.ts';
@@ -8,6 +9,7 @@ import { unreadVariable } from './unread-variable.ts';
 
 export const LAYOUT_RULES: Rule[] = [
   constantCandidate,
+  constantArgument,
   immutableCandidate,
   unreadVariable,
   unpackedState,
