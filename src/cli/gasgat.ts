@@ -28,7 +28,7 @@ function width(text: string): number {
 export function trainGasGatCommand(): Command {
   return gasGatCommand('train GasGAT on measured gas')
     .requiredOption('--measured <file...>', 'what `measure` wrote for those records, with either job')
-    .option('--epochs <count>', 'epochs to run', positiveInteger, 40)
+    .option('--epochs <count>', 'epochs to run', positiveInteger, 30)
     .addOption(new Option('--layer <kind>', 'the kind of attention').choices(['gat', 'gatv2']).default('gat'))
     .option('--width <count>', "the length of a node's vector", width, 32)
     .option('--no-reverse-edges', 'pass messages from cause to effect only')

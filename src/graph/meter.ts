@@ -96,7 +96,7 @@ export class Meter {
     const clean = this.freshShare(this.written, slot, event, chance);
     const isUnlock =
       earlier?.cell === event.cell && earlier.value.kind === 'constant' && event.value.kind === 'constant';
-    charge(this.slots.kindOf(event), size * clean * distinct.count, size * clean * distinct.perItem);
+    charge(this.slots.kindOf(event, this.trace), size * clean * distinct.count, size * clean * distinct.perItem);
     if (isUnlock && earlier.value !== event.value && !loop) charge('unlocked', 1 - clean, 0);
     else charge('rewritten', count - clean * distinct.count, perItem - clean * distinct.perItem);
   }

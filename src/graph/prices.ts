@@ -1,5 +1,6 @@
 import { GAS } from '../core/gas.ts';
 
+const CLEARING_REFUND = 4800;
 const NEW_VALUE = GAS.newSlot - GAS.coldRead;
 /** Whether a slot held zero is not known without running the contract. */
 const EITHER_VALUE = (NEW_VALUE + GAS.changedSlot) / 2;
@@ -9,6 +10,7 @@ export const PRICES = {
   coldSlot: GAS.coldRead,
   warmSlot: GAS.warmRead,
   pushed: NEW_VALUE,
+  newValue: NEW_VALUE,
   keyedSet: EITHER_VALUE,
   keyedUpdate: EITHER_VALUE,
   keyedFlag: EITHER_VALUE,
@@ -16,7 +18,10 @@ export const PRICES = {
   firstFlag: EITHER_VALUE,
   text: NEW_VALUE,
   changed: GAS.changedSlot,
-  cleared: 1000,
+  keyedChange: GAS.changedSlot,
+  changedText: GAS.changedSlot,
+  cleared: GAS.changedSlot - CLEARING_REFUND,
+  maybeCleared: GAS.warmWrite,
   rewritten: GAS.warmWrite,
   /** The second write of a lock earns most of the first back. */
   unlocked: -2500,

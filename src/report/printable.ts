@@ -30,3 +30,8 @@ export function columns(text: string): number {
   const wide = /[\p{Ideographic}\p{Emoji_Presentation}\u3000-\u30ff\uac00-\ud7a3\uff01-\uff60]/gu;
   return [...text.replace(/\p{Mark}/gu, '').replace(wide, '..')].length;
 }
+
+/** Such as `22,100`. `toLocaleString` would spend longer loading its tables than a small check takes. */
+export function grouped(whole: number): string {
+  return String(whole).replace(/\B(?=(\d{3})+$)/g, ',');
+}

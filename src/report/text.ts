@@ -12,8 +12,8 @@ import type { SourceFile } from '../core/source-file.ts';
 import { countBySeverity, type SeverityCounts } from '../engine/results.ts';
 import { assertionBlocks, evidenceLines, refutedBlocks } from './deep-text.ts';
 import { excerpt } from './excerpt.ts';
-import { gasLines } from './gas-text.ts';
-import { columns, printable } from './printable.ts';
+import { gasWriter } from './gas-text.ts';
+import { columns, grouped, printable } from './printable.ts';
 
 export type Colours = ReturnType<typeof picocolors.createColors>;
 
@@ -86,7 +86,7 @@ export function savingText({ call = 0, iteration = 0, deploy = 0 }: Saving): str
   const clause = (verb: string, sign: number) => {
     const amounts = parts
       .filter(([, gas]) => Math.sign(gas) === sign)
-      .map(([when, gas]) => `${String(Math.round(Math.abs(gas))).replace(/\B(?=(\d{3})+$)/g, ',')} gas ${when}`);
+      .map(([when, gas]) => `${grouped(Math.round(Math.abs(gas)))} gas ${when}`);
     return amounts.length > 0 ? [`${verb} about ${amounts.join(' and ')}`] : [];
   };
   const text = [...clause('saves', 1), ...clause('costs', -1)].join('; ') || 'saves next to nothing';
@@ -137,6 +137,7 @@ function contractLines(
       risk: riskText(contract),
     }));
   if (rows.length === 0) return [];
+  const gasLines = gasWriter(sources, colours);
   const titles = { name: 'Name', grade: 'Gas (GasGAT)', risk: 'Risk (GD-SAN)' };
   const column = (key: keyof typeof titles) => {
     const width = widest([titles, ...rows].map((row) => row[key]));
@@ -154,7 +155,7 @@ function contractLines(
         score > LIKELY ? red(risk(row)) : risk(row),
         dim(printable(file)),
       ];
-      return [`  ${cells.join(' ')}`.trimEnd(), ...(gas ? gasLines(gas, file, sources, colours) : [])];
+      return [`  ${cells.join(' ')}`.trimEnd(), ...(gas ? gasLines(gas, file) : [])];
     }),
   ];
 }

@@ -79,8 +79,9 @@ test('the report shows findings, hot spots, contracts, problems and a summary, i
       Vault  0.81 inefficient  0.93 reentrancy  A.sol
         predicted gas  pay 48,200 (22,400 an item)
         0.42 of the score  for → SSTORE
-                1 │ for (;;)
-          B.sol:1 │ SSTORE
+          1 │ for (;;)
+          B.sol
+          1 │ SSTORE
           Write once.
 
     Problems

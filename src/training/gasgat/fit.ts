@@ -72,7 +72,7 @@ export async function fit(train: readonly LabelledGraph[], options: FitOptions):
   const history: Epoch[] = [];
   const best = parameters.values.slice();
   const saved = checkpoints.read<Checkpoint>(name);
-  if (saved) {
+  if (saved && saved.metadata.history.length <= recipe.epochs) {
     history.push(...saved.metadata.history);
     adam.steps = saved.metadata.steps;
     adam.means.set(saved.arrays.means);

@@ -32,10 +32,10 @@ export interface GasGatTrainingOptions extends Pick<Architecture, 'layer' | 'wid
 const HEADS = { outputs: 1, entryOutputs: QUANTITIES.length };
 const RECIPE: Recipe = {
   ...PAPER_RECIPE,
-  batchSize: 16,
+  batchSize: 8,
   dropout: 0,
-  learningRate: 3e-3,
-  weightDecay: 1e-4,
+  learningRate: 6e-3,
+  weightDecay: 1e-5,
   anneals: true,
 };
 

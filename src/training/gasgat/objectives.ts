@@ -12,10 +12,12 @@ export interface Measured {
 /** Plain data, so that it can be sent to a thread. */
 export type Target = { label: number } | { value: number } | Measured;
 
-/** Errors beyond a tenth count linearly, because a workload can take an unusual path. */
-const HUBER_WIDTH = 0.1;
+/** Errors beyond this count linearly, because a workload can take an unusual path. */
+const HUBER_WIDTH = 0.3;
 /** About how many measured entry points a contract has. */
 const ENTRIES_PER_GRAPH = 10;
+/** Few contracts have measured savings. The others count this much as saying that the rules' estimate is right. */
+const UNMEASURED_WEIGHT = 0.03;
 
 /** The weighted loss, with its gradients. */
 export function judge(
@@ -36,25 +38,28 @@ export function judge(
   }
 
   let loss = 0;
-  const slope = (output: number, measured: number | undefined, estimate: number, floor: number, share: number) => {
-    const error = output - correction(measured, estimate, floor);
+  const slope = (error: number, share: number) => {
     if (!Number.isFinite(error)) return 0;
     const clipped = Math.max(-1, Math.min(error / HUBER_WIDTH, 1));
-    loss += share * clipped * (error - (clipped * HUBER_WIDTH) / 2);
-    return share * clipped;
+    loss += weight * share * clipped * (error - (clipped * HUBER_WIDTH) / 2);
+    return weight * share * clipped;
   };
+  const isOptimized = !Number.isNaN(target.recoverable);
   const estimates = estimatesOf(graph);
   const entries = estimates.flatMap((estimate, entry) =>
     QUANTITIES.map(({ name, floor }, column) => {
       const at = entry * QUANTITIES.length + column;
-      return slope(outputs.entries[at] ?? 0, target.entries[at], estimate[name], floor, weight / ENTRIES_PER_GRAPH);
+      const output = outputs.entries[at] ?? 0;
+      if (name === 'recoverable' && !isOptimized) return slope(output, UNMEASURED_WEIGHT / ENTRIES_PER_GRAPH);
+      return slope(output - correction(target.entries[at], estimate[name], floor), 1 / ENTRIES_PER_GRAPH);
     }),
   );
+  const output = logits[0] ?? 0;
   // The graph's head corrects what the other head predicts, and does not train it.
-  const paid = Number.isNaN(target.recoverable)
-    ? []
-    : forecast(estimates, outputs).entries.filter(({ isPaid }) => isPaid);
-  const whole = slope(logits[0] ?? 0, target.recoverable, pooledShare(paid), SHARE_FLOOR, weight);
+  const pooled = () => pooledShare(forecast(estimates, outputs).entries.filter(({ isPaid }) => isPaid));
+  const whole = isOptimized
+    ? slope(output - correction(target.recoverable, pooled(), SHARE_FLOOR), 1)
+    : slope(output, UNMEASURED_WEIGHT);
   return { loss, gradients: { graph: [whole], entries } };
 }
 

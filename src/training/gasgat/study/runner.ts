@@ -55,20 +55,20 @@ export class Runner {
       const labels = [...Object.values(fold), task.transfer ?? []].map((part) =>
         part.map(({ id, actual }) => [id, actual]),
       );
-      const protocol = 'columns' in contender || contender.recipe ? [] : [epochs, patience];
-      const key = hash(
-        'sha256',
-        JSON.stringify([this.dataKey, this.program, seed, protocol, contender, task.classes, labels]),
-      );
+      const followsPaper = !('columns' in contender || contender.recipe);
+      const inputs = [this.dataKey, this.program, seed, followsPaper && patience, contender, task.classes, labels];
+      const key = hash('sha256', JSON.stringify(inputs));
       const cache = new Cache(cacheFolder, CHECKPOINT_FORMAT, key, log);
-      const name = `run-${key.slice(0, 16)}`;
+      // Epochs are kept apart from answers, so that a run with more of them goes on from the last.
+      const checkpoint = `run-${key.slice(0, 16)}`;
+      const name = `${checkpoint}-answers-${followsPaper ? epochs : ''}`;
       let run = cache.read<{ metadata: Run; arrays: Record<string, never> }>(name)?.metadata;
       if (!run) {
         log(`${task.name}: ${contender.name}, fold ${index + 1} of ${task.folds.length}.`);
         const { predict, history } =
           'columns' in contender
             ? this.fitTrees(task, fold, contender)
-            : await this.fitNetwork(task, fold, contender, cache, `${name}-epochs`);
+            : await this.fitNetwork(task, fold, contender, cache, checkpoint);
         const answer = (items: Item[] = []) => items.map((item) => ({ actual: item.actual, predicted: predict(item) }));
         run = { test: answer(fold.test), transfer: answer(task.transfer), history };
         cache.write(name, { metadata: run, arrays: {} });
