@@ -1,3 +1,4 @@
+import { GAS } from '../../core/gas.ts';
 import type { Estimate } from '../../graph/entry-features.ts';
 import type { Outputs } from './network.ts';
 
@@ -14,8 +15,8 @@ export const SHARE_FLOOR = QUANTITIES[2].floor;
 
 /** The recoverable share at which the score is a half. */
 const EVEN_SHARE = 0.03;
-/** The gas an item at which loops count as half of that share. */
-const EVEN_PER_ITEM = 300;
+/** An entry point's loops count on a logarithmic scale, on which a new slot for each item is 1. */
+const loopWeight = (perItem: number) => Math.log1p(perItem / 50) / Math.log1p(GAS.newSlot / 50);
 /** Whatever its inputs, the network moves no estimate by more than this factor. */
 const LARGEST_CORRECTION = 50;
 
@@ -48,9 +49,9 @@ export function forecast(estimates: readonly Estimate[], outputs: Outputs = { gr
   });
   const paid = entries.filter(({ isPaid }) => isPaid);
   const recoverable = paid.length > 0 ? Math.min(corrected(pooledShare(paid), SHARE_FLOOR, outputs.graph[0]), 1) : 0;
-  const perItem = paid.reduce((sum, { avoidablePerItem }) => sum + avoidablePerItem, 0);
+  const loops = paid.reduce((sum, { avoidablePerItem }) => sum + loopWeight(avoidablePerItem), 0);
   // Loops alone can make a contract moderate, and never inefficient: each item may need its slot.
-  const odds = recoverable / EVEN_SHARE + perItem / (perItem + EVEN_PER_ITEM);
+  const odds = recoverable / EVEN_SHARE + (2 * loops) / (1 + loops);
   return { entries, recoverable, score: odds / (1 + odds) };
 }
 

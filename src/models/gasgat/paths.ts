@@ -9,7 +9,7 @@ import type { Forecast } from './forecast.ts';
 const MOST_PATHS = 3;
 /** Each costs a run of the network. */
 const MOST_TRIALS = 4;
-const LEAST_WEIGHT = 0.01;
+const LEAST_WEIGHT = 0.005;
 
 const REFACTORINGS: Record<string, string> = {
   SSTORE:
