@@ -18,7 +18,7 @@ import { distinct, statusOf } from './results.ts';
 import { Triage } from './triage/triage.ts';
 
 export interface OptimizeOptions
-  extends Omit<ProgramOptions, 'rules' | 'allowed' | 'kept' | 'dependents' | 'isSilenced'>,
+  extends Omit<ProgramOptions, 'rules' | 'allowed' | 'kept' | 'dependents' | 'isSilenced' | 'steps'>,
     Omit<LoadOptions, 'withDependents'> {
   /** What rewrites may change besides gas. By default, nothing. */
   allow?: readonly Exclude<Level, 'safe'>[];

@@ -12,7 +12,7 @@ import { Rig } from './rig.ts';
 
 export interface SetUpOptions
   extends CompilerOptions,
-    Pick<ExploreOptions, 'seed' | 'effort' | 'hardfork' | 'scenario'> {
+    Pick<ExploreOptions, 'seed' | 'effort' | 'hardfork' | 'scenario' | 'steps'> {
   onProgress?(message: string): void;
 }
 
