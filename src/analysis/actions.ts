@@ -93,7 +93,7 @@ export class Actions {
     return this.reassigned.has(variable);
   }
 
-  /** False for an expression that names storage without loading it. */
+  /** False for an expression that names storage or call data without loading it. */
   isRead(expression: Expression): boolean {
     return !this.unread.has(expression);
   }
@@ -225,9 +225,13 @@ export class Actions {
       else if (!reference && bindings.typeOf(node).kind === 'unknown') footprint.effects |= Effect.Unknown;
     }
     if (variable && region && this.isStray(variable)) footprint.effects |= Effect.Unknown;
+    // An array or struct in call data is validated when it is copied or encoded.
+    const type = bindings.typeOf(node);
+    const isComposite = type.kind === 'array' || type.kind === 'struct';
+    if (isComposite && type.location === 'calldata' && this.isRead(node)) footprint.effects |= FAILS;
     if (node.kind === 'Identifier') return footprint;
-    if (region) this.unread.add(node.base);
     const container = bindings.typeOf(node.base);
+    if (region || locationOf(container) === 'calldata') this.unread.add(node.base);
     if (node.kind === 'MemberAccess') {
       // A field of call data is validated when it is read.
       if (variable && locationOf(container) === 'calldata') footprint.effects |= FAILS;

@@ -23,6 +23,29 @@ const old = (code, more) => contract(code, more, '^0.4.24');
 
 /** The rule, the danger, and a program with `«harmless¦dangerous»` in it. Only the first may be rewritten. */
 const DANGERS = [
+  [
+    'constant-candidate',
+    'a modifier that may skip the constructor',
+    'contract C { uint public fee; modifier w(bool b) { if (b) _; } constructor(bool b) «¦w(b)» { fee = 5; } }',
+  ],
+  [
+    'constant-candidate',
+    'a pointer aimed at its slot',
+    'contract C { uint public a = 1; struct S { uint v; } function f(uint n) external { S storage p; assembly { p.slot := «0xabcdef0123456789¦0» } p.v = n; } }',
+  ],
+  [
+    'constant-candidate',
+    'a stray pointer',
+    'pragma solidity ^0.4.24; contract C { uint public a = 1; struct S { uint v; } function f(uint n) public { S «memory¦» p; p.v = n; } }',
+  ],
+  [
+    'costly-operand-first',
+    'call data that may be malformed',
+    contract(
+      '',
+      'function g(address[] calldata a) external view returns (bool) { return x > 0 && keccak256(abi.encode(a«.length¦»)) != 0; }',
+    ),
+  ],
   ['overwritten-store', 'a length that clears elements', old('«x = 0; x = n¦list.length = 0; list.length = n»;')],
   ['storage-write-in-loop', 'the same in a loop', old('for (uint i; i < n; i++) { «x = i¦list.length = k - i»; }')],
   [

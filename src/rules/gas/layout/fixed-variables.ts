@@ -60,7 +60,11 @@ export function storeIn(body: Body, variable: VariableDeclaration): FixedVariabl
   if (!assignment || assignment.operator || body.owner.kind !== 'FunctionDefinition') return undefined;
   const statement = body.owner.body?.statements.find((outer) => contains(outer, assignment));
   const isPlain = statement?.kind === 'ExpressionStatement' && statement.expression === assignment;
-  return { body, assignment, statement: isPlain ? statement : undefined };
+  // A modifier may skip the body.
+  const isSure = body.owner.modifiers.every(
+    ({ path }) => body.bindings.referenceOf(path)?.kind === 'ContractDefinition',
+  );
+  return { body, assignment, statement: isPlain && isSure ? statement : undefined };
 }
 
 /** The state variables that it declares and that never change once it is deployed. */

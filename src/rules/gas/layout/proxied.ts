@@ -4,8 +4,11 @@ import { forwardsCalls, implementationsOf } from '../../../analysis/implementati
 import type { Program } from '../../../analysis/program.ts';
 import { Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
+import { once } from '../../../core/once.ts';
+import { isStorageReference, release } from '../../../semantics/semantics.ts';
 import type { ContractDefinition } from '../../../syntax/tree.ts';
-import { mentionsOf } from '../mentions.ts';
+import type { Body, NodeOf } from '../body.ts';
+import { holdersOf, mentionsOf, userBodies } from '../mentions.ts';
 
 /** Those of ERC-1967 for the implementation and the beacon, and that of ERC-1822. */
 const UPGRADE_SLOTS = new Set([
@@ -135,6 +138,19 @@ export function proxySign(program: Program, contract: ContractDefinition): strin
   return undefined;
 }
 
+/** Whether a storage pointer is aimed at a numbered slot: by assembly or, before 0.5, by having no value. */
+function aimsByNumber(body: Body): boolean {
+  const isNumbered = body.all('YulAssignment').some((assignment) => {
+    const slot = /[._]slot\s*:=\s*(\d\w*)$/.exec(body.text(assignment))?.[1];
+    return slot !== undefined && Number(slot) <= LAST_COUNTED_SLOT;
+  });
+  const isStray = ({ value, variables: [variable] }: NodeOf<'VariableStatement'>) =>
+    !value && variable && isStorageReference(body.program.semantics.typeOfVariable(variable));
+  return isNumbered || (body.compiler.lowest < release(5) && body.all('VariableStatement').some(isStray));
+}
+
+const aimingBodies = (program: Program) => userBodies(program).filter(aimsByNumber);
+
 /** `proxySign`, and what only a change to the text has to mind. */
 export function layoutRefusal(program: Program, contract: ContractDefinition): string | undefined {
   for (const { model, definition } of finalsOf(program, contract)) {
@@ -145,6 +161,8 @@ export function layoutRefusal(program: Program, contract: ContractDefinition): s
         mentionsOf(program, variable).some(({ node }) => node.kind === 'YulIdentifier'),
     );
     if (located) return `assembly takes the slot of ${located.name}, and may count on its neighbours`;
+    const aiming = once(program, aimingBodies).find((body) => holdersOf(body).includes(definition));
+    if (aiming) return `${aiming.owner.name} aims a storage pointer at a slot by its number`;
   }
   return proxySign(program, contract);
 }
