@@ -4,7 +4,7 @@ import type { Level } from '../core/optimize-result.ts';
 import type { Saving } from '../core/result.ts';
 import type { Span } from '../core/source-file.ts';
 import { commentsIn } from '../rules/gas/editing/edits.ts';
-import type { Edit, Rewrite } from '../rules/rewrite.ts';
+import type { Edit, Rewrite, WasRun } from '../rules/rewrite.ts';
 import type { Rule } from '../rules/rule.ts';
 import { observe, type RuleObservation } from '../rules/run.ts';
 import type { FunctionDefinition, SourceUnit } from '../syntax/tree.ts';
@@ -101,7 +101,11 @@ function siteOf(draft: Draft, rule: Rule, at: Location): string {
 export const keyOf = ({ site, rewrite }: Candidate) => `${site} ${rewrite.summary}`;
 
 /** In the order of the rules, and within one rule the most promising first. */
-export function offersFor(draft: Draft, rules: readonly Rule[]): { candidates: Candidate[]; refusals: Refusal[] } {
+export function offersFor(
+  draft: Draft,
+  rules: readonly Rule[],
+  wasRun?: WasRun,
+): { candidates: Candidate[]; refusals: Refusal[] } {
   const { program } = draft;
   const candidates = new Map<string, Candidate>();
   const refusals = new Map<string, Refusal>();
@@ -113,7 +117,7 @@ export function offersFor(draft: Draft, rules: readonly Rule[]): { candidates: C
     const { rule, at, message } = observation;
     let offer: Rewrite | string | undefined;
     try {
-      offer = observation.rewrite?.();
+      offer = observation.rewrite?.(wasRun);
     } catch (error) {
       const failure = `the rewrite of ${rule.id} failed here: ${describeError(error)}`;
       program.problems.push({ kind: 'internal', message: failure, ...draft.placeOf(at) });

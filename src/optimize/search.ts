@@ -9,7 +9,7 @@ import { Measurement, type PointSet } from './measurement.ts';
 import type { Failure, Rig } from './rig.ts';
 
 /** Rewrites of the same statements wait for one another, and one may uncover the next. */
-const MOST_PASSES = 4;
+const MOST_PASSES = 5;
 /** For each pass. Halving finds a few faulty rewrites among hundreds within this. */
 const MOST_TRIALS = 16;
 
@@ -105,7 +105,9 @@ export class Search {
 
   /** Source that none of the contracts contains, such as a library's unused functions, is not worth a word. */
   private offers(): { candidates: Candidate[]; refusals: Refusal[] } {
-    const { candidates, refusals } = offersFor(this.draft, this.options.rules);
+    const { candidates, refusals } = offersFor(this.draft, this.options.rules, (at) =>
+      this.executed.touches(this.draft.pointsOf(at)),
+    );
     const matters = ({ place, regions }: Candidate | Refusal) =>
       this.options.files.has(place.file) && regions.some((region) => this.compiled.touches(region));
     if (this.draft !== this.rig.original.draft) this.problems.push(...this.draft.program.problems);
