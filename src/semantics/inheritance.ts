@@ -145,20 +145,20 @@ function firstCoversAll(bases: Lineage[]): boolean {
 }
 
 /** The C3 merge. Where no head is free it takes the first, so that every base still appears once. */
-function merge(lists: Lineage[][]): { order: Lineage[]; consistent: boolean } {
+export function merge<Link extends Pick<Lineage, 'contract'>>(lists: Link[][]): { order: Link[]; consistent: boolean } {
   const inTails = new Map<ContractDefinition, number>();
-  const count = (link: Lineage | undefined, change: number) => {
+  const count = (link: Link | undefined, change: number) => {
     if (link) inTails.set(link.contract, (inTails.get(link.contract) ?? 0) + change);
   };
   for (const list of lists) {
     list.reverse();
     for (let index = 0; index < list.length - 1; index++) count(list[index], 1);
   }
-  const order = new Map<ContractDefinition, Lineage>();
+  const order = new Map<ContractDefinition, Link>();
   let consistent = true;
   for (;;) {
-    let first: Lineage | undefined;
-    let free: Lineage | undefined;
+    let first: Link | undefined;
+    let free: Link | undefined;
     for (const list of lists) {
       let head = list.at(-1);
       while (head && order.has(head.contract)) {

@@ -1,5 +1,6 @@
 import { describe, test } from 'vitest';
 import { constantArgument } from '../../../src/rules/gas/layout/constant-argument.ts';
+import { scatteredBases } from '../../../src/rules/gas/layout/scattered-bases.ts';
 import { expectRewrite } from './support.ts';
 
 describe('texts that an heir passes', () => {
@@ -44,5 +45,48 @@ contract B is A { constructor()« A("N", "S")¦» {} }`,
       constantArgument,
       `contract A { string public a; ${member} constructor(string memory x) { ${statements} } } contract B is A("b") {} ${other}`,
     );
+  });
+});
+
+describe('the order of bases', () => {
+  const source = ({ owned = '', counted = '', bases = 'Owned, Counted', flag = '', late }) =>
+    `contract Root { event Made(); uint public shared; function hook() internal virtual {} }
+contract Owned is Root { address public owner = msg.sender; function give(address next) external { owner = next; } ${owned} }
+contract Counted is Root { uint public count; ${counted} }
+contract Sale is ${bases} {
+    ${flag}uint public price;${late}
+    function open() external { require(msg.sender == owner); isOpen = true; price++; count++; }
+}`;
+  const late = '\n    bool public isOpen;';
+
+  test('the base with the owner goes last, and a flag moves up to it', () => {
+    expectRewrite(
+      scatteredBases,
+      source({
+        owned: 'constructor() { emit Made(); }',
+        counted: 'constructor() { count = 1; }',
+        bases: '«Owned, Counted¦Counted, Owned»',
+        flag: '«¦bool public isOpen;\n    »',
+        late: `«${late}¦»`,
+      }),
+    );
+  });
+
+  test.each([
+    [
+      'override one function',
+      'function hook() internal virtual override {}',
+      'function hook() internal virtual override {}',
+    ],
+    [
+      'define and look up one function',
+      'function hook() internal virtual override {}',
+      'function use() external { super.hook(); }',
+    ],
+    ['both log', 'constructor() { emit Made(); }', 'constructor() { emit Made(); }'],
+    ['write one variable', 'constructor() { shared = 1; }', 'constructor() { shared = 2; }'],
+    ['read what the other writes', 'uint public immutable seen = shared;', 'constructor() { shared = 2; }'],
+  ])('bases that %s stay', (_, owned, counted) => {
+    expectRewrite(scatteredBases, source({ owned, counted, late }));
   });
 });

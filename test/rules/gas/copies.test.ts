@@ -43,14 +43,50 @@ describe('copies of an external call', () => {
     );
   });
 
-  test('calls in a try, a loop or a constructor, or with options, stay', () => {
+  test('calls in a try, a loop or a constructor, or with a gas limit, stay', () => {
     const thrice = (text) => text.repeat(3);
     expectRewrite(
       copiedExternalCall,
       `${TOKEN}contract C {
         constructor(T t) { ${thrice('t.pay(msg.sender, 1);')} }
-        function f(T t) external { ${thrice('try t.pay(msg.sender, 1) {} catch {} t.pay{gas: 9}(msg.sender, 1); while (true) t.pay(msg.sender, 1);')} }
+        function f(T t) external { ${thrice('try t.pay(msg.sender, 1) {} catch {} t.pay{gas: 9}(msg.sender, 1); while (msg.sender != address(t)) t.pay(msg.sender, 1);')} }
       }`,
+    );
+  });
+
+  test('ether is passed before the arguments, which stay where they lie, and line breaks are kept', () => {
+    expectRewrite(
+      copiedExternalCall,
+      `interface R { function buy(address[] memory path) external payable; }
+contract C {
+    function f(R r, address[] calldata path) external {
+        «r.buy{value: 1}(¦_callBuy(r, 1, »path);
+        «r.buy{value: 2}(¦_callBuy(r, 2, »path);
+        «r.buy{value: 3}(¦_callBuy(
+            r,
+            3,»
+            path
+        );
+    }«¦
+
+    function _callBuy(R target, uint256 payment, address[] calldata path) private {
+        target.buy{value: payment}(path);
+    }»
+}`,
+    );
+  });
+
+  test('a getter is called like a function', () => {
+    expectRewrite(
+      copiedExternalCall,
+      `contract R { mapping(uint => bool) public seen; }
+contract C {
+    function f(R r) external view returns (bool) { return «r.seen(¦_callSeen(r, »1) && «r.seen(¦_callSeen(r, »2); }«¦
+
+    function _callSeen(R target, uint256 key) private view returns (bool) {
+        return target.seen(key);
+    }»
+}`,
     );
   });
 

@@ -1,11 +1,10 @@
 import { release } from '../../../semantics/release.ts';
-import { locationOf } from '../../../semantics/semantics.ts';
 import type { ContractDefinition, Expression, Statement, VariableDeclaration } from '../../../syntax/tree.ts';
 import type { Node } from '../../../syntax/walk.ts';
 import { type Body, contains } from '../body.ts';
 import { edited, hasComment, replace, STRINGS_AND_COMMENTS } from '../editing/edits.ts';
 import { indentationAt } from '../editing/indentation.ts';
-import { freshMember, typeText } from '../editing/names.ts';
+import { freshMember } from '../editing/names.ts';
 import { checksOf, textOf } from '../errors/messages.ts';
 import { errorName } from '../errors/wording.ts';
 import { gasRule } from '../gas-rule.ts';
@@ -18,6 +17,7 @@ import {
   capitalized,
   copyGroups,
   parameterNames,
+  parameterType,
   sharingAdvice,
 } from './copies.ts';
 
@@ -33,7 +33,6 @@ interface CheckCopy extends Copy {
 const FAILURE_BYTES = 26;
 const BYTES: Partial<Record<Node['kind'], number>> = { IndexAccess: 18, Call: 4, Binary: 3 };
 const STATE_BYTES = 9;
-const CALLDATA_PARAMETERS = release(6, 9);
 const SPACE_OR_STRING = new RegExp(`\\s+|${STRINGS_AND_COMMENTS.source}`, 'g');
 
 /** `require(condition, ...)`, or `if (condition) revert ...` without an `else`, if it says why it fails. */
@@ -71,11 +70,7 @@ function copyOf(body: Body, node: Statement): CheckCopy | undefined {
   if (callsWriter || !footprintOf(body, node).isInert) return undefined;
   const variables = declarations.filter((found) => found.kind === 'VariableDeclaration');
   const locals = [...new Set(variables.filter(({ role }) => role !== 'state' && role !== 'field'))];
-  const types = locals.flatMap((local) => {
-    const type = body.program.semantics.typeOfVariable(local);
-    const canBePassed = locationOf(type) !== 'calldata' || body.compiler.lowest >= CALLDATA_PARAMETERS;
-    return (canBePassed && typeText(body, type)) || [];
-  });
+  const types = locals.flatMap((local) => parameterType(body, body.program.semantics.typeOfVariable(local)) ?? []);
   if (types.length < locals.length) return undefined;
   const stored = variables.filter(({ role, mutability }) => role === 'state' && mutability !== 'constant');
   const inner = body.nodes.filter((part) => part.kind in BYTES && contains(node, part as Expression));

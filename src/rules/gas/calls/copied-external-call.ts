@@ -1,6 +1,13 @@
 import { release } from '../../../semantics/release.ts';
 import { locationOf } from '../../../semantics/semantics.ts';
-import type { Call, ContractDefinition, Expression, FunctionDefinition } from '../../../syntax/tree.ts';
+import type { Type } from '../../../semantics/types.ts';
+import type {
+  Call,
+  ContractDefinition,
+  Expression,
+  FunctionDefinition,
+  VariableDeclaration,
+} from '../../../syntax/tree.ts';
 import type { Edit } from '../../rewrite.ts';
 import { type Body, bare } from '../body.ts';
 import { hasComment, replace } from '../editing/edits.ts';
@@ -14,13 +21,14 @@ import {
   capitalized,
   copyGroups,
   parameterNames,
+  parameterType,
   sharingAdvice,
 } from './copies.ts';
 
 interface CallCopy extends Copy {
   node: Call;
-  callee: FunctionDefinition;
-  /** The receiver and then the arguments, in the order in which both kinds of call evaluate them. */
+  callee: FunctionDefinition | VariableDeclaration;
+  /** The receiver, the ether if it sends any, and the arguments: both kinds of call evaluate them in this order. */
   values: Expression[];
   types: string[];
   returns: string[];
@@ -31,37 +39,36 @@ const BYTES = { call: 85, argument: 9, result: 25 };
 const isText = (text: string | undefined) => text !== undefined;
 
 function copyOf(body: Body, node: Call): CallCopy | undefined {
-  const { bindings, program } = body;
-  const { target, receiver } = bindings.callOf(node);
-  if (target.kind !== 'external' || target.definition.kind !== 'FunctionDefinition' || !receiver) return undefined;
-  const { definition: callee } = target;
+  const { bindings } = body;
+  const { target, callee: member, receiver, value, gas } = bindings.callOf(node);
+  if (target.kind !== 'external' || !receiver || gas || node.names || hasComment(body.unit, node)) return undefined;
+  const signature = bindings.typeOf(member);
   const parent = body.parentOf(node);
-  const isPlain =
-    node.callee.kind === 'MemberAccess' && !node.names && !(parent?.kind === 'Try' && parent.call === node);
-  if (!isPlain || callee.mutability === 'pure' || hasComment(body.unit, node)) return undefined;
+  const isPlain = node.callee === member || (node.callee.kind === 'CallOptions' && node.callee.callee === member);
+  if (!isPlain || signature.kind !== 'function' || (parent?.kind === 'Try' && parent.call === node)) return undefined;
   // Two rewrites must not both put a name in front of one receiver.
   const isChained = body
     .all('Call', receiver)
     .some((inner) => inner.start === node.start && bindings.callOf(inner).target.kind === 'external');
-  // Anything else would be copied to memory on the way.
-  const isInMemory = (argument: Expression) => (locationOf(bindings.typeOf(argument)) ?? 'memory') === 'memory';
-  if (isChained || body.text(bare(receiver)) === 'this' || !node.arguments.every(isInMemory)) return undefined;
-  const textsOf = (variables: FunctionDefinition['parameters']) =>
-    variables.map((variable) => {
-      const type = program.semantics.typeOfVariable(variable);
-      return typeText(body, type, locationOf(type) && 'memory');
-    });
-  const types = [typeText(body, bindings.typeOf(receiver)), ...textsOf(callee.parameters)];
-  const returns = textsOf(callee.returns);
-  if (!types.every(isText) || !returns.every(isText) || types.length !== node.arguments.length + 1) return undefined;
+  if (isChained || body.text(bare(receiver)) === 'this') return undefined;
+  const inMemory = (type: Type | undefined) => type && typeText(body, type, locationOf(type) && 'memory');
+  // An argument stays where it is, or it would be copied on the way.
+  const parameters = node.arguments.map((argument, index) => {
+    const given = bindings.typeOf(argument);
+    const isElsewhere = (locationOf(given) ?? 'memory') !== 'memory';
+    return isElsewhere ? parameterType(body, given) : inMemory(signature.parameters[index]);
+  });
+  const types = [typeText(body, bindings.typeOf(receiver)), ...(value ? ['uint256'] : []), ...parameters];
+  const returns = signature.returns.map(inMemory);
+  if (!types.every(isText) || !returns.every(isText)) return undefined;
   return {
     body,
     node,
-    key: `${callee.name} ${types}`,
+    key: `${target.definition.name} ${Boolean(value)} ${types}`,
     bytes: BYTES.call + node.arguments.length * BYTES.argument + returns.length * BYTES.result,
     operands: types.length,
-    callee,
-    values: [receiver, ...node.arguments],
+    callee: target.definition,
+    values: [receiver, ...(value ? [value] : []), ...node.arguments],
     types,
     returns,
   };
@@ -83,42 +90,53 @@ function isAmbient(copy: CallCopy, expression: Expression): boolean {
   return variable.mutability === 'immutable' || values.every((value) => footprintOf(body, value).isInert);
 }
 
-/** Keeps the text of the operands, and the layout between those that stay neighbours. */
+/** Keeps the text of the operands, and the call's line breaks. */
 function redirect({ body, node, values }: CallCopy, name: string, passed: number[]): Edit[] {
+  const { unit } = body;
+  const breakBefore = (end: number) => /\n[ \t]*$/.exec(body.text({ start: node.start, end }))?.[0] ?? '';
+  const opening = breakBefore(node.arguments[0]?.start ?? node.start);
+  const firstArgument = values.length - node.arguments.length;
   const edits: Edit[] = [];
   let [start, previous] = [node.start, -1];
   for (const index of passed) {
     const value = values[index] as Expression;
-    if (previous < 1 || index > previous + 1)
-      edits.push(replace(body.unit, { start, end: value.start }, previous < 0 ? `${name}(` : ', '));
+    const text = previous < 0 ? `${name}(${opening}` : `,${opening || ' '}`;
+    if (previous < firstArgument || index > previous + 1) edits.push(replace(unit, { start, end: value.start }, text));
     [start, previous] = [value.end, index];
   }
-  return [...edits, replace(body.unit, { start, end: node.end }, previous < 0 ? `${name}()` : ')')];
+  const closing = previous < 0 ? `${name}()` : `${breakBefore(node.end - 1)})`;
+  return [...edits, replace(unit, { start, end: node.end }, closing)];
 }
 
 function share(home: ContractDefinition, copies: Copies<CallCopy>) {
   const [first] = copies;
-  const { body, callee, values, types, returns } = first;
+  const { body, node, callee, values, types, returns } = first;
   const { program } = body;
+  const isGetter = callee.kind === 'VariableDeclaration';
+  const mutability = isGetter ? 'view' : callee.mutability;
+  const sendsEther = values.length > node.arguments.length + 1;
   const texts = values.map((value) => body.text(value));
   const isCommon = (index: number) =>
     copies.every((copy) => {
       const value = copy.values[index] as Expression;
-      return body.text(value) === texts[index] && isAmbient(copy, value);
+      return mutability !== 'pure' && copy.body.text(value) === texts[index] && isAmbient(copy, value);
     });
   const passed = [...values.keys()].filter((index) => !isCommon(index));
-  const wanted = passed.map((index) => (index === 0 ? 'target' : callee.parameters[index - 1]?.name || 'value'));
+  const declared = isGetter ? node.arguments.map(() => 'key') : callee.parameters.map(({ name }) => name);
+  const labels = ['target', ...(sendsEther ? ['payment'] : []), ...declared];
+  const wanted = passed.map((index) => labels[index] || 'value');
   const names = parameterNames(program, home, wanted);
-  const [receiver, ...inner] = texts.map((text, index) => names[passed.indexOf(index)] ?? text);
-  const stem = passed.includes(0) || !/^\w+$/.test(receiver ?? '') ? 'call' : receiver?.replace(/^_+/, '');
+  const [receiver = '', ...inner] = texts.map((text, index) => names[passed.indexOf(index)] ?? text);
+  const options = sendsEther ? `{value: ${inner.shift()}}` : '';
+  const stem = passed.includes(0) || !/^\w+$/.test(receiver) ? 'call' : receiver.replace(/^_+/, '');
   const name = freshMember(program, home, `_${stem}${capitalized(callee.name)}`);
   const isUsed =
     returns.length > 0 && copies.some((copy) => copy.body.parentOf(copy.node)?.kind !== 'ExpressionStatement');
   const list = passed.map((index, at) => `${types[index]} ${names[at]}`).join(', ');
-  const suffix = (callee.mutability === 'view' ? ' view' : '') + (isUsed ? ` returns (${returns.join(', ')})` : '');
+  const keyword = mutability === 'view' || mutability === 'pure' ? ` ${mutability}` : '';
   const lines = [
-    `function ${name}(${list}) private${suffix} {`,
-    `\t${isUsed ? 'return ' : ''}${receiver}.${callee.name}(${inner.join(', ')});`,
+    `function ${name}(${list}) private${keyword}${isUsed ? ` returns (${returns.join(', ')})` : ''} {`,
+    `\t${isUsed ? 'return ' : ''}${receiver}.${callee.name}${options}(${inner.join(', ')});`,
     '}',
   ];
   return {

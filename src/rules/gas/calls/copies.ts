@@ -4,13 +4,16 @@ import { GAS } from '../../../core/gas.ts';
 import type { Span } from '../../../core/source-file.ts';
 import type { Owner } from '../../../ir/instructions.ts';
 import { append } from '../../../semantics/collections.ts';
+import { release } from '../../../semantics/release.ts';
+import { locationOf } from '../../../semantics/semantics.ts';
+import type { Type } from '../../../semantics/types.ts';
 import type { ContractDefinition, FunctionDefinition, SourceUnit } from '../../../syntax/tree.ts';
 import type { Node } from '../../../syntax/walk.ts';
 import type { Rewrite, WasRun } from '../../rewrite.ts';
 import type { Observation } from '../../rule.ts';
 import { type Body, bodiesOf, bodyOf } from '../body.ts';
 import { addMemberAfter } from '../editing/members.ts';
-import { freshLocal } from '../editing/names.ts';
+import { freshLocal, typeText } from '../editing/names.ts';
 import { holdersOf, isCompiled } from '../mentions.ts';
 
 /** Code that the compiler writes out anew in each place. */
@@ -33,6 +36,8 @@ export interface CopyGroup<Kind extends Copy> {
 }
 
 const JUMP = { bytes: 9, gas: 24, gasForOperand: 7 };
+const PASSES = 4;
+const CALLDATA_PARAMETERS = release(6, 9);
 
 const gasOf = ({ operands }: Copy) => JUMP.gas + operands * JUMP.gasForOperand;
 
@@ -48,7 +53,9 @@ function countUsers({ entries }: ContractAnalysis): Map<Owner, number> {
 function gainOf(copy: Copy): number {
   const { program, owner, compiler } = copy.body;
   const users = holdersOf(copy.body).map((holder) => program.analysisOf(holder)?.once(countUsers).get(owner) ?? 0);
-  return (copy.bytes - JUMP.bytes) * GAS.codeByte - Math.max(0, ...users) * gasOf(copy) * compiler.runs;
+  const loops = [...copy.body.ancestorsOf(copy.node)].filter(({ kind }) => kind === 'Loop');
+  const jumps = Math.max(0, ...users) * PASSES ** loops.length * compiler.runs;
+  return (copy.bytes - JUMP.bytes) * GAS.codeByte - jumps * gasOf(copy);
 }
 
 /** One copy has to stay, in the new function. */
@@ -57,7 +64,7 @@ function pays<Kind extends Copy>(copies: Kind[]): copies is Copies<Kind> {
   return !!first && copies.reduce((sum, copy) => sum + gainOf(copy), 0) > (first.bytes + JUMP.bytes) * GAS.codeByte;
 }
 
-/** The copies in a file that would pay for a function. Those in loops, and in code that only deployment runs, never do. */
+/** The copies in a file that would pay for a function. Those in a constructor never do. */
 export function copyGroups<Kind extends Copy>(
   program: Program,
   unit: SourceUnit,
@@ -67,9 +74,7 @@ export function copyGroups<Kind extends Copy>(
   for (const body of bodiesOf(program, unit)) {
     const { owner } = body;
     if (owner.kind !== 'FunctionDefinition' || owner.form === 'constructor' || !isCompiled(body)) continue;
-    for (const copy of copiesIn(body))
-      if (![...body.ancestorsOf(copy.node)].some(({ kind }) => kind === 'Loop'))
-        append(groups, `${owner.container?.start} ${copy.key}`, copy);
+    for (const copy of copiesIn(body)) append(groups, `${owner.container?.start} ${copy.key}`, copy);
   }
   return [...groups.values()].flatMap((all) => {
     const copies = all.length > 1 ? all.filter((copy) => gainOf(copy) > 0) : [];
@@ -96,6 +101,13 @@ export function sharingAdvice<Kind extends Copy>(
       return typeof change === 'string' ? change : { ...change, level: 'safe' };
     },
   };
+}
+
+/** The type of a parameter that takes a value where it lies. */
+export function parameterType(body: Body, type: Type): string | undefined {
+  return locationOf(type) === 'calldata' && body.compiler.lowest < CALLDATA_PARAMETERS
+    ? undefined
+    : typeText(body, type);
 }
 
 /** Names for the parameters of a new function of `home`, which differ and hide nothing. */

@@ -18,6 +18,14 @@ export interface Packing {
   /** Those that come to share a slot with a moved one, and the moved. */
   neighbours: VariableDeclaration[];
   saving: Saving;
+  /** What the small variables then cost. */
+  cost: Cost;
+}
+
+/** One call of each function, and deployment. */
+interface Cost {
+  calls: number;
+  deploy: number;
 }
 
 /** A variable, with one bit for each function that changes state. */
@@ -33,7 +41,7 @@ interface Item {
 const MOST_FUNCTIONS = 32;
 const MOST_SMALL = 40;
 const CALLS = 200;
-const LEAST_GAIN = 15_000;
+export const LEAST_GAIN = 15_000;
 /** A slot that may be zero costs 20,000 to write about every other time. */
 const WRITE_IN_DOUBT = (GAS.newSlot - GAS.coldRead + GAS.changedSlot) / 2;
 /** Coming second in a slot costs a shift, in each use and in the code, and a little more for a wide value. */
@@ -77,8 +85,8 @@ function itemsOf(final: ContractAnalysis, layout: StorageEntry[]): Item[] {
   return items;
 }
 
-/** What the small variables cost: one call of each function, and deployment. */
-function costOf(items: readonly Item[]): { calls: number; deploy: number } {
+/** What the small variables cost. */
+function costOf(items: readonly Item[]): Cost {
   const cost = { calls: 0, deploy: 0 };
   let touched = 0;
   let written = 0;
@@ -104,10 +112,9 @@ function costOf(items: readonly Item[]): { calls: number; deploy: number } {
   return cost;
 }
 
-function totalOf(items: readonly Item[]): number {
-  const { calls, deploy } = costOf(items);
-  return calls * CALLS + deploy;
-}
+const weighed = ({ calls, deploy }: Cost) => calls * CALLS + deploy;
+
+const totalOf = (items: readonly Item[]) => weighed(costOf(items));
 
 /** Initial values run in the order of the text, so only a variable that takes no part in that may move. */
 function movableIn(program: Program, home: ContractDefinition): Set<VariableDeclaration> {
@@ -127,10 +134,10 @@ export function remainingLayout(final: ContractAnalysis): StorageEntry[] {
 }
 
 /** Moves one variable at a time to where it saves most, as the last heir uses them, until no move is worth it. */
-export function packingOf(program: Program, home: ContractDefinition): Packing | undefined {
+export function packingOf(program: Program, home: ContractDefinition, given?: StorageEntry[]): Packing | undefined {
   const final = finalsOf(program, home).at(-1);
   if (!final) return undefined;
-  const layout = final.once(remainingLayout);
+  const layout = given ?? final.once(remainingLayout);
   const isOwn = ({ variable }: { variable: VariableDeclaration }) => variable.container === home;
   const small = layout.filter((entry) => isOwn(entry) && sizeIn(entry) < WORD);
   const isKnown = ({ variable }: StorageEntry) => program.semantics.typeOfVariable(variable).kind !== 'unknown';
@@ -176,9 +183,17 @@ export function packingOf(program: Program, home: ContractDefinition): Packing |
     order: variables(items.filter(isOwn)),
     moved: variables([...moved]),
     neighbours: variables(items.filter((_, index) => joined.has(slots[index] ?? -1))),
+    cost: now,
     saving: {
       call: Math.round((old.calls - now.calls) / (functions || 1) / 100) * 100,
       deploy: old.deploy - now.deploy,
     },
   };
+}
+
+/** What the small variables of a contract without heirs would cost in `layout`, once its own are packed. */
+export function packedCost(final: ContractAnalysis, layout: StorageEntry[]) {
+  const packing = packingOf(final.program, final.definition, layout);
+  const cost = packing?.cost ?? costOf(itemsOf(final, layout));
+  return { packing, calls: cost.calls, total: weighed(cost) };
 }
