@@ -7,6 +7,7 @@ import { compileBundle } from '../src/cli/compiled.ts';
 import { configurationSchema } from '../src/project/configuration-schema.ts';
 import { ALL_RULES } from '../src/rules/index.ts';
 import buildKernels from './kernels.ts';
+import buildReportPages from './report-pages.ts';
 
 const entryPoints: Record<string, string> = {
   solassay: 'src/cli/main.ts',
@@ -47,6 +48,7 @@ await build({
   minifyWhitespace: true,
   define: { 'import.meta.url': 'bundleUrl' },
 });
+await buildReportPages();
 
 // V8 would leave every function for later, and accepts bytecode only under the flags that it is saved with.
 setFlagsFromString('--no-lazy');

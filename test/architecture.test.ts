@@ -25,11 +25,11 @@ const LAYERS = [
 
 const files = readdirSync('src', { recursive: true })
   .map((file) => file.replaceAll('\\', '/'))
-  .filter((file) => file.endsWith('.ts'));
+  .filter((file) => /\.tsx?$/.test(file));
 const folderOf = (file) => file.split('/')[0];
 const layerOf = (file) => LAYERS.findIndex((layer) => layer.includes(folderOf(file)));
 const imports = files.flatMap((file) =>
-  [...readFileSync(`src/${file}`, 'utf8').matchAll(/\b(?:from|import)\s*\(?\s*'(\.[^']*\.ts)'/g)].map(([, path]) => ({
+  [...readFileSync(`src/${file}`, 'utf8').matchAll(/\b(?:from|import)\s*\(?\s*'(\.[^']*\.tsx?)'/g)].map(([, path]) => ({
     file,
     target: posix.join(posix.dirname(file), path),
   })),

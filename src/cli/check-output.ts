@@ -1,13 +1,14 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { describeError, InputError } from '../core/errors.ts';
+import type { ContractGraph } from '../core/graph-result.ts';
 import type { CheckResult } from '../core/result.ts';
 import type { CheckRun } from '../engine/check.ts';
 import { printable, printableJson } from '../report/printable.ts';
 import type { formatText as FormatText } from '../report/text.ts';
 import { wantsColour, writeOutput } from './output.ts';
 
-export const FORMATS = ['text', 'json', 'sarif', 'markdown'] as const;
+export const FORMATS = ['text', 'json', 'sarif', 'markdown', 'html'] as const;
 type Format = (typeof FORMATS)[number];
 
 export interface OutputFlags {
@@ -28,7 +29,7 @@ async function folderInRepository(): Promise<string> {
 
 /** `formatText` is passed in because the one in the bundle is already compiled. */
 export async function writeReports(
-  run: CheckRun,
+  run: CheckRun & { graphs: readonly ContractGraph[] },
   flags: OutputFlags,
   targets: readonly string[],
   formatText: typeof FormatText,
@@ -37,6 +38,7 @@ export async function writeReports(
     text: () => formatText(run.result, run.sources, wantsColour(flags.out)),
     json: () => printableJson(run.result),
     sarif: async () => (await import('../report/sarif.ts')).formatSarif(run, { folder: await folderInRepository() }),
+    html: async () => (await import('../report/html/index.ts')).checkPage(run, run.graphs, targets),
     async markdown() {
       const { formatMarkdown } = await import('../report/markdown.ts');
       return formatMarkdown(run, { folder: await folderInRepository(), linkBase: flags.linkBase });

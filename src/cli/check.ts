@@ -1,4 +1,5 @@
 import { Command, Option } from 'commander';
+import type { ContractGraph } from '../core/graph-result.ts';
 import type { CheckOptions } from '../engine/check.ts';
 import { countBySeverity } from '../engine/results.ts';
 import { type AddressFlags, addressOptions, withAddressFlags } from './address-flags.ts';
@@ -67,7 +68,20 @@ async function run(targets: string[], flags: CheckFlags, command: Command): Prom
   const addresses = await addressOptions(targets, flags);
   const { checkWithSources, formatText, rules } = await loadEngine(flags);
   const baseline = flags.writeBaseline === undefined ? flags.baseline : false;
-  const options = { ...analysisOptions(flags), contract, suppress, config, baseline, exclude, only, skip, rules };
+  const graphs: ContractGraph[] = [];
+  const onGraph = flags.format === 'html' ? (graph: ContractGraph) => graphs.push(graph) : undefined;
+  const options = {
+    ...analysisOptions(flags),
+    contract,
+    suppress,
+    config,
+    baseline,
+    exclude,
+    only,
+    skip,
+    rules,
+    onGraph,
+  };
   const checked = deep
     ? await (await import('../engine/deep.ts')).deepCheckWithSources(targets, { ...options, ...addresses, ...deep })
     : checkWithSources(targets, { ...options, ...addresses });
@@ -77,6 +91,6 @@ async function run(targets: string[], flags: CheckFlags, command: Command): Prom
   const { result } = checked;
   const threshold = flags.writeBaseline === undefined ? failOn : 'none';
   process.exitCode = exitStatus(result.status === 'ok', countBySeverity(result), threshold);
-  await writeReports(checked, flags, targets, formatText);
+  await writeReports({ ...checked, graphs }, flags, targets, formatText);
   if (flags.writeBaseline !== undefined) await writeBaseline(result, flags.writeBaseline);
 }

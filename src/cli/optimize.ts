@@ -11,14 +11,14 @@ interface OptimizeFlags
   extends RunFlags,
     AddressFlags,
     Pick<OptimizeOptions, 'allow' | 'write' | 'contract' | 'effort' | 'trySettings'> {
-  format: 'text' | 'json' | 'diff';
+  format: 'text' | 'json' | 'diff' | 'html';
   out?: string;
   scenario?: string;
   verbose: boolean;
 }
 
 export function optimizeCommand(): Command {
-  const formats = ['text', 'json', 'diff'];
+  const formats = ['text', 'json', 'diff', 'html'];
   const command = new Command('optimize')
     .description('rewrite code to save gas; each rewrite is compiled, tested against the old code and measured')
     .argument('[target...]', "a folder, a .sol file, standard JSON or an explorer's answer", ['.'])
@@ -42,14 +42,14 @@ export function levels(text: string, earlier: OptimizeFlags['allow'] = []): Opti
 }
 
 async function run(targets: string[], flags: OptimizeFlags): Promise<void> {
-  const [{ optimizeTargets }, { readScenario }, { formatOptimization }] = await Promise.all([
+  const [{ optimizeWithSources }, { readScenario }, { formatOptimization }] = await Promise.all([
     import('../engine/optimize.ts'),
     import('../chain/scenario.ts'),
     import('../report/optimize.ts'),
   ]);
   const { allow, write, contract, effort, trySettings, format, out, verbose } = flags;
   const inputs = [...targets, ...(flags.scenario ? [flags.scenario] : [])];
-  const result = await optimizeTargets(targets, {
+  const { result, sources } = await optimizeWithSources(targets, {
     ...runOptions(flags),
     ...(await addressOptions(targets, flags)),
     ...{ allow, write, contract, effort, trySettings },
@@ -58,7 +58,10 @@ async function run(targets: string[], flags: OptimizeFlags): Promise<void> {
   });
   process.exitCode = result.status === 'ok' ? EXIT.clean : EXIT.incomplete;
   if (format === 'json') writeOutput(printableJson(result), out, inputs);
-  else if (format === 'text')
+  else if (format === 'html') {
+    const { optimizePage } = await import('../report/html/index.ts');
+    writeOutput(optimizePage(result, { targets, sources }), out, inputs);
+  } else if (format === 'text')
     writeOutput(formatOptimization(result, { colour: wantsColour(out), verbose }), out, inputs);
   else {
     process.stderr.write(formatOptimization({ ...result, diff: '' }, { colour: false, verbose }));

@@ -12,7 +12,7 @@ export interface SearchFlags extends RunFlags {
 }
 
 interface ProfileFlags extends SearchFlags, AddressFlags {
-  format: 'text' | 'json';
+  format: 'text' | 'json' | 'html';
   out?: string;
   contract?: string;
   scenario?: string;
@@ -35,7 +35,9 @@ export function profileCommand(): Command {
   const command = new Command('profile')
     .description('measure gas by function and line on a local EVM, with its growth and the fee')
     .argument('[target...]', "a folder, a .sol file, standard JSON or an explorer's answer", ['.'])
-    .addOption(new Option('--format <format>', 'how to print the result').choices(['text', 'json']).default('text'))
+    .addOption(
+      new Option('--format <format>', 'how to print the result').choices(['text', 'json', 'html']).default('text'),
+    )
     .option('--out <file>', 'write the result to a file')
     .option('--contract <name>', 'run this contract alone')
     .option('--scenario <file>', 'your own deployment and calls, beside the generated ones')
@@ -65,6 +67,10 @@ async function run(targets: string[], flags: ProfileFlags, command: Command): Pr
   process.exitCode = result.status !== 'ok' ? EXIT.incomplete : hasRegressed ? EXIT.findings : EXIT.clean;
   const view = { sources, colour: wantsColour(out), lines: flags.lines };
   const inputs = [...targets, ...[against, flags.scenario].filter((path) => path !== undefined)];
+  if (flags.format === 'html') {
+    const { profilePage } = await import('../report/html/index.ts');
+    return writeOutput(profilePage(result, { targets, sources }), out, inputs);
+  }
   writeOutput(flags.format === 'json' ? printableJson(result) : formatProfile(result, view), out, inputs);
 }
 

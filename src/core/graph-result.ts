@@ -7,6 +7,10 @@ export interface GraphNodeResult {
   name: string;
   file: string;
   line: number;
+  column: number;
+  endLine: number;
+  /** The column after the last character. */
+  endColumn: number;
   features: number[];
 }
 

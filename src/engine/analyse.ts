@@ -2,6 +2,7 @@ import type { ContractAnalysis } from '../analysis/contract.ts';
 import { structureFeatures } from '../analysis/features.ts';
 import { decodeBytecode } from '../bytecode/hex.ts';
 import type { Code } from '../chain/artifact.ts';
+import type { ContractGraph } from '../core/graph-result.ts';
 import { type CheckResult, type ContractResult, type Finding, type Problem, RESULT_VERSION } from '../core/result.ts';
 import { assessRisk } from '../models/gdsan/index.ts';
 import type { SourceSet } from '../project/source-set.ts';
@@ -11,6 +12,7 @@ import type { Rule } from '../rules/rule.ts';
 import { runRules } from '../rules/run.ts';
 import type { ContractDefinition } from '../syntax/tree.ts';
 import { checkBytecode } from './bytecode.ts';
+import { describeGraph } from './describe-graph.ts';
 import { GasJudge } from './gas.ts';
 import { mainContract, problemsOf, programOf } from './program.ts';
 import { QuietLibraries } from './quiet-libraries.ts';
@@ -32,6 +34,7 @@ export interface AnalysisOptions {
   info: boolean;
   /** The user's own rules, to run beside ours. */
   rules?: readonly Rule[];
+  onGraph?: (graph: ContractGraph) => void;
 }
 
 /** Sources in, result out. */
@@ -78,7 +81,11 @@ export function analyse(
       gas: judge.grade(contract),
     })),
   });
-  const contracts = (named.length > 0 ? named : program.contracts).map(describe);
+  const scored = named.length > 0 ? named : program.contracts;
+  const contracts = scored.map(describe);
+  // Where the models have failed, and `problems` says so, the graph goes without attention.
+  for (const [at, contract] of scored.entries())
+    options.onGraph?.(describeGraph(contract, judge, !!contracts[at]?.gas));
   const findings: Finding[] = toFindings(observations, judge.callGas);
   if (hex && !deployed) {
     const checked = checkBytecode(hex, name ?? 'bytecode');

@@ -1,4 +1,5 @@
 import { describeError, InputError } from '../core/errors.ts';
+import type { ContractGraph } from '../core/graph-result.ts';
 import type { CheckResult } from '../core/result.ts';
 import { type CorpusRecord, validateRecord } from '../project/corpus-record.ts';
 import { loadRecordSources } from '../project/record.ts';
@@ -14,15 +15,17 @@ export interface AnalysisOptions {
   info?: boolean;
   /** Rules to run beside the built-in ones. */
   rules?: readonly Rule[];
+  /** Is given the semantic graph of each contract in the result. */
+  onGraph?: (graph: ContractGraph) => void;
 }
 
 /** Analyses one program, and turns a fault of ours into a problem so that other programs go on. */
 export function checkProgram(
   program: AnalysisInput,
-  { models = true, info = false, rules }: AnalysisOptions,
+  { models = true, info = false, rules, onGraph }: AnalysisOptions,
 ): CheckResult {
   try {
-    return analyse(program, { models, info, rules });
+    return analyse(program, { models, info, rules, onGraph });
   } catch (error) {
     const message = `the analysis failed: ${describeError(error)}`;
     return failedResult([...program.sources.problems, { kind: 'internal', message }]);

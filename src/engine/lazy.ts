@@ -27,8 +27,8 @@ export async function optimize(
   targets: string | readonly string[] = '.',
   options: OptimizeOptions = {},
 ): Promise<OptimizeResult> {
-  const { optimizeTargets } = await import('./optimize.ts');
-  return optimizeTargets(targets, options);
+  const { optimizeWithSources } = await import('./optimize.ts');
+  return (await optimizeWithSources(targets, options)).result;
 }
 
 /** As `check`, and then reproduces findings on a local EVM and removes those that cannot happen. */

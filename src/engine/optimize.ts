@@ -33,10 +33,11 @@ interface Part {
   written: string[];
 }
 
-export async function optimizeTargets(
+/** Also returns the text before any rewrite, by the path that the result shows, for reports that quote it. */
+export async function optimizeWithSources(
   targets: string | readonly string[],
   options: OptimizeOptions,
-): Promise<OptimizeResult> {
+): Promise<{ result: OptimizeResult; sources: Map<string, SourceFile> }> {
   const named = [targets].flat();
   const triage = new Triage(ALL_RULES, { cwd: options.cwd });
   const loading = { ...options, withDependents: true, isExcluded: triage.isExcluded };
@@ -46,7 +47,8 @@ export async function optimizeTargets(
   // A faulty configuration may have been meant to keep rewrites away from some file.
   for (const [index, program] of triage.problems.length > 0 ? [] : programs.entries())
     parts.push(await optimizePart(program, { ...options, isSilenced: silencers[index] }));
-  return resultOf(parts, options);
+  const files = programs.flatMap(({ sources }) => sources.units.map(({ file }) => file));
+  return { result: resultOf(parts, options), sources: new Map(files.map((file) => [file.path, file])) };
 }
 
 /** For sources that are held in memory, such as a record's. */

@@ -4,7 +4,7 @@ import { printable, printableLines } from './printable.ts';
 import { grouped, tableLines } from './table.ts';
 import { type Colours, counted, place, problemLine } from './text.ts';
 
-const LEVEL_EFFECTS = { safe: 'nothing', layout: 'the storage layout', errors: 'revert data' };
+export const LEVEL_EFFECTS = { safe: 'nothing', layout: 'the storage layout', errors: 'revert data' };
 
 /** The diff, and then tables that `git apply` passes over, since each of their lines is a title or is indented. */
 export function formatOptimization(result: OptimizeResult, options: { colour: boolean; verbose: boolean }): string {
@@ -47,7 +47,7 @@ function colouredDiff(diff: string, { bold, cyan, green, red }: Colours): string
   return diff && `${printableLines(diff).replace(/^[-+@][^\r\n]*/gm, (line) => paint(line)(line))}\n`;
 }
 
-function percent({ before, after }: BeforeAndAfter): string {
+export function percent({ before, after }: BeforeAndAfter): string {
   const change = before > 0 ? (after / before - 1) * 100 : 0;
   return `${after > before ? '+' : ''}${change.toFixed(1)}%`;
 }

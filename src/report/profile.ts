@@ -50,7 +50,14 @@ export function formatProfile(result: ProfileResult, view: ProfileView): string 
   return `${blocks.flat(2).join('\n\n')}\n`;
 }
 
-function buildLine({ compiler, deployment }: ContractProfile, { red }: Colours): string {
+export function etherText(fee: number): string {
+  return fee.toLocaleString('en-US', { maximumSignificantDigits: 3 });
+}
+
+export function buildLine(
+  { compiler, deployment }: ContractProfile,
+  { red }: Colours = picocolors.createColors(false),
+): string {
   const { version, optimizer, viaIR, evmVersion } = compiler;
   const size = `${grouped(deployment.bytes)} bytes`;
   return [
@@ -63,8 +70,7 @@ function buildLine({ compiler, deployment }: ContractProfile, { red }: Colours):
 }
 
 function functionLines({ deployment, functions }: ContractProfile, gasPrice: number | undefined): string[] {
-  const ether = (fee: number | undefined) =>
-    fee === undefined ? [] : [fee.toLocaleString('en-US', { maximumSignificantDigits: 3 })];
+  const ether = (fee: number | undefined) => (fee === undefined ? [] : [etherText(fee)]);
   return tableLines([
     [
       'Execution gas',
@@ -92,31 +98,42 @@ function kindLines({ functions }: ContractProfile): string[] {
   return tableLines([['Mean by kind', ...GAS_KINDS], ...rows]);
 }
 
+export function growthText({ input, shape, perItem, points, limitAt, failedAt }: Growth): string {
+  const rising = shape === 'quadratic' ? ` near ${points.at(-1)?.size}, and rising with the size` : '';
+  const rate = `${grouped(perItem)} gas for each unit of ${input}${rising}`;
+  if (limitAt === undefined) return rate;
+  const cap = failedAt && failedAt < limitAt ? `, though no call with ${grouped(failedAt)} succeeded` : '';
+  return `${rate}; passes the transaction limit at about ${grouped(limitAt)}${cap}`;
+}
+
 function growthLines({ functions }: ContractProfile): string[] {
-  const describe = ({ input, shape, perItem, points, limitAt, failedAt }: Growth) => {
-    const rising = shape === 'quadratic' ? ` near ${points.at(-1)?.size}, and rising with the size` : '';
-    const rate = `${grouped(perItem)} gas for each unit of ${input}${rising}`;
-    if (limitAt === undefined) return rate;
-    const cap = failedAt && failedAt < limitAt ? `, though no call with ${grouped(failedAt)} succeeded` : '';
-    return `${rate}; passes the transaction limit at about ${grouped(limitAt)}${cap}`;
-  };
   return functions.flatMap(({ signature, growth }) =>
-    growth.filter(({ shape }) => shape !== 'constant').map((series) => printable(`${signature}: ${describe(series)}`)),
+    growth
+      .filter(({ shape }) => shape !== 'constant')
+      .map((series) => printable(`${signature}: ${growthText(series)}`)),
   );
 }
 
-function linesHeading({ compiler }: ContractProfile): string {
-  const caveat = compiler.viaIR ? ' (rough: via IR, solc maps little code to its line)' : '';
-  return `Dearest lines, in gas for one call of each function${caveat}`;
+export function linesCaveat({ compiler }: ContractProfile): string {
+  return compiler.viaIR ? ' (rough: via IR, solc maps little code to its line)' : '';
 }
 
-function sourceLines({ functions }: ContractProfile, { sources, lines: count }: ProfileView): string[] {
+function linesHeading(contract: ContractProfile): string {
+  return `Dearest lines, in gas for one call of each function${linesCaveat(contract)}`;
+}
+
+/** Dearest first. */
+export function totalsByLine(entries: readonly LineGas[]): LineGas[] {
   const totals = new Map<string, LineGas>();
-  for (const entry of functions.flatMap(({ lines }) => lines)) {
+  for (const entry of entries) {
     const key = `${entry.line}:${entry.file}`;
     totals.set(key, { ...entry, gas: entry.gas + (totals.get(key)?.gas ?? 0) });
   }
-  const dearest = [...totals.values()].sort((first, second) => second.gas - first.gas).slice(0, count);
+  return [...totals.values()].sort((first, second) => second.gas - first.gas);
+}
+
+function sourceLines({ functions }: ContractProfile, { sources, lines: count }: ProfileView): string[] {
+  const dearest = totalsByLine(functions.flatMap(({ lines }) => lines)).slice(0, count);
   const quote = ({ file, line }: LineGas) => {
     const text = sources.get(file)?.lineText(line).trim() ?? '';
     return printable(text.length > WIDEST_QUOTE ? `${text.slice(0, WIDEST_QUOTE)}…` : text);

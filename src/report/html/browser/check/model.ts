@@ -1,0 +1,63 @@
+import { type ContractResult, type Finding, SEVERITIES } from '../../../../core/result.ts';
+import type { CheckData, RuleNote } from '../../data.ts';
+
+/** Above this GD-SAN's score calls for a look. */
+const LIKELY = 0.5;
+
+export const GRADE_TONES = { efficient: 'good', moderate: 'medium', inefficient: 'high' } as const;
+
+export const riskTone = (score: number) => (score > LIKELY ? 'high' : 'info');
+
+/** Whether either model has something to say of it. */
+export const isFlagged = ({ risk, gas }: ContractResult) =>
+  (risk?.score ?? 0) > LIKELY || (gas !== undefined && gas.grade !== 'efficient');
+
+const keyOf = (name: string, file: string | undefined) => `${name} ${file}`;
+const concern = ({ risk, gas }: ContractResult) => (risk?.score ?? 0) + (gas?.score ?? 0);
+
+/** A check with what matters most first, and the addresses of its parts. */
+export class CheckModel {
+  readonly result: CheckData['result'];
+  readonly findings: Finding[];
+  readonly contracts: ContractResult[];
+  /** The contracts that have a graph, in their order. */
+  readonly drawn: { contract: ContractResult; graph: CheckData['graphs'][number] }[];
+  readonly ownFiles: ReadonlySet<string>;
+  private readonly rules: ReadonlyMap<string, RuleNote>;
+  private readonly addresses: ReadonlyMap<Finding | ContractResult, string>;
+
+  constructor({ result, rules, graphs, ownFiles }: CheckData) {
+    const rank = ({ severity }: Finding) => SEVERITIES.indexOf(severity);
+    const byContract = new Map(graphs.map((graph) => [keyOf(graph.contract, graph.file), graph]));
+    this.result = result;
+    this.findings = result.findings.toSorted(
+      (one, other) => rank(one) - rank(other) || (other.callGas ?? 0) - (one.callGas ?? 0),
+    );
+    this.contracts = result.contracts.toSorted((one, other) => concern(other) - concern(one));
+    this.drawn = this.contracts.flatMap((contract) => {
+      const graph = byContract.get(keyOf(contract.name, contract.file));
+      return graph ? { contract, graph } : [];
+    });
+    this.ownFiles = new Set(ownFiles);
+    this.rules = new Map(rules.map((rule) => [rule.id, rule]));
+    this.addresses = new Map<Finding | ContractResult, string>([
+      ...this.findings.map((finding, at) => [finding, `#findings/${at}`] as const),
+      ...this.contracts.map((contract, at) => [contract, `#contracts/${at}`] as const),
+    ]);
+  }
+
+  readonly addressOf = (item: Finding | ContractResult) => this.addresses.get(item) ?? '#';
+
+  graphAddressOf(contract: ContractResult): string | undefined {
+    const at = this.drawn.findIndex((each) => each.contract === contract);
+    return at < 0 ? undefined : `#graph/${at}`;
+  }
+
+  ruleOf({ rule }: Finding): RuleNote | undefined {
+    return this.rules.get(rule);
+  }
+
+  titleOf(finding: Finding): string {
+    return this.ruleOf(finding)?.title ?? finding.rule;
+  }
+}
