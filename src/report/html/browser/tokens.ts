@@ -13,6 +13,7 @@ const LONGEST_HIGHLIGHTED = 1_000_000;
 
 Prism.manual = true;
 const GRAMMAR = Prism.languages.insertBefore('solidity', 'keyword', {
+  digits: /\b\d+(?:_\d+)+\b/,
   'newer-keyword':
     /\b(?:abstract|catch|error|fallback|immutable|override|receive|transient|try|type|unchecked|virtual)\b/,
 });

@@ -38,7 +38,7 @@ export function Findings({ model, chosen }: { model: CheckModel; chosen: Finding
     );
   return (
     <>
-      <div class="toolbar">
+      <div class="toolbar filters">
         <Search label="Search the findings" query={query} onSearch={setQuery} />
         <fieldset class="choices" aria-label="Severity">
           {SEVERITIES.map((severity) => {

@@ -58,6 +58,6 @@ export class CheckModel {
   }
 
   titleOf(finding: Finding): string {
-    return this.ruleOf(finding)?.title ?? finding.rule;
+    return this.ruleOf(finding)?.title.replaceAll('`', '') ?? finding.rule;
   }
 }

@@ -29,12 +29,16 @@ const LONGEST_NAME = 24;
 const TITLE_LETTER = 7.9;
 const SUBTITLE_LETTER = 6;
 
+/** A narrow drawing is spread to about the shape of the screen, which parts its edges. */
+const WANTED_SHAPE = 1.7;
+const WIDEST_SPREAD = 1150;
+
 const cut = (text: string) => (text.length > LONGEST_NAME ? `${text.slice(0, LONGEST_NAME - 1)}…` : text);
 
 /** From causes on the left to effects on the right. */
 export function layOut(views: GraphViews, shown: ReadonlySet<number>, home: string): Layout {
   const graph = new Graph({ multigraph: true });
-  graph.setGraph({ rankdir: 'LR', nodesep: 14, edgesep: 12, ranksep: 36, marginx: 20, marginy: 20 });
+  graph.setGraph({ rankdir: 'LR', nodesep: 12, edgesep: 6, ranksep: 36, marginx: 20, marginy: 20 });
   const boxes = [...shown].map((node): Box => {
     const { name = '', file = '', line } = views.nodes[node] ?? {};
     const [title, subtitle] = [cut(name), file === home ? `line ${line}` : `${cut(fileName(file))}:${line}`];
@@ -50,6 +54,8 @@ export function layOut(views: GraphViews, shown: ReadonlySet<number>, home: stri
   });
   layout(graph);
   const { width = 0, height = 0 } = graph.graph();
+  const spread = Math.max(1, Math.min(WIDEST_SPREAD, height * WANTED_SHAPE) / width);
+  for (const point of new Set([...boxes, ...links, ...links.flatMap(({ points }) => points)])) point.x *= spread;
   const byNode = new Map(boxes.map((box) => [box.node, box]));
   const curves = links.map(({ edge, x, y, points }) => {
     const [from, to] = [byNode.get(edge.source), byNode.get(edge.target)] as [Box, Box];
@@ -61,7 +67,7 @@ export function layOut(views: GraphViews, shown: ReadonlySet<number>, home: stri
     ];
     return { edge, x, y, path: smooth(ends.toSpliced(1, 0, ...points.slice(1, -1))) };
   });
-  return { width, height, boxes, curves };
+  return { width: width * spread, height, boxes, curves };
 }
 
 function smooth(points: readonly Point[]): string {

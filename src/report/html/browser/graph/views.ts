@@ -3,14 +3,15 @@ import type { AttentionStep } from '../../../../core/result.ts';
 import type { PageGraph, PageNode } from '../../data.ts';
 
 /** How much one drawing may hold and still be read. */
-export interface Budget {
+interface Budget {
   nodes: number;
   edges: number;
 }
 
 export const READABLE: Budget = { nodes: 40, edges: 70 };
 const WHOLE: Budget = { nodes: 120, edges: 200 };
-const AROUND_PATHS: Budget = { nodes: 16, edges: 26 };
+/** For each node of a path. */
+const SIDE_NODES = 3;
 
 /**
  * Chooses which nodes to draw. A view always holds all the edges between its nodes and no made-up one, so each
@@ -68,11 +69,13 @@ export class GraphViews {
 
   /** The nodes of the paths, with a little of what else they lead to. */
   aroundPaths(onPaths: readonly number[]): Set<number> {
-    const next = onPaths.flatMap((node) =>
-      this.edgesOf(node).flatMap(({ source, target }) => (source === node ? target : [])),
+    const sides = onPaths.flatMap((node) =>
+      this.edgesOf(node)
+        .filter(({ source, target }) => source === node && !onPaths.includes(target))
+        .slice(0, SIDE_NODES)
+        .map(({ target }) => target),
     );
-    const inner = next.filter((node) => this.nodes[node]?.type !== 'function');
-    return this.fill(onPaths, inner, AROUND_PATHS);
+    return this.fill(onPaths, sides);
   }
 
   /** Functions and state variables: `first` and what they reach, and then the best connected. */
@@ -92,7 +95,7 @@ export class GraphViews {
         }
       }
     }
-    return this.fill([], order, READABLE);
+    return this.fill([], order);
   }
 
   /** A node's function opened up, with its callers, callees and variables, nearest first. */
@@ -102,7 +105,7 @@ export class GraphViews {
     for (const node of order) {
       if (this.ownerOf(node) === owner) for (const neighbour of this.neighboursOf(node)) order.add(neighbour);
     }
-    return this.fill([centre, owner], order, READABLE);
+    return this.fill([centre, owner], order);
   }
 
   nodeAt({ kind, name, file, line }: AttentionStep): number {
@@ -128,13 +131,13 @@ export class GraphViews {
     return [];
   }
 
-  private fill(required: readonly number[], wanted: Iterable<number>, budget: Budget): Set<number> {
+  private fill(required: readonly number[], wanted: Iterable<number>): Set<number> {
     const shown = new Set<number>();
     let edges = 0;
     const cost = (node: number) => this.neighboursOf(node).filter((other) => shown.has(other)).length;
     for (const node of new Set([...required, ...wanted])) {
       const isRequired = required.includes(node);
-      if (!isRequired && (shown.size >= budget.nodes || edges + cost(node) > budget.edges)) break;
+      if (!isRequired && (shown.size >= READABLE.nodes || edges + cost(node) > READABLE.edges)) break;
       edges += cost(node);
       shown.add(node);
     }

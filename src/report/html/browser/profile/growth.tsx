@@ -11,7 +11,7 @@ import { Badge, Card, Table, usePaged } from '../parts.tsx';
 use([LineChart, GridComponent, SVGRenderer]);
 
 const FIRST_CHARTS = 12;
-const SIZE = { width: 520, height: 250 };
+const SIZE = { width: 620, height: 280 };
 
 function inputsOf(contracts: readonly ContractProfile[]) {
   return contracts.flatMap(({ name, functions }) =>
@@ -87,6 +87,7 @@ function Curve({ series }: { series: Growth }) {
     };
     chart.setOption({
       animation: false,
+      textStyle: { fontFamily: getComputedStyle(document.body).fontFamily },
       grid: { left: 8, right: 16, top: 12, bottom: 8 },
       xAxis: { ...axis, name: series.input, nameGap: 26 },
       yAxis: { ...axis, name: 'execution gas' },

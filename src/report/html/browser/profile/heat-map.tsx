@@ -1,5 +1,5 @@
 import type { ContractProfile, LineGas } from '../../../../core/profile-result.ts';
-import { totalsByLine } from '../../../profile.ts';
+import { linesCaveat, totalsByLine } from '../../../profile.ts';
 import { grouped } from '../../../table.ts';
 import { Code } from '../code.tsx';
 import { useSurroundings } from '../context.ts';
@@ -62,7 +62,7 @@ function Lines({ contract, subject }: { contract: ContractProfile; subject: numb
     <div class="heat-map">
       <Card
         title={`Dearest lines of ${contract.name}`}
-        note={`Mean gas of ${title}, before refunds: ${grouped(total)} in all.`}
+        note={`Mean gas of ${title}, before refunds: ${grouped(total)} in all${linesCaveat(contract)}.`}
       >
         <Table
           rows={lines.slice(0, DEAREST_LINES)}
