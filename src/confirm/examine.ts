@@ -32,8 +32,7 @@ export interface Examination {
   skipped: string[];
 }
 
-const NO_SOLVER =
-  'Z3 (the optional package z3-solver) is not installed';
+const NO_SOLVER = 'Z3 (the optional package z3-solver) is not installed';
 const NOT_COMPILED = 'Some contracts could not be compiled';
 const WITHOUT_SOLVER = 'no finding was refuted, no assertion was proved, and no search was seeded';
 
@@ -62,7 +61,7 @@ export async function examine(
     let verdict: Verdict = { kind: 'unknown' };
     try {
       const solver = options.isCompiled ? await options.loadSolver() : undefined;
- if (!solver) result.skipped = [`${options.isCompiled ? NO_SOLVER : NOT_COMPILED}, so ${WITHOUT_SOLVER}.`];
+      if (!solver) result.skipped = [`${options.isCompiled ? NO_SOLVER : NOT_COMPILED}, so ${WITHOUT_SOLVER}.`];
       else
         verdict = await ('finding' in subject ? judgeFinding(solver, subject) : judgeAssertion(solver, subject.sites));
     } catch (error) {

@@ -3,7 +3,7 @@ import { bitsOf } from '../analysis/algebra.ts';
 import type { Cell } from '../analysis/cell.ts';
 import type { ContractAnalysis } from '../analysis/contract.ts';
 import { Source } from '../analysis/term.ts';
-import { ACCOUNTS, CONTRACT, STAND_INS, toAddress } from '../chain/evm/accounts.ts';
+import { ACCOUNTS, CONTRACT, ETHER, STAND_INS, toAddress } from '../chain/evm/accounts.ts';
 import type { CallFrame } from '../chain/evm/chain.ts';
 import type { Search } from '../chain/search/search.ts';
 import { wordAt } from '../chain/solving/shadow.ts';
@@ -12,6 +12,12 @@ import { isStrangers, type Move } from './moves.ts';
 import { framesUnder } from './run.ts';
 import type { Stage } from './stage.ts';
 import { AGENT, STRANGERS } from './stranger.ts';
+
+/** No call pays more. */
+export const MOST_ETHER = 10n ** 6n * ETHER;
+
+/** No honest account mints this much, or sets such a price. */
+const ABSURD = 1n << 128n;
 
 /** The storage that says who is in charge. */
 export function authoritiesOf({ entries, access }: ContractAnalysis): Set<Cell> {
@@ -24,8 +30,9 @@ export function authoritiesOf({ entries, access }: ContractAnalysis): Set<Cell> 
 export const namesStranger = (data: string) => STRANGERS.some((account) => data.includes(account.slice(2)));
 
 /** No contract is made to send, and no stand-in to lie. What the stranger's own contract answers is the stranger's choice. */
-export function isPossible({ world }: Search, { from, install = [] }: Transaction): boolean {
+export function isPossible({ world }: Search, { from, value, install = [] }: Transaction): boolean {
   return (
+    value <= MOST_ETHER &&
     from !== CONTRACT &&
     !STAND_INS.includes(from) &&
     install.every(({ address, code }) => (code === world.code ? !STRANGERS.includes(address) : address === AGENT))
@@ -34,15 +41,17 @@ export function isPossible({ world }: Search, { from, install = [] }: Transactio
 
 /**
  * Whether an honest account's call leaves the stranger a stranger. A harm that needed the owner to appoint the stranger,
- * or to point the contract at the stranger's code, is none. With `allowsGifts` it may still credit the stranger.
+ * to point the contract at the stranger's code or to pass an absurd number is none. With `allowsGifts` it may still credit the stranger.
  */
 export function isImpartial(
   { contract, entries }: Search,
   { from, data, signature }: Transaction,
   allowsGifts: boolean,
 ): boolean {
-  if (STRANGERS.includes(from) || !namesStranger(data)) return true;
-  const trace = entries.find((entry) => entry.signature === signature)?.trace;
+  if (STRANGERS.includes(from)) return true;
+  const { trace, parameters } = entries.find((entry) => entry.signature === signature) ?? {};
+  if (parameters?.parts.some(({ kind }, at) => kind === 'uint' && wordAt(data, 4 + 32 * at) >= ABSURD)) return false;
+  if (!namesStranger(data)) return true;
   const authorities = [...contract.once(authoritiesOf)];
   if (!allowsGifts || !trace) return false;
   return trace.writes.every(

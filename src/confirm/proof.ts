@@ -41,7 +41,7 @@ export interface Proof {
   attack: Move[];
   controls: Move[][];
   checks: Check[];
-  /** Whether the attack must also differ from each control in some gauge, which makes `>=` a gain. */
+  /** Whether the attack must also differ from each control in some gauge that is held against those, which makes `>=` a gain. */
   differs: boolean;
   /** What it shows, in a sentence. */
   harm: string;
@@ -62,5 +62,11 @@ export function showsHarm(
       RELATIONS[relation](attack[at] ?? 0n, other ?? 0n),
     ),
   );
-  return holds && (!differs || controls.every((control) => control.some((figure, at) => figure !== attack[at])));
+  return (
+    holds &&
+    (!differs ||
+      controls.every((control) =>
+        control.some((figure, at) => checks[at]?.value === undefined && figure !== attack[at]),
+      ))
+  );
 }

@@ -21,7 +21,10 @@ import { type AgentCode, agentCode } from './stranger.ts';
 import type { Site, Suspect } from './suspects.ts';
 
 /** In the session's units, of which a million take about a second. */
-const WORK = { finding: 900_000, site: 450_000, seeded: 150_000, assertion: 100_000 };
+const WORK = { finding: 600_000, site: 350_000, seeded: 80_000, assertion: 50_000 };
+/** Findings come most severe first. Past this much work on a contract, each further one gets a short try. */
+const FULL_TRIES_UNTIL = 2_500_000;
+const SHORT_TRY = 120_000;
 const MOST_SITES = 6;
 
 export interface Confirmation {
@@ -34,7 +37,7 @@ export function sitesToTry({ finding, sites, echoes }: Suspect, contract: Contra
   const harm = HARMS[finding.rule];
   if (!harm) return [];
   const own = [...sites, ...(harm.takesEchoes ? echoes : [])].filter((site) =>
-    isOpenIn(contract, site, harm.hasHonestCaller),
+    isOpenIn(contract, site, harm.admitsPrivileged),
   );
   return [...new Map(own.map((site) => [site.event ?? site.trace, { ...site, contract }])).values()].slice(
     0,
@@ -76,7 +79,7 @@ export class Trial {
     const { search, setup } = this.deployed;
     const harm = HARMS[finding.rule];
     const hunt = await this.hunt(BEFORE_INITIALIZERS.has(finding.rule) ? 0 : setup.length);
-    const budget = search.allow(seed ? WORK.seeded : WORK.finding);
+    const budget = search.allow(seed ? WORK.seeded : search.session.work < FULL_TRIES_UNTIL ? WORK.finding : SHORT_TRY);
     for (const site of sitesToTry(suspect, this.contract)) {
       const entry = hunt.entryOf(site.trace);
       if (!harm || !entry || (seed && seed.site.event !== site.event)) continue;

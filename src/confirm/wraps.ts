@@ -31,10 +31,15 @@ const LEAVES_NOTHING = /^(POP|JUMP|LOG|[MST]STORE|\w+COPY)/;
 const isMask = (value: bigint) => value > 0n && (value & (value + 1n)) === 0n;
 
 /**
- * Runs exact arithmetic beside one frame's real steps, from the operations that `isSuspect` picks. A wrap that a later
+ * Runs exact arithmetic beside one frame's real steps, from the operations that `roleOf` picks: the one in question,
+ * and those that give its operands. A wrap that a later
  * one undoes, or that is thrown away, has no effects.
  */
-export function followWraps(steps: readonly Step[], isSuspect: (at: number) => boolean, range: Interval): WrapEffects {
+export function followWraps(
+  steps: readonly Step[],
+  roleOf: (at: number) => 'suspect' | 'operand' | undefined,
+  range: Interval,
+): WrapEffects {
   const effects: WrapEffects = { first: undefined, slots: new Set(), isPaid: false, decidedBranch: false };
   const signed = (word: bigint) => (range.low < 0n ? BigInt.asIntN(256, word) : word);
   const fits = (value: bigint) => range.low <= value && value <= range.high;
@@ -75,14 +80,14 @@ export function followWraps(steps: readonly Step[], isSuspect: (at: number) => b
       // Cutting a value down to its type is the wrap itself, which exact arithmetic leaves out.
       const kept = op === 'SIGNEXTEND' || (shadow(0) === undefined && actual(0) === range.high) ? 1 : 0;
       const isCut = op === 'SIGNEXTEND' || isMask(actual(1 - kept));
-      if (isCut && isSuspect(at) && !fits(exact(kept)) && fits(result)) {
+      if (isCut && roleOf(at) === 'suspect' && !fits(exact(kept)) && fits(result)) {
         value = exact(kept);
         effects.first ??= { exact: value, actual: result };
       } else if (isCut) value = shadow(kept) ?? (isMask(actual(kept)) ? shadow(1 - kept) : undefined);
-    } else if (compute && (hasShadow || isSuspect(at))) {
+    } else if (compute && (hasShadow || roleOf(at))) {
       value = compute(exact(0), exact(1));
       if (!hasShadow && (value === undefined || fits(value))) value = undefined;
-      if (value !== undefined && !hasShadow) {
+      if (value !== undefined && !fits(value) && roleOf(at) === 'suspect') {
         const size = range.high - range.low + 1n;
         const wrapped = ((((value - range.low) % size) + size) % size) + range.low;
         effects.first ??= { exact: value, actual: wrapped };

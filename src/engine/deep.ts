@@ -53,7 +53,8 @@ export async function deepCheckOfRecord(
   return 'status' in program ? program : writeTests(await deepen(program, options, tests), tests, options);
 }
 
-async function build(
+/** What cannot be compiled adds to `problems`. */
+export async function build(
   program: AnalysedProgram,
   contracts: ContractAnalysis[],
   options: DeepOptions,

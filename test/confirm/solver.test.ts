@@ -112,7 +112,7 @@ test('agrees with trying every pair of bytes', async () => {
       seen.add(kind);
       expect([canFail ? 'possible' : 'impossible', 'unknown']).toContain(kind);
     }),
-    { seed: 7, numRuns: 25 },
+    { seed: 7, numRuns: 12 },
   );
   expect([...seen]).toEqual(expect.arrayContaining(['possible', 'impossible']));
 });

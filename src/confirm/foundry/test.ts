@@ -165,7 +165,8 @@ function harmCondition({ checks, controls, differs }: Proof): string {
       (other) => `attack[${at}] ${relation} ${other}`,
     ),
   );
-  const differences = names.map((name) => `(${checks.map((_, at) => `attack[${at}] != ${name}[${at}]`).join(' || ')})`);
+  const compared = checks.flatMap(({ value }, at) => (value === undefined ? at : []));
+  const differences = names.map((name) => `(${compared.map((at) => `attack[${at}] !=  ${name}[${at}]`).join(' || ')})`);
   return [...conditions, ...(differs ? differences : [])].join('\n            && ');
 }
 

@@ -6,6 +6,7 @@ import { fieldGauge, SUCCESS } from '../gauges.ts';
 import { isStrangers, type Move } from '../moves.ts';
 import type { Proof } from '../proof.ts';
 import type { Attempt, Start } from '../pursuit.ts';
+import { describeEther } from '../storage.ts';
 import { AGENT, type Manner, STRANGER } from '../stranger.ts';
 import { namings, withAmounts } from '../variations.ts';
 import { type Case, combine, type Experiment, type Harm } from './harm.ts';
@@ -57,6 +58,7 @@ function ignoring(failing: Manner, hasFailed: (callee: CallFrame) => boolean): H
     if (!event || (await stage.frame(control)).error) return undefined;
     if ((await failures([...setup, hostile, act])) <= (await failures(control))) return undefined;
     const fields = (await stage.fieldChanges(control)).slice(0, MOST_FIELDS);
+    const owed = (await calleesIn(item, control)).reduce((sum, { value }) => sum + BigInt(value ?? 0), 0n);
     const proof: Proof = {
       ...experiment,
       checks: [
@@ -64,11 +66,11 @@ function ignoring(failing: Manner, hasFailed: (callee: CallFrame) => boolean): H
         ...fields.map(({ field }) => ({ gauge: fieldGauge(stage, field), relation: '==' as const })),
       ],
       differs: false,
-      harm: `${quote(event)} ${failing === 'Denying' ? 'answers `false`' : 'fails'}, yet ${entry.name} ends just as it does when that call works.`,
+      harm: `${quote(event)} ${failing === 'Denying' ? 'answers `false`' : 'fails'}, yet ${entry.name} ends just as it does when that call works${owed > 0n ? `, without paying ${describeEther(owed)}` : ''}.`,
     };
     return (await stage.shows(proof)) ? proof : undefined;
   }
-  return { takesEchoes: true, hasHonestCaller: true, goal: { allowsGifts: true }, starts, judge };
+  return { takesEchoes: true, admitsPrivileged: true, goal: { allowsGifts: true }, starts, judge };
 }
 
 /** A failed call is treated as a success. */

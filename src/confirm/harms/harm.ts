@@ -25,8 +25,8 @@ export interface Harm {
   takesEchoes?: boolean;
   /** Whether honest accounts may sign what the search asks them to. */
   usesSignatures?: boolean;
-  /** Whether the caller is the victim, and so may have a privilege. */
-  hasHonestCaller?: boolean;
+  /** Whether code behind a privilege is tried too: its caller is the victim, or a signature is the way in. */
+  admitsPrivileged?: boolean;
   goal?: Omit<Goal, 'event'>;
   /** The guesses, most promising first. */
   starts(item: Case): AsyncIterable<Start>;

@@ -1,6 +1,16 @@
 import { ignoredDenial, ignoredFailure } from './failure.ts';
 import type { Harm } from './harm.ts';
-import { debit, destruction, foreignCode, overwrite, takeover, tampering, theft, trespass } from './intrusion.ts';
+import {
+  debit,
+  destruction,
+  foreignCode,
+  foreignSpending,
+  overwrite,
+  takeover,
+  tampering,
+  theft,
+  trespass,
+} from './intrusion.ts';
 import { donation, refusal, zeroing } from './obstruction.ts';
 import { intermediary } from './origin.ts';
 import { reentry, staleViews } from './reentry.ts';
@@ -16,7 +26,7 @@ export const HARMS: Record<string, Harm | undefined> = {
   'unprotected-withdrawal': theft,
   'unprotected-mint': theft,
   'arbitrary-call': theft,
-  'arbitrary-transfer-from': theft,
+  'arbitrary-transfer-from': foreignSpending,
   'unauthenticated-callback': theft,
   'unprotected-authority': takeover,
   'unprotected-initializer': takeover,

@@ -1,11 +1,12 @@
 import type { Address } from 'ox/Address';
-import { CONTRACT, ETHER, TOKEN } from '../../chain/evm/accounts.ts';
+import { ALICE, CONTRACT, ETHER, OWNER, TOKEN } from '../../chain/evm/accounts.ts';
 import { type Call, fieldsOf } from '../../chain/inputs/call.ts';
 import { withValue } from '../../chain/inputs/shape.ts';
 import { BOOL_TYPE } from '../../ir/instructions.ts';
-import { callData, effectsOf, etherOf, fieldGauge } from '../gauges.ts';
+import { assetsOf, callData, effectsOf, etherOf, fieldGauge } from '../gauges.ts';
 import type { Gauge, Proof } from '../proof.ts';
 import type { Attempt } from '../pursuit.ts';
+import { nameOf } from '../roles.ts';
 import type { FieldChange } from '../stage.ts';
 import { AGENT, FOOTPRINT, isStranger, STRANGER, STRANGERS } from '../stranger.ts';
 import { addressFields, naming, namings, numberFields, withAmounts, withFields } from '../variations.ts';
@@ -51,10 +52,32 @@ async function judgeTheft({ stage, entry }: Case, { setup, act }: Attempt): Prom
     `By calling ${entry.name}, a stranger ends up with ${margin} more than it began with.`;
   // The call itself must pay, and not some honest move before it.
   const pays = await proveGain(stage, { setup, attack: [act], controls: [[]] }, STRANGERS, describe);
-  return pays && proveGain(stage, againstAbsence([...setup, act]), STRANGERS, describe);
+  if (!pays) return undefined;
+  // A refund that is never booked is a gain only the second time.
+  return (
+    (await proveGain(stage, againstAbsence([...setup, act]), STRANGERS, describe)) ??
+    proveGain(stage, againstAbsence([...setup, act, act]), STRANGERS, describe)
+  );
 }
 
 export const theft: Harm = { starts, judge: judgeTheft };
+
+/** The stranger spends the tokens of an account that has only approved the contract. */
+export const foreignSpending: Harm = {
+  starts,
+  async judge({ stage, entry }, { setup, act }) {
+    const victim = [OWNER, ALICE].find((account) => act.data.includes(account.slice(2)));
+    if (!victim) return undefined;
+    const describe = (margin: string) => `By calling ${entry.name}, a stranger takes ${margin} from ${nameOf(victim)}.`;
+    return proveMargin(
+      stage,
+      againstAbsence([...setup, act]),
+      await assetsOf(stage, [victim], [...setup, act]),
+      '<=',
+      describe,
+    );
+  },
+};
 
 /** The stranger changes a field of the variable that the finding's write is to, in a way that `counts`. */
 function changeWhere(counts: (change: FieldChange) => boolean): Harm['judge'] {

@@ -1,5 +1,6 @@
 import { ALICE, BOB, ETHER } from '../../chain/evm/accounts.ts';
 import { writersOf } from '../../chain/search/writers.ts';
+import { MOST_ETHER } from '../fairness.ts';
 import { SUCCESS } from '../gauges.ts';
 import { STAKE } from '../hunt.ts';
 import { isStrangers, type Move } from '../moves.ts';
@@ -27,8 +28,11 @@ async function proveBlocked(
     setup,
     attack,
     controls: [[...harmless, act]],
-    checks: [{ gauge: SUCCESS, relation: '==', value: 0n }],
-    differs: true,
+    checks: [
+      { gauge: SUCCESS, relation: '==', value: 0n },
+      { gauge: SUCCESS, relation: '!=' },
+    ],
+    differs: false,
     harm: `${how}, another account's call to ${entry.name} reverts, which works otherwise.`,
   };
   if (!event || isStrangers(act) || !(await stage.shows(proof))) return undefined;
@@ -37,7 +41,7 @@ async function proveBlocked(
 
 /** One account blocks the rest by refusing its payment. */
 export const refusal: Harm = {
-  hasHonestCaller: true,
+  admitsPrivileged: true,
   async *starts(item) {
     const { hunt, event, limits } = item;
     const terms = event?.kind === 'call' ? [event.target] : [];
@@ -59,9 +63,15 @@ export const refusal: Harm = {
 
 /** One account blocks the rest with one wei that the contract does not expect. */
 export const donation: Harm = {
-  hasHonestCaller: true,
+  admitsPrivileged: true,
   async *starts(item) {
-    yield* honestCalls(item, [await item.hunt.deposits(), []]);
+    const parts = item.event?.kind === 'condition' ? item.event.term.parts() : [];
+    const goals = parts.filter(({ kind, value }) => kind === 'constant' && value > 1n && value <= MOST_ETHER);
+    yield* honestCalls(item, [
+      await item.hunt.deposits(),
+      [],
+      ...goals.map(({ value }): Move[] => [{ kind: 'force', value }]),
+    ]);
   },
   judge: (item, attempt) =>
     proveBlocked(
@@ -75,7 +85,7 @@ export const donation: Harm = {
 
 /** One account blocks the rest by setting a divisor to zero. */
 export const zeroing: Harm = {
-  hasHonestCaller: true,
+  admitsPrivileged: true,
   async *starts(item) {
     yield* honestCalls(item, [await item.hunt.background()]);
   },

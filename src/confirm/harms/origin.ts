@@ -9,7 +9,7 @@ import { combine, type Harm, proveChange } from './harm.ts';
 /** An intermediary passes a `tx.origin` check. The control is the same contract, set off by the stranger. */
 export const intermediary: Harm = {
   takesEchoes: true,
-  hasHonestCaller: true,
+  admitsPrivileged: true,
   goal: { hasEffect: true },
 
   async *starts({ hunt, entry }) {

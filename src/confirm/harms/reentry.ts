@@ -1,15 +1,16 @@
 import { ETHER } from '../../chain/evm/accounts.ts';
 import type { Entry } from '../../chain/inputs/call.ts';
 import { selectorIn } from '../../chain/stand-ins/stand-ins.ts';
+import type { VariableDeclaration } from '../../syntax/tree.ts';
 import { ANSWERS_SEEN, assetsOf, fieldGauge } from '../gauges.ts';
 import { STAKE } from '../hunt.ts';
 import { type Call, type Move, moveFor, type PlanMove } from '../moves.ts';
-import type { Gauge, Proof } from '../proof.ts';
+import type { Check, Gauge, Proof } from '../proof.ts';
 import type { Attempt } from '../pursuit.ts';
 import { framesUnder } from '../run.ts';
 import { AGENT, isStranger, LEAST_CALLBACK_GAS, STRANGER, STRANGERS } from '../stranger.ts';
 import { naming, namings, withAmounts } from '../variations.ts';
-import { type Case, combine, type Experiment, type Harm, proveGain, proveMargin, runsOf } from './harm.ts';
+import { type Case, combine, type Experiment, type Harm, proveMargin, runsOf } from './harm.ts';
 
 const MOST_REENTRIES = 4;
 const MOST_VIEWS = 4;
@@ -43,7 +44,7 @@ async function* starts(item: Case) {
   }
   yield* withdrawing(stakes);
   const paying = entry.isPayable ? [STAKE, ETHER / 10n].map((value) => ({ ...single, value })) : [];
-  yield* combine([await hunt.background()], [...paying, single]);
+  yield* combine([await hunt.background()], [...paying, single, withAmounts(single, 0n)]);
   yield* withdrawing(await hunt.holdings(AGENT));
   // A call that pays out everyone's share can run twice only in a contract that holds more than it owes.
   yield* withdrawing(stakes.slice(0, 1).map((moves) => [...moves, { kind: 'force', value: SURPLUS }]));
@@ -86,17 +87,33 @@ function inTurn({ setup, act }: Attempt, plan: PlanMove, inner: Call, tail: Move
   };
 }
 
-/** The stranger's own entries in the storage that the finding says is written too late. */
-async function booksOf({ stage, suspect }: Case, { setup, attack }: Experiment): Promise<Gauge[]> {
-  const [late] = suspect.related.flatMap(({ event }) => (event.kind === 'write' && event.cell.variable) || []);
-  return (await stage.fieldChanges([...setup, ...attack]))
-    .filter(({ field, before, after }) => field.variable === late && field.type.kind === 'integer' && after > before)
-    .filter(({ field }) => isStranger(field.keys[0] ?? 0n))
+/** The stranger's own entries that the last of `moves` raised, in `variable` or else in any. */
+async function booksOf({ stage }: Case, moves: Move[], variable?: VariableDeclaration): Promise<Gauge[]> {
+  return (await stage.fieldChanges(moves))
+    .filter(({ field, before, after }) => field.type.kind === 'integer' && after > before)
+    .filter(({ field }) => isStranger(field.keys[0] ?? 0n) && field.variable === (variable ?? field.variable))
     .map(({ field }) => fieldGauge(stage, field));
 }
 
+const CALLED_BACK: Check = { gauge: ANSWERS_SEEN, relation: '!=', value: 0n };
+
+/** A call back that is turned away spends less than one that is not, so it must have worked for a gain to count. */
+async function proveAhead(
+  { stage }: Case,
+  experiment: Experiment,
+  books: Gauge[],
+  name: string,
+): Promise<Proof | undefined> {
+  if (!(await stage.shows({ ...experiment, controls: [], checks: [CALLED_BACK], differs: false }))) return undefined;
+  const gauges = [...(await assetsOf(stage, STRANGERS, ...runsOf(experiment))), ...books];
+  const describe = (margin: string) =>
+    `By calling back into ${name}, the stranger gets ${margin} more than from the same calls made in turn.`;
+  const proof = await proveMargin(stage, experiment, gauges, '>=', describe);
+  return proof && { ...proof, checks: [...proof.checks, CALLED_BACK] };
+}
+
 async function judgeGain(item: Case, attempt: Attempt): Promise<Proof | undefined> {
-  const { hunt, stage, suspect, entry, limits } = item;
+  const { hunt, suspect, entry, limits } = item;
   const { setup, act, call } = attempt;
   const plan = await planFor(item, attempt);
   if (!plan) return undefined;
@@ -105,28 +122,27 @@ async function judgeGain(item: Case, attempt: Attempt): Promise<Proof | undefine
   const amounts = (await amountsAfter(item, setup)).slice(0, 2);
   // What is moved to the stranger's own account can be taken out from there afterwards.
   const toAccomplice = (other: Entry) =>
-    amounts.map((amount) => naming(withAmounts(hunt.guess(other, AGENT, 0n), amount), STRANGER));
+    amounts.map((amount) => naming(withAmounts(hunt.guess(other, AGENT, amount), amount), STRANGER));
   const cashOut = moveFor({ ...naming(call, STRANGER), from: STRANGER, wait: undefined, install: undefined });
 
+  const [late] = suspect.related.flatMap(({ event }) => (event.kind === 'write' && event.cell.variable) || []);
   const tried = new Set<string>();
   for (const guess of [call, ...others.slice(0, MOST_REENTRIES).flatMap(toAccomplice)]) {
     const inner = guess === call ? act : moveFor(guess);
-    if (tried.has(inner.data)) continue;
+    if (tried.has(inner.data) || inner.value > SURPLUS) continue;
     tried.add(inner.data);
-    const bare = inTurn(attempt, plan, inner, []);
-    const describe = (margin: string) =>
-      `By calling back into ${guess.entry.name}, the stranger gets ${margin} more than from the same calls made in turn.`;
-    let proof = await proveGain(stage, bare, STRANGERS, describe);
-    if (inner !== act) proof ??= await proveGain(stage, inTurn(attempt, plan, inner, [cashOut]), STRANGERS, describe);
-    const books = proof ? [] : await booksOf(item, bare);
-    if (books.length > 0)
-      proof = await proveMargin(
-        stage,
-        bare,
-        [...(await assetsOf(stage, STRANGERS, ...runsOf(bare))), ...books],
-        '>=',
-        describe,
-      );
+    // A loan goes through only if it is paid back, so the search could ask for no more than nothing.
+    const isLoan = inner.value > 0n && inner !== act && call.values.includes(0n);
+    const outer = isLoan ? { ...attempt, act: moveFor(withAmounts(call, inner.value)) } : attempt;
+    const bare = inTurn(outer, plan, inner, []);
+    const [attacked = [], inOrder = []] = runsOf(bare);
+    const { name } = guess.entry;
+    // Ether that is kept is no gain if the credit for it is missing.
+    const bought = inner.value > 0n ? await booksOf(item, inOrder) : [];
+    let proof = await proveAhead(item, bare, bought, name);
+    if (inner !== act) proof ??= await proveAhead(item, inTurn(outer, plan, inner, [cashOut]), bought, name);
+    const credit = proof || !late ? [] : await booksOf(item, attacked, late);
+    if (credit.length > 0) proof = await proveAhead(item, bare, [...bought, ...credit], name);
     if (proof || hunt.search.isSpent(limits)) return proof;
   }
   return undefined;
@@ -160,10 +176,7 @@ async function judgeViews(item: Case, attempt: Attempt): Promise<Proof | undefin
       attack: [{ ...plan, calls }, act],
       // The answer to the first call in turn is not kept.
       controls: [look([...calls.slice(0, 1), ...calls]), look([act, ...calls])],
-      checks: [
-        { gauge: ANSWERS_SEEN, relation: '!=' },
-        { gauge: ANSWERS_SEEN, relation: '!=', value: 0n },
-      ],
+      checks: [{ gauge: ANSWERS_SEEN, relation: '!=' }, CALLED_BACK],
       differs: false,
       harm: `During the call, the answers of ${views.map(({ name }) => name).join(' and ')} show a state that exists neither before it nor after it.`,
     };

@@ -16,6 +16,7 @@ const ORDER = 0xfffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141
 function reuse(alter: (signature: Signature) => Signature, how: string): Harm {
   return {
     usesSignatures: true,
+    admitsPrivileged: true,
     goal: { hasEffect: true, allowsGifts: true },
     async *starts({ hunt, entry }) {
       yield* combine([await hunt.background()], namings(hunt.guess(entry, STRANGER, 0n), STRANGER));
@@ -44,6 +45,7 @@ const unsigned = (call: Call) => withSignature(call, PLACEHOLDER, { ...PLACEHOLD
 
 /** A signature that is none passes. */
 export const nullSigner: Harm = {
+  admitsPrivileged: true,
   goal: { hasEffect: true },
   async *starts({ hunt, entry }) {
     const guess = unsigned(hunt.guess(entry, STRANGER, 0n));

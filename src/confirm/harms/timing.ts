@@ -1,11 +1,12 @@
 import { ALICE, BOB, ETHER, OWNER } from '../../chain/evm/accounts.ts';
 import { BLOCK_SECONDS } from '../../chain/evm/chain.ts';
 import { assetsOf } from '../gauges.ts';
+import { STAKE } from '../hunt.ts';
 import { type Move, moveFor } from '../moves.ts';
 import { nameOf } from '../roles.ts';
 import { STRANGER, STRANGERS } from '../stranger.ts';
 import { naming, withAmounts } from '../variations.ts';
-import { combine, type Harm, proveGain, proveMargin, runsOf } from './harm.ts';
+import { type Case, combine, type Harm, proveGain, proveMargin, runsOf } from './harm.ts';
 
 /** Each is a block and a second later than the last, so that the number, the time and the randomness all move. */
 const BLOCKS_TRIED = 32;
@@ -22,7 +23,9 @@ export const chosenBlock: Harm = {
     const describe = (margin: string) =>
       `The same call to ${entry.name} pays ${margin} more in one block than in an earlier and a later one.`;
     const earlier: { moves: Move[]; total: bigint }[] = [];
-    for (let block = 0; block < BLOCKS_TRIED && !hunt.search.isSpent(limits); block++) {
+    // The search may have waited for the very block that pays.
+    const first = (act.wait ?? 0) > BLOCK_SECONDS ? -1 : 0;
+    for (let block = first; block < BLOCKS_TRIED && !hunt.search.isSpent(limits); block++) {
       const moves = [{ ...act, wait: (act.wait ?? 0) + block * (BLOCK_SECONDS + 1) }];
       const total = (await stage.measure([...setup, ...moves], gauges)).reduce((sum, figure) => sum + figure);
       const peak = earlier.at(-1);
@@ -35,16 +38,35 @@ export const chosenBlock: Harm = {
   },
 };
 
+/** The calls that may be placed ahead of a user's, and who can make them. */
+function rivalsOf({ hunt, suspect, entry }: Case) {
+  const named = suspect.related.flatMap(({ trace }) => hunt.entryOf(trace) ?? []).reverse();
+  return [...new Set([...named, entry])]
+    .slice(0, MOST_RIVALS)
+    .map((rival) => ({ rival, from: hunt.search.isPrivileged(rival) ? OWNER : STRANGER }));
+}
+
 /** The outcome follows call order: a user gets less if another call lands first. */
 export const overtaking: Harm = {
-  hasHonestCaller: true,
-  async *starts({ hunt, entry }) {
-    yield* combine([await hunt.background(), ...(await hunt.stakes(BOB))], [hunt.guess(entry, BOB, ETHER)]);
+  admitsPrivileged: true,
+  async *starts(item) {
+    const { hunt, entry, limits } = item;
+    const calls = [hunt.guess(entry, BOB, ETHER)];
+    const prefix = await hunt.background();
+    yield* combine([prefix, ...(await hunt.stakes(BOB))], calls);
+    // There may be nothing to lose until the rival has offered something.
+    for (const { rival, from } of rivalsOf(item)) {
+      const offered = await hunt.extend(
+        { prefix, call: withAmounts(hunt.guess(rival, from), STAKE) },
+        { hasEffect: true },
+        limits,
+      );
+      if (offered) yield* combine([offered], calls);
+    }
   },
-  async judge({ stage, entry, hunt, suspect, limits }, { setup, act }) {
-    const named = suspect.related.flatMap(({ trace }) => hunt.entryOf(trace) ?? []).reverse();
-    for (const rival of [...new Set([...named, entry])].slice(0, MOST_RIVALS)) {
-      const from = hunt.search.isPrivileged(rival) ? OWNER : STRANGER;
+  async judge(item, { setup, act }) {
+    const { stage, entry, hunt, limits } = item;
+    for (const { rival, from } of rivalsOf(item)) {
       for (const amount of [1n, 100n * ETHER]) {
         const call = withAmounts(hunt.guess(rival, from, amount), amount);
         const first = (await hunt.extend({ prefix: setup, call }, { hasEffect: true }, limits))?.slice(setup.length);
@@ -72,7 +94,7 @@ const NEW_ALLOWANCE = 50n;
 
 /** A spender who sees an allowance about to change spends both the old and the new. */
 export const doubleAllowance: Harm = {
-  hasHonestCaller: true,
+  admitsPrivileged: true,
   async *starts({ hunt, entry }) {
     yield* combine(await hunt.holdings(ALICE), [
       naming(withAmounts(hunt.guess(entry, ALICE, 0n), OLD_ALLOWANCE), STRANGER),

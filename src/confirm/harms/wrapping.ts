@@ -6,7 +6,7 @@ import { quote } from '../../rules/evidence.ts';
 import { effectsOf, SUCCESS } from '../gauges.ts';
 import type { Proof } from '../proof.ts';
 import type { Attempt, Start } from '../pursuit.ts';
-import { liesIn, momentsOf } from '../run.ts';
+import { liesIn, type Moment, momentsOf } from '../run.ts';
 import { STRANGER } from '../stranger.ts';
 import { addressFields, namings, numberFields, withAmounts, withFields } from '../variations.ts';
 import { followWraps, type WrapEffects } from '../wraps.ts';
@@ -48,10 +48,11 @@ function atEdges(call: Call, { term, type, operands }: OperationEvent): Pick<Sta
       ...factors.map((factor) => beyond / factor + 1n),
       half,
       largest,
+      half + 1n,
       ...(beyond <= largest ? [beyond] : []),
     ];
     return values.map((value) => ({
-      call: withFields(withFields(call, others, value === half ? 2n : 1n), group, value),
+      call: withFields(withFields(call, others, value === largest ? 1n : 2n), group, value),
       pinned: group.map(({ path }) => path),
     }));
   });
@@ -69,30 +70,42 @@ async function* starts({ hunt, entry, event, limits }: Case): AsyncGenerator<Sta
       yield* combine([prefix], [withAmounts(hunt.guess(entry, STRANGER), 2n), drawn]);
     }
   }
-  yield* after([await hunt.background()], 12);
+  yield* after([await hunt.background()], 10);
   const swollen = (call: Call) => [1n << 255n, (1n << 256n) - 1n].map((amount) => withAmounts(call, amount));
-  yield* after(hunt.levers([event.term], swollen, STRANGER, limits), 2);
+
+  yield* after(hunt.levers([event.term, ...event.point.knownFacts()], swollen, STRANGER, limits), 2);
   yield* after([...(await hunt.holdings(STRANGER)), ...(await hunt.stakes(STRANGER))], 6);
+}
+
+/** The operands' own arithmetic lies inside an operation's span, and is not it. */
+function computes({ step, span }: Moment, event: OperationEvent): boolean {
+  const isWhole = span.end - span.start === event.span.end - event.span.start;
+  return isWhole && OPCODES[event.name]?.test(step.op) === true && liesIn(span, event);
 }
 
 /** Each frame of the run is followed alone. */
 async function wrapIn(
-  { stage }: Case,
+  { stage, trace }: Case,
   { setup, act }: Attempt,
   event: OperationEvent,
 ): Promise<WrapEffects | undefined> {
+  const parts = event.term.parts('data');
+  const operands = trace.operations.filter(({ term }) => term.variant === event.term.variant && parts.includes(term));
   const moments = await momentsOf(stage.session, ...stage.split([...setup, act]), true);
   for (const frame of new Set(moments.map((moment) => moment.frame))) {
     const own = moments.filter((moment) => moment.frame === frame);
-    const isSuspect = (at: number) => {
-      const { step, span } = own[at] ?? {};
-      // The operands' own arithmetic lies inside the operation's span, and is not it.
-      const isWhole = span && span.end - span.start === event.span.end - event.span.start;
-      return Boolean(isWhole && step && OPCODES[event.name]?.test(step.op) && liesIn(span, event));
+    const roleOf = (at: number) => {
+      const moment = own[at];
+      if (!moment) return undefined;
+      return computes(moment, event)
+        ? 'suspect'
+        : operands.some((other) => computes(moment, other))
+          ? 'operand'
+          : undefined;
     };
     const effects = followWraps(
       own.map(({ step }) => step),
-      isSuspect,
+      roleOf,
       rangeOfType(event.type),
     );
     if (effects.first) return effects;

@@ -93,8 +93,8 @@ export class Formula {
     const factor = operands.find(({ kind, value }) => kind === 'constant' && value > 0n);
     if (factor) return `(bvugt ${factor === first ? right : left} ${literal(range.high / factor.value)})`;
     // Products are beyond the solver, so this only says when both factors are too short to overflow.
-    const short = Array.from({ length: type.bits / 8 + 1 }, (_, bytes) => {
-      const most = (1n << BigInt(bytes * 8)) - 1n;
+    const short = Array.from({ length: 9 }, (_, eighths) => {
+      const most = (1n << BigInt((eighths * type.bits) / 8)) - 1n;
       return `(and (bvule ${left} ${literal(most)}) (bvule ${right} ${literal(range.high / (most || 1n))}))`;
     });
     return all([`(not ${any(short)})`, this.declare('Bool')]);

@@ -1,7 +1,7 @@
 /** Z3's own count of its steps, which is the same on every machine. */
-const STEP_BUDGET = 40_000;
+const STEP_BUDGET = 15_000;
 /** Stands behind the steps, a few of which can take long. */
-const TIME_LIMIT_MILLISECONDS = 20_000;
+const TIME_LIMIT_MILLISECONDS = 60_000;
 
 export type Answer =
   { verdict: 'impossible' | 'unknown' | 'timed-out' } | { verdict: 'possible'; values: Map<string, bigint> };
