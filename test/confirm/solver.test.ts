@@ -116,3 +116,10 @@ test('agrees with trying every pair of bytes', async () => {
   );
   expect([...seen]).toEqual(expect.arrayContaining(['possible', 'impossible']));
 });
+
+test('a question beyond the budget stays open, and the next is still answered', async () => {
+  const cubes = ['a', 'b', 'c'].map((name) => `(declare-const ${name} Int)(assert (> ${name} 0))`).join('');
+  expect(await solver(`${cubes}(assert (= (+ (* a a a) (* b b b)) (* c c c)))`)).toEqual({ verdict: 'unknown' });
+  await expect(solver('(assert undeclared)')).rejects.toThrow(/undeclared/);
+  expect(await solver('(assert false)')).toEqual({ verdict: 'impossible' });
+});

@@ -38,7 +38,7 @@ async function decide(solver: Solver, sites: Site<Event>[], goal: Goal): Promise
     const formula = new Formula(site.trace, new Trust(site.trace, site.contract.program));
     const script = formula.script(`(and ${goal(formula, site.event).join(' ')})`);
     const names = formula.inputs();
-    const answer = await solver(script, [...names.values()]);
+    const answer = await solver(script);
     if (answer.verdict === 'impossible') continue;
     if (answer.verdict !== 'possible') return { kind: answer.verdict };
     const inputs = new Map([...names].map(([term, name]) => [term, answer.values.get(name) ?? 0n]));
