@@ -89,6 +89,16 @@ describe('proxies', () => {
   });
 
   test.each([
+    [3, 'execution reverted'],
+    [-32000, 'invalid jump destination'],
+    [-32015, 'VM execution error.'],
+  ])('a beacon that fails with code %i is no fault of the node', async (code, message) => {
+    const { options, rpc } = await services({ [A]: { code: CODE.beacon, stored: B }, [B]: { error: [code, message] } });
+    const result = await checkAddress(A, { ...options, rpc });
+    expect(messages(result.problems)).toEqual(expect.stringMatching(/implementation was not found/));
+  });
+
+  test.each([
     [proxy('sourcify', B), /is not verified/],
     [{ ...proxy('sourcify'), code: CODE.slot }, /implementation was not found; --rpc/],
   ])('a proxy never looks clean without its implementation: %#', async (account, message) => {

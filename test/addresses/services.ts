@@ -92,7 +92,13 @@ function etherscan({ searchParams }, accounts) {
 
 function node({ id, method, params: [first, second] }, accounts) {
   const failure = (code, message) => ({ body: { jsonrpc: '2.0', id, error: { code, message } } });
-  const { code = '', stored, implementation, facets } = accounts[first?.to ?? first] ?? {};
+  const {
+    code = '',
+    stored,
+    implementation,
+    facets,
+    error = [3, 'execution reverted'],
+  } = accounts[first?.to ?? first] ?? {};
   const calls = {
     '0x5c60da1b': implementation && [implementation],
     '0x52ef6b2c': facets && ['20', `${facets.length}`, ...facets],
@@ -103,9 +109,7 @@ function node({ id, method, params: [first, second] }, accounts) {
     eth_getStorageAt: word(second === '0x7' ? (stored ?? '') : ''),
     eth_call: calls[first?.data]?.map(word).join(''),
   }[method];
-  return result === undefined
-    ? failure(3, 'execution reverted')
-    : { body: { jsonrpc: '2.0', id, result: `0x${result}` } };
+  return result === undefined ? failure(...error) : { body: { jsonrpc: '2.0', id, result: `0x${result}` } };
 }
 
 /**

@@ -7,6 +7,8 @@ import type { Service } from './service.ts';
 const [IMPLEMENTATION, FACET_ADDRESSES] = ['0x5c60da1b', '0x52ef6b2c'];
 /** "Limit exceeded" of EIP-1474, and HTTP's code, which some providers use in its place. */
 const THROTTLED: unknown[] = [-32005, 429];
+/** A revert's code in most nodes, and the one that Parity and older Nethermind give any failed run. */
+const REVERTED: unknown[] = [3, -32015];
 
 const addressIn = (word: string) => `0x${word.padStart(40, '0').slice(-40)}`;
 
@@ -33,6 +35,7 @@ export class Node {
 
   /** Where code sends its calls when it runs in the storage of `account`. Empty where the chain does not say. */
   async implementations({ kind, target, slot }: Forwarding, account: string): Promise<string[]> {
+    // The specification calls `data` `input`, but some nodes ignore that name and some refuse the two together.
     const words = async (to: string, data: string) =>
       (await this.call('eth_call', { to, data }, 'latest')).match(/.{64}/g)?.map(addressIn) ?? [];
     // A list starts with its offset and its length.
@@ -50,9 +53,11 @@ export class Node {
       const digits = /^0x([0-9a-f]*)$/i.exec(textAt(json, 'result') ?? '')?.[1];
       if (digits !== undefined) return digits.toLowerCase();
       const reason = textAt(json, 'error', 'message') ?? 'no result';
-      if (method === 'eth_call' && /revert|invalid opcode/i.test(reason)) return '';
-      const isThrottled = THROTTLED.includes(valueAt(json, 'error', 'code'));
-      throw this.service.fault(isThrottled ? 'passing' : 'request', `answered ${method} with: ${reason}`);
+      const code = valueAt(json, 'error', 'code');
+      // Other failures of a run come with a general code, so only the words tell.
+      const hasFailed = REVERTED.includes(code) || /revert|invalid (opcode|jump)/i.test(reason);
+      if (method === 'eth_call' && hasFailed) return '';
+      throw this.service.fault(THROTTLED.includes(code) ? 'passing' : 'request', `answered ${method} with: ${reason}`);
     });
   }
 }
