@@ -17,6 +17,7 @@ const entryPoints: Record<string, string> = {
   index: 'src/index.ts',
   'measure-worker': 'src/engine/measure-worker.ts',
   'scan-worker': 'src/engine/scan-worker.ts',
+  'verify-worker': 'src/lsp/verify-worker.ts',
 };
 
 /** What `check` needs is bundled, because finding and loading each package's files would slow every start. */

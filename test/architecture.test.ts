@@ -20,7 +20,8 @@ const LAYERS = [
   ['engine'],
   ['training'],
   ['report'],
-  ['cli', 'lsp', 'index.ts'],
+  ['lsp'],
+  ['cli', 'index.ts'],
 ];
 
 const files = readdirSync('src', { recursive: true })

@@ -2,6 +2,7 @@ import type { Keeper } from '../core/once.ts';
 import type { Problem } from '../core/result.ts';
 import type { IrFunction, Owner } from '../ir/instructions.ts';
 import { Lowering } from '../ir/lower.ts';
+import { importersOf } from '../project/import-graph.ts';
 import type { Semantics } from '../semantics/model.ts';
 import { constructorOf } from '../semantics/semantics.ts';
 import type {
@@ -42,7 +43,8 @@ export class Program implements TracerSetting, Keeper {
   private readonly traces = new Map<FunctionDefinition, Trace[]>();
   private readonly analyses = new Map<ContractDefinition, ContractAnalysis>();
   private readonly heirs = new Map<ContractDefinition, ContractDefinition[]>();
-  private unreached: Map<ContractAnalysis, Trace[]> | undefined;
+  private readonly nameless = new Map<SourceUnit, ContractAnalysis>();
+  private readonly unreached = new Map<ContractAnalysis, Trace[]>();
 
   /** `isSpared` says that a contract's functions outside `reached` are known to hold nothing to report. */
   constructor(
@@ -90,15 +92,22 @@ export class Program implements TracerSetting, Keeper {
    * entry points that reach it, or else alone. Free functions come as a library without a name.
    */
   get subjects(): ContractAnalysis[] {
-    return [...this.leftovers()]
-      .filter(([contract, traces]) => traces.length > 0 || (contract.isWhole && !this.isRepeatedByHeir(contract)))
-      .map(([contract]) => contract);
+    return this.subjectsIn(this.userUnits);
+  }
+
+  /** The only subjects that can run or name something of these files. */
+  subjectsAround(units: Iterable<SourceUnit>): ContractAnalysis[] {
+    return this.subjectsIn(importersOf(this.semantics.sources, units).filter((unit) => this.isUsers(unit)));
   }
 
   /** The IR of the user's functions and initial values. */
   get code(): IrFunction[] {
-    this.leftovers();
-    return this.userUnits
+    return this.codeIn(this.userUnits);
+  }
+
+  codeIn(units: readonly SourceUnit[]): IrFunction[] {
+    if (this.isSpared) this.traceLeftovers(this.userUnits);
+    return units
       .flatMap((unit) => unit.members.flatMap((outer) => (outer.kind === 'ContractDefinition' ? outer.members : outer)))
       .flatMap((member) => {
         const hasCode = member.kind === 'FunctionDefinition' || (member.kind === 'VariableDeclaration' && member.value);
@@ -116,21 +125,35 @@ export class Program implements TracerSetting, Keeper {
   }
 
   unreachedIn(contract: ContractAnalysis): Trace[] {
-    return this.leftovers().get(contract) ?? [];
+    if (!this.unreached.has(contract)) this.subjectsAround([contract.definition.unit]);
+    return this.unreached.get(contract) ?? [];
   }
 
-  private leftovers(): Map<ContractAnalysis, Trace[]> {
-    if (this.unreached) return this.unreached;
-    const all = [...this.contracts, ...this.userUnits.flatMap((unit) => this.freeFunctions(unit) ?? [])];
+  private subjectsIn(units: readonly SourceUnit[]): ContractAnalysis[] {
+    return this.traceLeftovers(units).filter(
+      (contract) => this.unreachedIn(contract).length > 0 || (contract.isWhole && !this.isRepeatedByHeir(contract)),
+    );
+  }
+
+  /** Returns the contracts of `units`, which must hold every file of the user's that imports one of them. */
+  private traceLeftovers(units: readonly SourceUnit[]): ContractAnalysis[] {
+    const within = new Set(units);
+    const all = [
+      ...this.contracts.filter(({ definition }) => within.has(definition.unit)),
+      ...units.flatMap((unit) => this.freeFunctions(unit) ?? []),
+    ];
+    const fresh = new Set(all.filter((contract) => !this.unreached.has(contract)));
+    if (fresh.size === 0) return all;
     const reached = new Set<Owner>();
     for (const contract of all) if (contract.isWhole) ownersIn(contract.outerTraces, reached);
-    this.unreached = new Map(all.map((contract) => [contract, []]));
+    for (const contract of fresh) this.unreached.set(contract, []);
     // Callers tend to come after what they use, and heirs always do, so going backward finds the most context.
     for (const contract of all.toReversed()) {
-      if (!this.isSpared?.(contract, reached)) this.unreached.set(contract, contract.traceRemaining(reached));
+      if (!fresh.has(contract)) ownersIn(this.unreachedIn(contract), reached);
+      else if (!this.isSpared?.(contract, reached)) this.unreached.set(contract, contract.traceRemaining(reached));
       else for (const member of contract.definition.members) if (!reached.has(member as Owner)) this.spared.add(member);
     }
-    return this.unreached;
+    return all;
   }
 
   /** Undefined if the expansion failed, which is listed in `problems`. */
@@ -184,7 +207,7 @@ export class Program implements TracerSetting, Keeper {
 
   private freeFunctions(unit: SourceUnit): ContractAnalysis | undefined {
     const functions = unit.members.filter((member) => member.kind === 'FunctionDefinition');
-    if (functions.length === 0) return undefined;
+    if (functions.length === 0 || this.nameless.has(unit)) return this.nameless.get(unit);
     const definition: ContractDefinition = {
       kind: 'ContractDefinition',
       form: 'library',
@@ -200,7 +223,7 @@ export class Program implements TracerSetting, Keeper {
       layoutBase: undefined,
       members: functions,
     };
-    return new ContractAnalysis(this, {
+    const analysis = new ContractAnalysis(this, {
       definition,
       linearization: [definition],
       hasMissingBase: false,
@@ -208,5 +231,7 @@ export class Program implements TracerSetting, Keeper {
       functions,
       stateVariables: [],
     });
+    this.nameless.set(unit, analysis);
+    return analysis;
   }
 }

@@ -8,6 +8,7 @@ import { evaluateCommand } from './evaluate.ts';
 import { EXIT } from './exit-status.ts';
 import { fetchCommand } from './fetch.ts';
 import { graphCommand } from './graph.ts';
+import { lspCommand } from './lsp.ts';
 import { measureCommand } from './measure.ts';
 import { optimizeCommand } from './optimize.ts';
 import { isClosedPipe } from './output.ts';
@@ -27,6 +28,7 @@ const commands: Command[] = [
   trainCommand(),
   evaluateCommand(),
   rulesCommand(),
+  lspCommand(),
   // Each command's file is loaded on every start, so it imports its work only when it runs.
 ];
 

@@ -33,11 +33,11 @@ interface Part {
   written: string[];
 }
 
-/** Also returns the text before any rewrite, by the path that the result shows, for reports that quote it. */
+/** Also returns the text before any rewrite, by the path that the result shows, and each changed file's new text. */
 export async function optimizeWithSources(
   targets: string | readonly string[],
   options: OptimizeOptions,
-): Promise<{ result: OptimizeResult; sources: Map<string, SourceFile> }> {
+): Promise<{ result: OptimizeResult; sources: Map<string, SourceFile>; changes: FileChange[] }> {
   const named = [targets].flat();
   const triage = new Triage(ALL_RULES, { cwd: options.cwd });
   const loading = { ...options, withDependents: true, isExcluded: triage.isExcluded };
@@ -48,7 +48,11 @@ export async function optimizeWithSources(
   for (const [index, program] of triage.problems.length > 0 ? [] : programs.entries())
     parts.push(await optimizePart(program, { ...options, isSilenced: silencers[index] }));
   const files = programs.flatMap(({ sources }) => sources.units.map(({ file }) => file));
-  return { result: resultOf(parts, options), sources: new Map(files.map((file) => [file.path, file])) };
+  return {
+    result: resultOf(parts, options),
+    sources: new Map(files.map((file) => [file.path, file])),
+    changes: parts.flatMap((part) => part.changes),
+  };
 }
 
 /** For sources that are held in memory, such as a record's. */
@@ -74,7 +78,8 @@ async function optimizePart(
   const kept = new Map<string, string>();
   for (const file of files) {
     try {
-      saved.set(file, dependents ? readSaved(locationOf(file), file, write) : file.text);
+      const typed = options.unsaved?.get(locationOf(file));
+      saved.set(file, dependents ? (typed ?? readSaved(locationOf(file), file, write)) : file.text);
     } catch (error) {
       kept.set(file.path, `the file cannot be changed: ${describeError(error)}`);
       problems.push({ kind: 'input', message: `cannot be changed: ${describeError(error)}`, file: file.path });

@@ -18,6 +18,7 @@ export interface GroupOptions extends SetUpOptions {
   /** Also measures the compiler settings that take long to try. */
   trySettings?: boolean;
   isSilenced?: SearchOptions['isSilenced'];
+  isWanted?: SearchOptions['isWanted'];
 }
 
 export interface GroupResult {

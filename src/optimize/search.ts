@@ -22,6 +22,8 @@ export interface SearchOptions {
   files: ReadonlySet<string>;
   /** Whether the user has turned a rule off at a place. */
   isSilenced?(rule: string, place: Candidate['place']): boolean;
+  /** Leaves out, without a word, the rewrites for which it is false. */
+  isWanted?(rule: string, place: Candidate['place']): boolean;
   onProgress?(message: string): void;
 }
 
@@ -108,8 +110,10 @@ export class Search {
     const { candidates, refusals } = offersFor(this.draft, this.options.rules, (at) =>
       this.executed.touches(this.draft.pointsOf(at)),
     );
-    const matters = ({ place, regions }: Candidate | Refusal) =>
-      this.options.files.has(place.file) && regions.some((region) => this.compiled.touches(region));
+    const matters = ({ rule, place, regions }: Candidate | Refusal) =>
+      this.options.files.has(place.file) &&
+      this.options.isWanted?.(rule, place) !== false &&
+      regions.some((region) => this.compiled.touches(region));
     if (this.draft !== this.rig.original.draft) this.problems.push(...this.draft.program.problems);
     return {
       candidates: candidates.filter(matters),

@@ -1,5 +1,5 @@
 import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { dirname, relative, sep } from 'node:path';
+import { basename, dirname, relative, sep } from 'node:path';
 import { describeError } from '../core/errors.ts';
 import type { Problem } from '../core/result.ts';
 import { tooLarge } from './link.ts';
@@ -33,11 +33,19 @@ export function realPath(path: string): string | undefined {
   }
 }
 
+export type Entry = Pick<Dirent, 'name' | 'isDirectory' | 'isSymbolicLink'>;
+
+/** An editor's text, by real path. It stands in for what is saved there, or for a file that is not saved yet. */
+export type Unsaved = ReadonlyMap<string, string>;
+
 /** The file system as one run sees it: read once, never written, with paths shown from the working folder. */
 export class Disk {
-  private readonly listings = new Map<string, Map<string, Dirent> | Problem>();
+  private readonly listings = new Map<string, Map<string, Entry> | Problem>();
 
-  constructor(readonly cwd: string) {}
+  constructor(
+    readonly cwd: string,
+    private readonly unsaved?: Unsaved,
+  ) {}
 
   shown(path: string): string {
     return portablePath(this.cwd, path) || '.';
@@ -48,11 +56,12 @@ export class Disk {
   }
 
   /** A folder's entries, in order of name. */
-  list(folder: string): ReadonlyMap<string, Dirent> | Problem {
+  list(folder: string): ReadonlyMap<string, Entry> | Problem {
     let listing = this.listings.get(folder);
     if (listing) return listing;
     try {
-      const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+      const entries = [...this.unsavedIn(folder), ...readdirSync(folder, { withFileTypes: true })];
+      entries.sort((a, b) => (a.name < b.name ? -1 : 1));
       listing = new Map(entries.map((entry) => [entry.name, entry]));
     } catch (error) {
       listing = this.problem('input', folder, `cannot read the folder: ${describeError(error)}`);
@@ -74,6 +83,8 @@ export class Disk {
   }
 
   read(path: string, limit: SizeLimit): string | Problem {
+    const typed = this.unsaved?.get(path);
+    if (typed !== undefined) return typed;
     try {
       // Reading a pipe or a device might never end.
       const stats = statSync(path);
@@ -83,5 +94,10 @@ export class Disk {
     } catch (error) {
       return this.problem('input', path, `cannot read the file: ${describeError(error)}`);
     }
+  }
+
+  private unsavedIn(folder: string): Entry[] {
+    const paths = [...(this.unsaved?.keys() ?? [])].filter((path) => dirname(path) === folder);
+    return paths.map((path) => ({ name: basename(path), isDirectory: () => false, isSymbolicLink: () => false }));
   }
 }

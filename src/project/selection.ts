@@ -1,9 +1,9 @@
-import { type Dirent, realpathSync, statSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { describeError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Problem } from '../core/result.ts';
-import { type Disk, isInside, portablePath } from './disk.ts';
+import { type Disk, type Entry, isInside, portablePath } from './disk.ts';
 import type { Environment } from './foundry.ts';
 import { findRoot, isConfigured, type Project, readProject } from './project.ts';
 
@@ -140,7 +140,7 @@ export class Selector {
   }
 
   /** Where an entry really is. Undefined for a link that cannot matter. */
-  private follow(walk: Walk, folder: string, entry: Dirent): { path: string; isFolder: boolean } | Problem | undefined {
+  private follow(walk: Walk, folder: string, entry: Entry): { path: string; isFolder: boolean } | Problem | undefined {
     const link = join(folder, entry.name);
     if (!entry.isSymbolicLink()) return { path: link, isFolder: entry.isDirectory() };
     const refusal = (cause: string) => this.disk.problem('input', link, `the link is not followed: ${cause}`);

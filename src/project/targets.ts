@@ -5,7 +5,7 @@ import { describeError, InputError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Problem, Warning } from '../core/result.ts';
 import { type Dependents, loadWithDependents } from './dependents.ts';
-import { Disk, realPath } from './disk.ts';
+import { Disk, realPath, type Unsaved } from './disk.ts';
 import { type Document, fromBytecode, readDocument } from './documents.ts';
 import type { Environment } from './foundry.ts';
 import { loadSelection, SOURCE_LIMIT } from './load-selection.ts';
@@ -34,6 +34,7 @@ export interface LoadOptions {
   isExcluded?: (path: string) => boolean;
   /** What the services gave for the targets that are addresses. */
   fetched?: Fetched;
+  unsaved?: Unsaved;
 }
 
 export interface Fetched {
@@ -48,9 +49,9 @@ const DOCUMENT_LIMIT = { bytes: LIMITS.recordBytes, of: 'one JSON or bytecode fi
 /** Reads the targets of a command. `problems` are those of targets that yielded no program. */
 export function loadTargets(
   targets: readonly string[],
-  { cwd = process.cwd(), env = process.env, withDependents, isExcluded, fetched }: LoadOptions = {},
+  { cwd = process.cwd(), env = process.env, withDependents, isExcluded, fetched, unsaved }: LoadOptions = {},
 ): { programs: Program[]; problems: Problem[]; warnings: Warning[] } {
-  const disk = new Disk(realPath(cwd) ?? resolve(cwd));
+  const disk = new Disk(realPath(cwd) ?? resolve(cwd), unsaved);
   const selector = new Selector(disk, env, isExcluded);
   const documents = new Map(fetched?.documents);
   const problems = [...(fetched?.problems ?? [])];
@@ -62,6 +63,10 @@ export function loadTargets(
     try {
       if (isLiteral) {
         documents.set(target, readLiteral(target));
+        continue;
+      }
+      if (unsaved?.has(given)) {
+        selector.addFile(given);
         continue;
       }
       const path = realpathSync.native(given);

@@ -29,6 +29,19 @@ export function formatRuleList(rules: readonly RuleData[], useColour: boolean): 
   return `${blocks.join('\n\n')}\n\nRun \`solassay rules ID\` for a rule's page.\n`;
 }
 
+/** For a viewer that shows the title itself. */
+export function ruleHelp(rule: RuleData): { text: string; markdown: string } {
+  const examples = Object.entries({ Reported: rule.bad, 'Not reported': rule.good })
+    .filter(([, code]) => code)
+    .map(([title, code]) => `${title}:\n\n\`\`\`solidity\n${code.trim()}\n\`\`\``);
+  const help = [
+    rule.explanation,
+    `Remedy: ${rule.remedy}`,
+    `To accept a finding in your own source, put \`${suppressionComment(rule.id)}\` above it.`,
+  ];
+  return { text: help.join('\n\n'), markdown: [...help, ...examples].join('\n\n') };
+}
+
 export function formatRulePage(rule: RuleData, useColour: boolean): string {
   const { bold } = picocolors.createColors(useColour);
   const code = (source: string) => indented(source.trim().split('\n'));

@@ -2,10 +2,10 @@ import type * as Sarif from 'sarif';
 import manifest from '../../package.json' with { type: 'json' };
 import { type Finding, SEVERITIES, type Severity, type Warning } from '../core/result.ts';
 import type { CheckRun } from '../engine/check.ts';
-import { suppressionComment } from '../engine/triage/directives.ts';
 import { callText } from './evidence-text.ts';
 import { printable, printableJson } from './printable.ts';
 import { repositoryUrl } from './repository-path.ts';
+import { ruleHelp } from './rule-page.ts';
 import { placeOfFinding, savingText, suppressedText } from './text.ts';
 
 export interface SarifOptions {
@@ -42,19 +42,11 @@ function describeRule(rule: RuleData, severity: Severity): Sarif.ReportingDescri
     ...rule.swc.map((id) => `SWC-${id}`),
     ...rule.owasp.map((id) => `OWASP-${id}`),
   ];
-  const examples = Object.entries({ Reported: rule.bad, 'Not reported': rule.good })
-    .filter(([, code]) => code)
-    .map(([title, code]) => `${title}:\n\n\`\`\`solidity\n${code.trim()}\n\`\`\``);
-  const help = [
-    rule.explanation,
-    `Remedy: ${rule.remedy}`,
-    `To accept a finding in your own source, put \`${suppressionComment(rule.id)}\` above it.`,
-  ];
   return {
     id: rule.id,
     shortDescription: description(rule.title.replaceAll('`', '')),
     fullDescription: description(rule.explanation),
-    help: { text: help.join('\n\n'), markdown: [...help, ...examples].join('\n\n') },
+    help: ruleHelp(rule),
     defaultConfiguration: { level: LEVELS[severity] },
     properties: { tags: [...new Set(tags)].slice(0, MOST.tags), ...(score && { 'security-severity': score }) },
   };

@@ -9,6 +9,12 @@ export interface RuleObservation extends Observation {
   rule: Rule;
 }
 
+/** What rules of each scope run on. By default, all of the user's code. */
+export interface Scope {
+  subjects: readonly ContractAnalysis[];
+  units: readonly SourceUnit[];
+}
+
 const rank = ({ rule, severity, confidence }: RuleObservation) =>
   SEVERITIES.indexOf(severity ?? rule.severity) * CONFIDENCES.length + CONFIDENCES.indexOf(confidence ?? 'likely');
 
@@ -18,7 +24,7 @@ function keepWorst<Key>(kept: Map<Key, RuleObservation>, key: Key, observation: 
 }
 
 /** One root cause is one finding, however many heirs or callers show it. */
-function merge(observations: RuleObservation[]): RuleObservation[] {
+export function merge(observations: RuleObservation[]): RuleObservation[] {
   if (observations.length < 2) return observations;
   const byCause = new Map<unknown, RuleObservation>();
   for (const observation of observations) keepWorst(byCause, observation.cause ?? observation, observation);
@@ -46,23 +52,22 @@ function indexByName(functions: IrFunction[], rules: readonly Rule[]): Map<strin
 }
 
 /** One observation for each finding. */
-export function runRules(program: Program, rules: readonly Rule[], subjects?: ContractAnalysis[]): RuleObservation[] {
-  return observeByRule(program, rules, subjects).flatMap(merge);
+export function runRules(program: Program, rules: readonly Rule[], scope?: Scope): RuleObservation[] {
+  return observeByRule(program, rules, scope).flatMap(merge);
 }
 
 /** Every site that a rule reports, before those with one cause are merged. Heirs may repeat a site. */
-export function observe(program: Program, rules: readonly Rule[], subjects?: ContractAnalysis[]): RuleObservation[] {
-  return observeByRule(program, rules, subjects).flat();
+export function observe(program: Program, rules: readonly Rule[], scope?: Scope): RuleObservation[] {
+  return observeByRule(program, rules, scope).flat();
 }
 
 /** A rule that fails costs only its findings in that one contract, function or file. */
 function observeByRule(
   program: Program,
   rules: readonly Rule[],
-  subjects: ContractAnalysis[] = program.subjects,
+  { subjects, units }: Scope = { subjects: program.subjects, units: program.userUnits },
 ): RuleObservation[][] {
-  const units = program.userUnits;
-  const functions = rules.some((rule) => rule.scope === 'function') ? program.code : [];
+  const functions = rules.some((rule) => rule.scope === 'function') ? program.codeIn(units) : [];
   const byName = indexByName(functions, rules);
   return rules.map((rule) => {
     const found: RuleObservation[] = [];

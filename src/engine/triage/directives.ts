@@ -48,7 +48,7 @@ export function directivesIn(file: SourceFile): Directive[] {
   return directives;
 }
 
-/** The comment that hides a finding when it stands on the line above. */
-export function suppressionComment(rule: string): string {
-  return `// solassay-disable-next-line ${rule} -- REASON`;
+/** The comment that hides a finding when it stands on the line above, or anywhere in the file. */
+export function suppressionComment(rule: string, reach: 'next-line' | 'file' = 'next-line'): string {
+  return `// solassay-disable-${reach} ${rule} -- REASON`;
 }
