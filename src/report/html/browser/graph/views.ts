@@ -10,7 +10,7 @@ interface Budget {
 
 export const READABLE: Budget = { nodes: 40, edges: 70 };
 const WHOLE: Budget = { nodes: 120, edges: 200 };
-/** For each node of a path. */
+/** How many lesser neighbours a node brings along. */
 const SIDE_NODES = 3;
 
 /**
@@ -70,10 +70,9 @@ export class GraphViews {
   /** The nodes of the paths, with a little of what else they lead to. */
   aroundPaths(onPaths: readonly number[]): Set<number> {
     const sides = onPaths.flatMap((node) =>
-      this.edgesOf(node)
-        .filter(({ source, target }) => source === node && !onPaths.includes(target))
-        .slice(0, SIDE_NODES)
-        .map(({ target }) => target),
+      this.successorsOf(node)
+        .filter((target) => !onPaths.includes(target))
+        .slice(0, SIDE_NODES),
     );
     return this.fill(onPaths, sides);
   }
@@ -90,9 +89,11 @@ export class GraphViews {
       const reached = new Set([this.ownerOf(root)]);
       for (const node of reached) {
         order.add(node);
-        for (const { source, target } of this.edgesOf(node)) {
-          if (source === node && this.isDeclaration(target) && !order.has(target)) reached.add(target);
-        }
+        const next = this.successorsOf(node).filter((target) => !order.has(target));
+        const ofType = (type: string) => next.filter((target) => this.nodes[target]?.type === type);
+        // One function's many variables must not crowd out the other functions.
+        for (const target of [...ofType('function'), ...ofType('state-variable').slice(0, SIDE_NODES)])
+          reached.add(target);
       }
     }
     return this.fill([], order);
@@ -112,6 +113,10 @@ export class GraphViews {
     const isThere = (node: PageNode) => node.line === line && node.kind === kind && node.file === file;
     const named = this.nodes.findIndex((node) => isThere(node) && node.name === name);
     return named >= 0 ? named : this.nodes.findIndex(isThere);
+  }
+
+  private successorsOf(node: number): number[] {
+    return this.edgesOf(node).flatMap(({ source, target }) => (source === node ? target : []));
   }
 
   private isDeclaration(node: number): boolean {
