@@ -19,7 +19,7 @@ export function bytesBySpan(artifact: Artifact, part: 'runtime' | 'creation'): M
   const code = artifact[part];
   const carried = part === 'creation' ? artifact.runtime.bytes.length : 0;
   const carriedAt = carried > 0 ? Buffer.from(code.bytes).indexOf(artifact.runtime.bytes, code.dataStart) : -1;
-  const pieces = splitPieces(code, artifact.span, carriedAt);
+  const pieces = splitPieces(code, artifact.span, carriedAt, carried);
 
   const totals = new Map<SourceSpan, number>();
   let rest = code.bytes.length - carried;
@@ -27,6 +27,8 @@ export function bytesBySpan(artifact: Artifact, part: 'runtime' | 'creation'): M
     totals.set(span, (totals.get(span) ?? 0) + size);
     rest -= size;
   };
+  // Nothing jumps back into the dispatcher, so a constant that points there is only a number.
+  const dispatcherEnd = [...pieces].find(([, { span }]) => span)?.[0] ?? 0;
   const users = new Map<Piece, Set<SourceSpan>>();
   for (const { span, size, references } of pieces.values()) {
     if (!span) continue;
@@ -34,7 +36,7 @@ export function bytesBySpan(artifact: Artifact, part: 'runtime' | 'creation'): M
     const pending = [...references];
     for (const place of pending) {
       const helper = pieces.get(place);
-      if (!helper || helper.span || users.get(helper)?.has(span)) continue;
+      if (!helper || helper.span || place < dispatcherEnd || users.get(helper)?.has(span)) continue;
       users.set(helper, (users.get(helper) ?? new Set<SourceSpan>()).add(span));
       pending.push(...helper.references);
     }
@@ -44,8 +46,13 @@ export function bytesBySpan(artifact: Artifact, part: 'runtime' | 'creation'): M
   return totals;
 }
 
-/** By where each starts. `carriedAt` starts data that is left out. */
-function splitPieces({ bytes, dataStart, spanAt }: Code, whole: SourceSpan, carriedAt: number): Map<number, Piece> {
+/** By where each starts. The `carried` bytes from `carriedAt` on are left out. */
+function splitPieces(
+  { bytes, dataStart, spanAt }: Code,
+  whole: SourceSpan,
+  carriedAt: number,
+  carried: number,
+): Map<number, Piece> {
   const pieces = new Map<number, Piece>();
   const view = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const copiesCode = view.subarray(0, dataStart).includes(CODECOPY);
@@ -65,7 +72,8 @@ function splitPieces({ bytes, dataStart, spanAt }: Code, whole: SourceSpan, carr
     piece.size += 1 + width;
     if (width >= placeWidth && width <= 3 && pc + width < bytes.length) {
       const place = view.readUIntBE(pc + 1, width);
-      const isData = copiesCode && place > dataStart && place < bytes.length;
+      const isData =
+        copiesCode && place > dataStart && place < bytes.length && !(carriedAt < place && place < carriedAt + carried);
       if (isData) data.add(place);
       if (isData || bytes[place] === JUMPDEST) piece.references.push(place);
     }
