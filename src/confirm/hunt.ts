@@ -71,6 +71,14 @@ export class Hunt {
     return held >= STAKE ? moves : [...moves, { kind: 'force', value: DEPOSIT }];
   }
 
+  /** Whether ether is meant to lie here: some can be paid in, and what users paid was not all passed on. */
+  async keepsEther(): Promise<boolean> {
+    const moves = await this.deposits();
+    const [held = 0n] = await this.stage.measure(moves, [etherOf([CONTRACT])]);
+    const wasPaid = moves.some((move) => move.kind === 'call' && move.value > 0n);
+    return held > 0n || (!wasPaid && this.stage.contract.outerTraces.some(({ payable }) => payable));
+  }
+
   /** The background, each followed by one way in which `account` comes to have a stake. */
   stakes(account: Address): Promise<Move[][]> {
     return this.remember(`stakes ${account}`, async () => {

@@ -154,6 +154,13 @@ contract NoContracts {
         credit[msg.sender] = 0;
     }
 }
+contract Forwarder {
+    function forward(address target, bytes calldata data, address refundee) external payable {
+        (bool done, ) = target.call{value: msg.value}(data);
+        require(done);
+        payable(refundee).transfer(address(this).balance);
+    }
+}
 contract Appointed {
     address owner = msg.sender; uint256 keeper;
     receive() external payable {}

@@ -67,7 +67,7 @@ describe('a finding that does no harm stays as it was', async () => {
   const { findings } = await deep(HARMLESS);
   const plain = checkRecord(record(HARMLESS), { models: false }).findings;
 
-  test.each(['Subtracts', 'FixedPayee', 'NoContracts', 'Appointed'])('%s', (name) => {
+  test.each(['Subtracts', 'FixedPayee', 'NoContracts', 'Forwarder', 'Appointed'])('%s', (name) => {
     expect(inContract(HARMLESS, plain, name)).not.toEqual([]);
     expect(inContract(HARMLESS, findings, name)).toEqual(inContract(HARMLESS, plain, name));
   });

@@ -47,7 +47,10 @@ function startsNaming(account: Address): Harm['starts'] {
 
 const starts = startsNaming(STRANGER);
 
-async function judgeTheft({ stage, entry }: Case, { setup, act }: Attempt): Promise<Proof | undefined> {
+async function judgeTheft({ stage, entry, hunt }: Case, { setup, act }: Attempt): Promise<Proof | undefined> {
+  // Ether that was forced on a contract which keeps none is nobody's loss.
+  const isForced = setup.some(({ kind }) => kind === 'force');
+  if (isForced && !(await hunt.keepsEther())) return undefined;
   const describe = (margin: string) =>
     `By calling ${entry.name}, a stranger ends up with ${margin} more than it began with.`;
   // The call itself must pay, and not some honest move before it.
