@@ -4,7 +4,7 @@ import type { MeasureSettings } from '../core/measurement.ts';
 import { type MeasuredLine, MeasurementFile, measuredLine } from './measure-output.ts';
 import type { MeasureJob } from './measure-worker.ts';
 import type { ProfileOptions } from './profile.ts';
-import { openCorpus, type ScanOptions, type ScanSummary } from './scan.ts';
+import { openCorpus, type ScanOptions, type ScanSummary, WORKER_BYTES } from './scan.ts';
 import { readItem, type ScanItem } from './scan-line.ts';
 
 export interface MeasureOptions
@@ -21,9 +21,6 @@ export interface MeasureSummary extends Pick<ScanSummary, 'records' | 'statuses'
   /** How many of `records` an earlier run had finished. */
   resumed: number;
 }
-
-/** The EVM never gives memory back, so a worker that has grown past this is replaced. */
-const WORKER_BYTES = 1.5 * 2 ** 30;
 
 /** Compiles and runs every record of a corpus, and writes one measurement a line in the same order. */
 export async function measure(files: readonly string[], options: MeasureOptions): Promise<MeasureSummary> {

@@ -20,6 +20,8 @@ export interface ScanLine {
   text: string;
   status: CheckResult['status'];
   findings: SeverityCounts;
+  /** The size of the worker's process, in a deep scan. */
+  residentBytes?: number;
 }
 
 export function toScanLine(id: ScanResult['id'], result: CheckResult): ScanLine {

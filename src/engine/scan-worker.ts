@@ -28,9 +28,11 @@ export default async function scanBatch({ items, options: given }: Batch): Promi
       : deep
         ? await checkRecordDeep(record as object, { ...options, ...deep, emitTests })
         : checkRecord(record as object, options);
-    lines.push(
-      toScanLine(id, result.status === 'failed' ? { ...result, problems: placed(result.problems, item) } : result),
+    const line = toScanLine(
+      id,
+      result.status === 'failed' ? { ...result, problems: placed(result.problems, item) } : result,
     );
+    lines.push(deep ? { ...line, residentBytes: process.memoryUsage.rss() } : line);
   }
   return lines;
 }

@@ -35,6 +35,8 @@ export interface ScanSummary {
   findings: SeverityCounts;
 }
 
+/** The EVM never gives memory back, so a worker that has grown past this is replaced. */
+export const WORKER_BYTES = 1.5 * 2 ** 30;
 const BATCH_BYTES = 2 ** 18;
 const BATCH_RECORDS = 32;
 
@@ -55,6 +57,7 @@ export async function scan(files: readonly string[], options: ScanOptions): Prom
     options: { models, info, ruleModules, deep },
     threads,
     heapMebibytes: 4096,
+    ...(deep && { isSpent: ({ residentBytes = 0 }) => residentBytes > WORKER_BYTES }),
     onCrash(item, error) {
       const message = `the analysis stopped its thread: ${describeError(error)}`;
       return toScanLine(

@@ -57,9 +57,8 @@ describe('confirming', async () => {
     );
   });
 
-  test('the same seed gives the same result', async () => {
-    expect(result.problems).toEqual([]);
-    expect(await deep(FLAWED)).toEqual(result);
+  test('nothing is left undone', () => {
+    expect(result).toMatchObject({ status: 'ok', deep: { refuted: [], skipped: [] } });
   });
 });
 
@@ -98,6 +97,10 @@ describe('arithmetic before 0.8', async () => {
   test('assertions are proved, or made to fail', () => {
     expect(result.deep.assertions.map(({ verdict }) => verdict)).toEqual(['holds', 'fails']);
     expect(result.deep.assertions[1].evidence.calls.at(-1).call).toMatch(/^fails\(86419\d\)$/);
+  });
+
+  test('the same seed gives the same result', async () => {
+    expect(await deep(OLD, { models: true })).toEqual(result);
   });
 
   test('the risk model gets the compiled code', () => {
