@@ -1,178 +1,253 @@
 import type { ContractAnalysis } from './contract.ts';
-import { type CallEvent, type ConditionEvent, canChangeState, type OperationEvent, type WriteEvent } from './events.ts';
-import { CALLER_CHOSEN, Source } from './term.ts';
+import {
+  type CallEvent,
+  type ConditionEvent,
+  canChangeState,
+  type Event,
+  type OperationEvent,
+  type WriteEvent,
+} from './events.ts';
+import { CALLER, CALLER_CHOSEN, Source, type Term } from './term.ts';
 import type { Trace } from './trace.ts';
 
-/** GD-SAN's static stream. Names and comments are left out: they give labels away and say nothing of behaviour. */
-export const STRUCTURE_FEATURES = [
-  'bases',
-  'stateVariables',
-  'mappings',
-  'arrays',
-  'functions',
-  'modifiers',
-  'entries',
-  'payableEntries',
-  'openEntries',
-  'privilegedEntries',
-  'hasFallback',
-  'payableFallback',
-  'reads',
-  'writes',
-  'openWrites',
-  'openScalarWrites',
-  'openAuthorityWrites',
-  'writesAfterCall',
-  'writesAfterChosenCall',
-  'events',
-  'calls',
-  'queries',
-  'rawCalls',
-  'sends',
-  'etherTransfers',
-  'openEtherTransfers',
-  'storedAmountTransfers',
-  'chosenTargets',
-  'delegatecalls',
-  'chosenDelegatecalls',
-  'creations',
-  'uncheckedSuccesses',
-  'ignoredResults',
-  'callsInLoops',
-  'selfdestructs',
-  'openSelfdestructs',
-  'acceptsEtherOnly',
-  'loops',
-  'storageBoundLoops',
-  'argumentBoundLoops',
-  'writesInLoops',
-  'checks',
-  'branches',
-  'timeConditions',
-  'blockConditions',
-  'originConditions',
-  'balanceConditions',
-  'wrappingSums',
-  'wrappingDifferences',
-  'wrappingProducts',
-  'untestedWrapping',
-  'divisions',
-  'lossyCasts',
-  'blockDataMixing',
-  'signatures',
-  'hashes',
-] as const;
+/**
+ * The facts that GD-SAN's static branch counts, as reports name them. Identifiers, comments and the compiler's version
+ * are left out: they give labels away and say nothing of behaviour.
+ */
+const FACTS = {
+  entries: 'entry points',
+  payableEntries: 'payable entry points',
+  openEntries: 'entry points that anyone can use to change state',
+  privilegedEntries: 'entry points behind a privilege',
+  payableFallback: 'a payable fallback',
+  writes: 'storage writes',
+  openWrites: 'open writes to a mapping or an array',
+  openScalarWrites: 'open writes to a single variable',
+  openSettings: 'variables that anyone can set to an argument',
+  openForeignWrites: "open writes to another account's entry, with no test of the caller",
+  openAuthorityWrites: 'open writes to an authority',
+  overwrittenGrants: 'grants to another account that are overwritten',
+  blockDataWrites: 'writes of block data',
+  writesAfterCall: 'writes after a call',
+  writesAfterChosenCall: 'open writes after a call to a chosen account',
+  staleWrites: 'open writes after a call, to storage that was read before it',
+  writesAfterSend: 'writes after `send` or `transfer`',
+  events: 'events',
+  calls: 'calls to other contracts',
+  queries: 'queries of other contracts',
+  rawCalls: 'low-level calls',
+  rawPayments: 'payments that forward all gas',
+  sends: '`send` and `transfer`',
+  etherTransfers: 'ether transfers',
+  openEtherTransfers: 'ether transfers that anyone can start',
+  storedAmountTransfers: 'transfers of a stored amount',
+  balanceTransfers: 'transfers of the balance',
+  storedPayeeTransfers: 'transfers to a stored account',
+  racingTransfers: 'transfers whose amount or payee another function changes',
+  openRacingTransfers: 'transfers whose amount or payee anyone can change',
+  blockingTransfers: 'transfers to another account whose failure reverts',
+  toleratedTransfers: 'transfers whose failure is handled',
+  timedTransfers: 'transfers in a function that tests the time',
+  blockTransfers: 'transfers in a function that tests the block number or hash',
+  chosenTargets: 'calls to a chosen account',
+  delegatecalls: 'delegated calls',
+  chosenDelegatecalls: 'open delegated calls with a chosen target or data',
+  creations: 'contract creations',
+  uncheckedSuccesses: 'calls whose success is not checked',
+  ignoredResults: 'calls whose boolean answer is ignored',
+  callsInLoops: 'calls in a loop',
+  transfersInLoops: 'ether transfers in a loop',
+  selfdestructs: '`selfdestruct`',
+  openSelfdestructs: '`selfdestruct` that anyone can reach',
+  acceptsEtherOnly: 'ether can come in and not go out',
+  delegatesPayouts: 'ether can go out only through delegated code',
+  loops: 'loops',
+  storageBoundLoops: 'loops bounded by storage',
+  argumentBoundLoops: 'loops bounded by an argument',
+  writesInLoops: 'writes in a loop',
+  checks: 'checks that revert',
+  branches: 'branches',
+  timeConditions: 'tests of the time',
+  numberConditions: 'tests of the block number',
+  entropyConditions: 'tests of a block hash or other block data',
+  originConditions: 'tests of `tx.origin`',
+  originAuthorities: '`tx.origin` compared with a stored account',
+  balanceConditions: 'tests of a balance',
+  wrappingSums: 'sums that can wrap',
+  wrappingDifferences: 'differences that can wrap',
+  wrappingProducts: 'products that can wrap',
+  testedWrapping: 'arithmetic that is checked by hand',
+  untestedWrapping: "untested sums and products of a caller's value",
+  untestedDifferences: "untested differences of a caller's value",
+  openUntestedWrapping: 'untested arithmetic that anyone can reach',
+  divisions: 'divisions',
+  lossyCasts: 'conversions that can lose bits',
+  blockDataMixing: 'hashes and remainders of block data',
+  signatures: 'signature recoveries',
+  hashes: 'hashes',
+} as const;
 
-type Feature = (typeof STRUCTURE_FEATURES)[number];
-type Count = (feature: Feature, amount?: number | boolean) => void;
+type Fact = keyof typeof FACTS;
 
-const COLUMNS = Object.fromEntries(STRUCTURE_FEATURES.map((name, at) => [name, at])) as Record<Feature, number>;
+export const STRUCTURE_FEATURES: readonly string[] = Object.values(FACTS);
+
+export interface Structure {
+  /** In the order of `STRUCTURE_FEATURES`. Code that two entry points reach counts twice. */
+  counts: Float32Array;
+  /** For each, the first event that was counted, if the fact is one of events. */
+  witnesses: (Event | undefined)[];
+}
+
+const COLUMNS = Object.fromEntries(Object.keys(FACTS).map((name, at) => [name, at])) as Record<Fact, number>;
 const BLOCK_DATA = Source.Time | Source.BlockNumber | Source.Entropy;
 
-/** Counts over the contract's traces, so code that two entry points reach counts twice. */
-export function structureFeatures(contract: ContractAnalysis): Float32Array {
-  const features = new Float32Array(STRUCTURE_FEATURES.length);
-  const count: Count = (feature, amount = 1) => {
-    if (amount) features[COLUMNS[feature]] = (features[COLUMNS[feature]] ?? 0) + Number(amount);
-  };
-  const { model, program } = contract;
-  count('bases', model.linearization.length - 1);
-  for (const variable of model.stateVariables) {
-    const { kind } = program.semantics.typeOfVariable(variable);
-    count(kind === 'mapping' ? 'mappings' : kind === 'array' ? 'arrays' : 'stateVariables');
+export function structureFeatures(contract: ContractAnalysis): Structure {
+  const counter = new Counter(contract);
+  for (const trace of contract.ownTraces) counter.countTrace(trace);
+  const has = (fact: Fact) => (counter.counts[COLUMNS[fact]] ?? 0) > 0;
+  if (has('payableEntries') && !has('etherTransfers') && !has('selfdestructs')) {
+    counter.count(has('delegatecalls') ? 'delegatesPayouts' : 'acceptsEtherOnly');
   }
-  for (const { form, mutability } of model.functions) {
-    count(form === 'modifier' ? 'modifiers' : 'functions');
-    if (form === 'fallback' || form === 'receive') count(mutability === 'payable' ? 'payableFallback' : 'hasFallback');
+  return counter;
+}
+
+class Counter implements Structure {
+  readonly counts = new Float32Array(STRUCTURE_FEATURES.length);
+  readonly witnesses: Structure['witnesses'] = new Array(STRUCTURE_FEATURES.length);
+  /** Of the trace that is being counted: whether outsiders can complete it, and the sources of all that it tests. */
+  private isOpen = false;
+  private tested = 0;
+
+  constructor(private readonly contract: ContractAnalysis) {}
+
+  count(fact: Fact, event?: Event): void {
+    const column = COLUMNS[fact];
+    this.counts[column] = (this.counts[column] ?? 0) + 1;
+    this.witnesses[column] ??= event;
   }
-  for (const trace of contract.ownTraces) countTrace(contract, trace, count);
-  const has = (feature: Feature) => (features[COLUMNS[feature]] ?? 0) > 0;
-  count(
-    'acceptsEtherOnly',
-    has('payableEntries') && !has('etherTransfers') && !has('selfdestructs') && !has('delegatecalls'),
-  );
-  return features;
-}
 
-function countTrace(contract: ContractAnalysis, trace: Trace, count: Count): void {
-  const reach = trace.exposure === 'entry' && trace.acts ? contract.access.reachOf(trace) : undefined;
-  const isOpen = reach === 'anyone' || reach === 'holder';
-  count('entries', trace.exposure === 'entry');
-  count('payableEntries', trace.exposure === 'entry' && trace.payable);
-  count('openEntries', isOpen);
-  count('privilegedEntries', reach === 'privileged');
-  count('reads', trace.reads.length);
-  count('events', trace.emits.length);
-  count('selfdestructs', trace.selfdestructs.length);
-  count('openSelfdestructs', isOpen && trace.selfdestructs.length);
-  const firstCall = trace.calls.find(canChangeState);
-  for (const write of trace.writes) countWrite(contract, trace, write, isOpen, firstCall, count);
-  for (const call of trace.calls) countCall(trace, call, isOpen, count);
-  for (const condition of trace.conditions) countCondition(condition, count);
-  for (const operation of trace.operations) countOperation(trace, operation, count);
-  for (const { bound } of trace.loops) {
-    count('loops');
-    if (bound?.sources) count(bound.sources & Source.State ? 'storageBoundLoops' : 'argumentBoundLoops');
+  countTrace(trace: Trace): void {
+    const isEntry = trace.exposure === 'entry';
+    const reach = isEntry && trace.acts ? this.contract.access.reachOf(trace) : undefined;
+    this.isOpen = reach === 'anyone' || reach === 'holder';
+    this.tested = 0;
+    if (isEntry) this.count('entries');
+    if (isEntry && trace.payable) this.count('payableEntries');
+    if (isEntry && trace.payable && trace.definition?.form !== 'function') this.count('payableFallback');
+    if (this.isOpen) this.count('openEntries');
+    if (reach === 'privileged') this.count('privilegedEntries');
+    for (const emit of trace.emits) this.count('events', emit);
+    for (const event of trace.selfdestructs) {
+      this.count('selfdestructs', event);
+      if (this.isOpen) this.count('openSelfdestructs', event);
+    }
+    for (const condition of trace.conditions) this.countCondition(condition);
+    const call = trace.calls.find((call) => canChangeState(call) && !call.isQuery);
+    const send = trace.calls.find(({ form }) => form === 'send' || form === 'transfer');
+    for (const write of trace.writes) this.countWrite(trace, write, call, send);
+    for (const call of trace.calls) this.countCall(trace, call);
+    for (const operation of trace.operations) this.countOperation(trace, operation);
+    for (const loop of trace.loops) {
+      const sources = loop.bound?.sources;
+      this.count('loops', loop);
+      if (sources) this.count(sources & Source.State ? 'storageBoundLoops' : 'argumentBoundLoops', loop);
+    }
   }
-}
 
-function countWrite(
-  contract: ContractAnalysis,
-  trace: Trace,
-  write: WriteEvent,
-  isOpen: boolean,
-  call: CallEvent | undefined,
-  count: Count,
-): void {
-  count('writes');
-  count('writesInLoops', write.loop !== undefined);
-  if (call && trace.canFollow(write, call))
-    count(isOpen && call.target.sources & CALLER_CHOSEN ? 'writesAfterChosenCall' : 'writesAfterCall');
-  if (!isOpen) return;
-  count(write.cell.keyed ? 'openWrites' : 'openScalarWrites');
-  count('openAuthorityWrites', !write.cell.keyed && contract.access.isOpenAuthority(write.cell));
-}
-
-function countCall(trace: Trace, call: CallEvent, isOpen: boolean, count: Count): void {
-  const { form, value, success, results } = call;
-  const isChosen = (call.target.sources & CALLER_CHOSEN) !== 0;
-  if (form === 'delegatecall' || form === 'callcode') {
-    count('delegatecalls');
-    count('chosenDelegatecalls', isOpen && (isChosen || ((call.data?.sources ?? 0) & CALLER_CHOSEN) !== 0));
-  } else if (form === 'create') count('creations');
-  else if (form === 'send' || form === 'transfer') count('sends');
-  else count(call.isQuery ? 'queries' : success ? 'rawCalls' : 'calls');
-  count('chosenTargets', isChosen);
-  count('callsInLoops', call.loop !== undefined);
-  if (value) {
-    count('etherTransfers');
-    count('openEtherTransfers', isOpen);
-    count('storedAmountTransfers', (value.sources & (Source.State | Source.Balance)) !== 0);
+  private countWrite(trace: Trace, write: WriteEvent, call?: CallEvent, send?: CallEvent): void {
+    const { cell, value, place } = write;
+    this.count('writes', write);
+    if (write.loop) this.count('writesInLoops', write);
+    if (value.sources & BLOCK_DATA) this.count('blockDataWrites', write);
+    if (send && trace.canFollow(write, send)) this.count('writesAfterSend', write);
+    if (call && trace.canFollow(write, call)) {
+      this.count(
+        this.isOpen && call.target.sources & CALLER_CHOSEN ? 'writesAfterChosenCall' : 'writesAfterCall',
+        write,
+      );
+      const isStale = this.isOpen && trace.reads.some((read) => read.cell === cell && read.index < call.index);
+      if (isStale) this.count('staleWrites', write);
+    }
+    if (!this.isOpen) return;
+    this.count(cell.keyed ? 'openWrites' : 'openScalarWrites', write);
+    if (!cell.keyed) {
+      if (value.sources === Source.Argument) this.count('openSettings', write);
+      if (this.contract.access.isOpenAuthority(cell)) this.count('openAuthorityWrites', write);
+    } else if (place.sources & CALLER) {
+      if (place.sources & Source.Argument && value.kind === 'parameter') this.count('overwrittenGrants', write);
+    } else if (place.sources & Source.Argument && !(trace.tested & CALLER)) this.count('openForeignWrites', write);
   }
-  const answer = success ?? (results[0]?.type.kind === 'bool' ? results[0] : undefined);
-  if (answer && !trace.tests(answer) && !trace.returned.includes(answer))
-    count(success ? 'uncheckedSuccesses' : 'ignoredResults');
-}
 
-function countCondition({ term: { sources }, required }: ConditionEvent, count: Count): void {
-  count(required ? 'checks' : 'branches');
-  count('timeConditions', (sources & Source.Time) !== 0);
-  count('blockConditions', (sources & (Source.BlockNumber | Source.Entropy)) !== 0);
-  count('originConditions', (sources & Source.Origin) !== 0);
-  count('balanceConditions', (sources & Source.Balance) !== 0);
-}
+  private countCall(trace: Trace, call: CallEvent): void {
+    const { form, success, results } = call;
+    const isChosen = (call.target.sources & CALLER_CHOSEN) !== 0;
+    if (form === 'delegatecall' || form === 'callcode') {
+      this.count('delegatecalls', call);
+      if (this.isOpen && (isChosen || (call.data?.sources ?? 0) & CALLER_CHOSEN))
+        this.count('chosenDelegatecalls', call);
+    } else if (form === 'create') this.count('creations', call);
+    else if (form === 'send' || form === 'transfer') this.count('sends', call);
+    else this.count(call.isQuery ? 'queries' : success ? 'rawCalls' : 'calls', call);
+    if (isChosen) this.count('chosenTargets', call);
+    if (call.loop) this.count('callsInLoops', call);
+    const answer = success ?? (results[0]?.type.kind === 'bool' ? results[0] : undefined);
+    const isIgnored = answer && !trace.tests(answer) && !trace.returned.includes(answer);
+    if (isIgnored) this.count(success ? 'uncheckedSuccesses' : 'ignoredResults', call);
+    if (call.value) this.countTransfer(trace, call, call.value, Boolean(isIgnored));
+  }
 
-function countOperation(trace: Trace, { name, term, overflow }: OperationEvent, count: Count): void {
-  if (name === '+' || name === '-' || name === '*' || name === '**') {
-    if (overflow === 'checked') return;
-    count(name === '+' ? 'wrappingSums' : name === '-' ? 'wrappingDifferences' : 'wrappingProducts');
-    count('untestedWrapping', name !== '-' && (term.sources & CALLER_CHOSEN) !== 0 && !trace.tests(term));
-  } else if (name === '/' || name === '%') count('divisions');
-  else if (name === 'cast') count('lossyCasts');
-  else if (name === 'ecrecover') count('signatures');
-  else if (name === 'keccak256') count('hashes');
-  count(
-    'blockDataMixing',
-    (name === '%' || name === 'keccak256' || name === 'blockhash') && (term.sources & BLOCK_DATA) !== 0,
-  );
+  private countTransfer(trace: Trace, call: CallEvent, amount: Term, isIgnored: boolean): void {
+    const { target, success } = call;
+    const { access } = this.contract;
+    this.count('etherTransfers', call);
+    if (canChangeState(call)) this.count('rawPayments', call);
+    if (call.loop) this.count('transfersInLoops', call);
+    if (this.isOpen) this.count('openEtherTransfers', call);
+    if (amount.sources & Source.State) this.count('storedAmountTransfers', call);
+    if (amount.sources & Source.Balance) this.count('balanceTransfers', call);
+    if (target.sources & Source.State) this.count('storedPayeeTransfers', call);
+    if ((this.tested | amount.sources) & Source.Time) this.count('timedTransfers', call);
+    if ((this.tested | amount.sources) & (Source.BlockNumber | Source.Entropy)) this.count('blockTransfers', call);
+    const reverts = !success || trace.conditions.some(({ required }) => required?.contains(success));
+    if (!reverts && !isIgnored) this.count('toleratedTransfers', call);
+    if (reverts && !(target.sources & CALLER)) this.count('blockingTransfers', call);
+
+    const rivals = [...amount.parts('data'), ...target.parts('data')]
+      .flatMap(({ kind, cell }) => (kind === 'load' && cell ? this.contract.writesTo(cell) : []))
+      .filter((rival) => rival.trace !== trace && rival.trace.exposure === 'entry');
+    if (rivals.length > 0) this.count('racingTransfers', call);
+    if (rivals.some((rival) => access.isOpen(rival.trace, rival.event))) this.count('openRacingTransfers', call);
+  }
+
+  private countCondition(condition: ConditionEvent): void {
+    const { sources } = condition.term;
+    this.tested |= sources;
+    this.count(condition.required ? 'checks' : 'branches', condition);
+    if (sources & Source.Time) this.count('timeConditions', condition);
+    if (sources & Source.BlockNumber) this.count('numberConditions', condition);
+    if (sources & Source.Entropy) this.count('entropyConditions', condition);
+    if (sources & Source.Origin)
+      this.count(sources & Source.State ? 'originAuthorities' : 'originConditions', condition);
+    if (sources & Source.Balance) this.count('balanceConditions', condition);
+  }
+
+  private countOperation(trace: Trace, operation: OperationEvent): void {
+    const { name, term, overflow, operands } = operation;
+    if (name === '+' || name === '-' || name === '*' || name === '**') {
+      if (overflow === 'checked') return;
+      this.count(name === '+' ? 'wrappingSums' : name === '-' ? 'wrappingDifferences' : 'wrappingProducts', operation);
+      const isTested = trace.tests(term) || (name === '-' && operands.every((operand) => trace.tests(operand)));
+      if (isTested) this.count('testedWrapping', operation);
+      else if (term.sources & CALLER_CHOSEN) {
+        this.count(name === '-' ? 'untestedDifferences' : 'untestedWrapping', operation);
+        if (this.isOpen) this.count('openUntestedWrapping', operation);
+      }
+    } else if (name === '/' || name === '%') this.count('divisions', operation);
+    else if (name === 'cast') this.count('lossyCasts', operation);
+    else if (name === 'ecrecover') this.count('signatures', operation);
+    else if (name === 'keccak256') this.count('hashes', operation);
+    if ((name === '%' || name === 'keccak256' || name === 'blockhash') && term.sources & BLOCK_DATA) {
+      this.count('blockDataMixing', operation);
+    }
+  }
 }

@@ -10,19 +10,21 @@ export class BytecodeAnalysis {
   readonly functions: BytecodeFunction[];
   /** The marks of the storage that an outsider can set, which therefore guards nothing. */
   readonly seizable: bigint = 0n;
+  private readonly succeeds: Uint8Array;
   private open: Uint8Array;
+  private payable: Set<number | undefined> | undefined;
 
   constructor(readonly bytes: Uint8Array) {
     this.flow = recoverFlow(bytes);
     const { nodes } = this.flow;
-    const succeeds = this.reachedBackward(() => true);
+    this.succeeds = this.reachedBackward(() => true);
     const entries = new Map<number | undefined, Node[]>([[undefined, nodes.slice(0, 1)]]);
     for (const node of nodes) {
       const { selector } = node;
       if (!node.predecessors.some((earlier) => earlier.selector !== selector)) continue;
       entries.set(selector, [...(entries.get(selector) ?? []), node]);
     }
-    this.functions = [...entries].map(([selector, starts]) => new BytecodeFunction(selector, starts, succeeds));
+    this.functions = [...entries].map(([selector, starts]) => new BytecodeFunction(selector, starts, this.succeeds));
 
     // A guard is a privilege while only the privileged can write what it trusts, so trust is lost until nothing changes.
     const trusted = nodes.reduce((marks, { gate }) => union(marks, gate?.guard.trusts ?? 0n), 0n);
@@ -39,6 +41,20 @@ export class BytecodeAnalysis {
     return this.open[node.index] === 1;
   }
 
+  canSucceed({ index }: Node): boolean {
+    return this.succeeds[index] === 1;
+  }
+
+  /** Whether a call that brings ether can succeed. */
+  isPayable({ selector }: BytecodeFunction): boolean {
+    if (!this.payable) {
+      const reached = this.reachedForward((from, to) => from.unpaid !== to, this.succeeds);
+      const ends = this.flow.nodes.filter(({ halts, index }) => halts && reached[index]);
+      this.payable = new Set(ends.map((end) => end.selector));
+    }
+    return this.payable.has(selector);
+  }
+
   private seizedIn({ writes, tested, written }: BytecodeFunction): bigint {
     // An initialiser tests storage that it then sets, and so runs once.
     const scalars = writes.reduce((marks, { effect }) => (effect.slot.sources ? marks : union(marks, effect.mark)), 0n);
@@ -53,15 +69,19 @@ export class BytecodeAnalysis {
 
   private openNodes(lost: bigint): Uint8Array {
     const isFree = ({ gate }: Node, next: Node) => gate?.passed !== next || (gate.guard.trusts & lost) !== 0n;
-    const finishes = this.reachedBackward(isFree);
-    const open = new Uint8Array(finishes.length);
+    return this.reachedForward(isFree, this.reachedBackward(isFree));
+  }
+
+  /** By index, the nodes of `within` that a call can reach over edges that `allows` takes. */
+  private reachedForward(allows: (from: Node, to: Node) => boolean, within: Uint8Array): Uint8Array {
+    const reached = new Uint8Array(within.length);
     const pending = this.flow.nodes.slice(0, 1);
     for (let node = pending.pop(); node; node = pending.pop()) {
-      if (open[node.index] || !finishes[node.index]) continue;
-      open[node.index] = 1;
-      for (const next of node.successors) if (isFree(node, next)) pending.push(next);
+      if (reached[node.index] || !within[node.index]) continue;
+      reached[node.index] = 1;
+      for (const next of node.successors) if (allows(node, next)) pending.push(next);
     }
-    return open;
+    return reached;
   }
 
   /** By index, the nodes from which a halt can be reached over edges that `allows` takes. */

@@ -1,119 +1,160 @@
-import { type BasicBlock, disassemble } from './linear.ts';
-import { JUMPDEST, opcodeName, POP, SWAP1, SWAP16 } from './opcodes.ts';
+import type { BytecodeAnalysis } from './analysis.ts';
+import { hasOnlyStipend, isDelegation } from './effects.ts';
+import type { BytecodeFunction } from './functions.ts';
+import { NOTES, type Note, Noter } from './notes.ts';
+import { BLOCK_DATA, From, union } from './value.ts';
 
-/**
- * Opcodes that share a column. Stack shuffles, plain jumps and memory traffic have none: they tell which compiler
- * and optimiser made the code, and nothing of what it does.
- */
-const OPCODE_GROUPS = [
-  ...['ADD', 'SUB', 'MUL', 'DIV SDIV', 'MOD SMOD', 'EXP', 'ADDMOD MULMOD'],
-  ...['LT SLT', 'GT SGT', 'EQ', 'ISZERO', 'AND', 'OR XOR NOT', 'KECCAK256'],
-  ...['ADDRESS', 'BALANCE SELFBALANCE', 'ORIGIN', 'CALLER', 'CALLVALUE', 'CALLDATALOAD', 'CALLDATASIZE'],
-  ...['CALLDATACOPY', 'EXTCODESIZE EXTCODEHASH EXTCODECOPY', 'GAS'],
-  ...['BLOCKHASH', 'TIMESTAMP', 'NUMBER', 'COINBASE PREVRANDAO GASLIMIT GASPRICE BASEFEE'],
-  ...['SLOAD TLOAD', 'SSTORE TSTORE', 'JUMPI', 'LOG0 LOG1 LOG2 LOG3 LOG4'],
-  ...['CALL', 'STATICCALL', 'DELEGATECALL CALLCODE', 'CREATE CREATE2', 'SELFDESTRUCT'],
-  ...['STOP RETURN', 'REVERT INVALID'],
+/** The columns of one step of the sequence. */
+export const STEP_FEATURES: readonly string[] = [...NOTES, 'open to anyone', 'start of a function'];
+const [OPEN_COLUMN, START_COLUMN] = [NOTES.length, NOTES.length + 1];
+const COLUMNS = Object.fromEntries(NOTES.map((name, at) => [name, at])) as Record<Note, number>;
+
+/** These are also counted where no guard stands before them. */
+const OPEN_NOTES: readonly Note[] = [
+  ...(['SSTORE', 'SSTORE to a fixed slot', 'SSTORE of an argument', 'SSTORE to a chosen key'] as const),
+  ...(['untested ADD', 'untested SUB', 'untested MUL', 'CALL', 'CALL with ether', 'CALL of the balance'] as const),
+  ...(['DELEGATECALL', 'SELFDESTRUCT'] as const),
 ];
 
-/** The columns of one step. The last four keep what pooling would lose: operands, and order within a block. */
-export const STEP_FEATURES: readonly string[] = [
-  ...OPCODE_GROUPS,
-  'call stipend',
-  'dropped call result',
-  'backward jump to a test',
-  'comparison with the caller',
-];
-const STIPEND_COLUMN = OPCODE_GROUPS.length;
-const DROPPED_RESULT_COLUMN = STIPEND_COLUMN + 1;
-const LOOP_COLUMN = STIPEND_COLUMN + 2;
-const CALLER_TEST_COLUMN = STIPEND_COLUMN + 3;
+const FACTS = [
+  'functions',
+  'payable functions',
+  'a payable fallback',
+  'functions that anyone can use to change state',
+  'functions behind a guard',
+  'guards whose storage anyone can set',
+  'ether can come in and not go out',
+  'ether can go out only through delegated code',
+  'SSTORE after a CALL',
+  'SSTORE after a CALL with the stipend',
+  'payments whose amount or payee another function changes',
+  'checked payments to another account',
+  'payments in a function that tests TIMESTAMP',
+  'payments in a function that tests NUMBER or BLOCKHASH',
+  'queries that test block data',
+] as const;
+type Fact = (typeof FACTS)[number];
 
-/** Measures of the whole code: its size, the entropy of its bytes, and each step column's total. */
-export const BYTECODE_METRICS: readonly string[] = ['code bytes', 'byte entropy', 'basic blocks', ...STEP_FEATURES];
+export const BYTECODE_METRICS: readonly string[] = [
+  ...NOTES,
+  ...OPEN_NOTES.map((name) => `unguarded ${name}`),
+  ...FACTS,
+];
 
 export interface OpcodeFeatures {
-  /** Raw values, in the order of `BYTECODE_METRICS`. */
+  /** Counts, in the order of `BYTECODE_METRICS`. */
   metrics: Float32Array;
-  /** One row of `STEP_FEATURES` counts for each run of blocks, in the order of the code. At least one row. */
+  /** Rows of `STEP_FEATURES` counts. At least one. */
   steps: Float32Array;
 }
 
-const COLUMNS = Int8Array.from({ length: 256 }, (_, opcode) =>
-  OPCODE_GROUPS.findIndex((group) => group.split(' ').includes(opcodeName(opcode))),
-);
-const [CALL, DELEGATECALL, CALLER, EQ, JUMPI] = ['CALL', 'DELEGATECALL CALLCODE', 'CALLER', 'EQ', 'JUMPI'].map(
-  (group) => OPCODE_GROUPS.indexOf(group),
-);
+/** For each count, the offset of the first instruction that was counted, or zero. */
+export type OpcodePlaces = Record<keyof OpcodeFeatures, Int32Array>;
 
-/** The gas that `send` and `transfer` forward. */
-const CALL_STIPEND = 2300;
+/** Counts with the place of the first of each. */
+class Tally {
+  readonly counts: Float32Array;
+  readonly places: Int32Array;
 
-/** Pools the code's basic blocks, in their order, into at most `maxSteps` steps. Every block counts. */
-export function opcodeFeatures(bytes: Uint8Array, maxSteps: number): OpcodeFeatures {
-  const { blocks, code } = disassemble(bytes);
+  constructor(width: number) {
+    this.counts = new Float32Array(width);
+    this.places = new Int32Array(width);
+  }
+
+  add(column: number, pc = 0, amount = 1): void {
+    this.counts[column] = (this.counts[column] ?? 0) + amount;
+    this.places[column] ||= pc;
+  }
+}
+
+/**
+ * The sequence has the functions that can change state, each in the order of execution. Each call is a step, and the
+ * blocks between two calls are pooled into one. Past `maxSteps`, neighbours are pooled too, so nothing is cut off.
+ */
+export function opcodeFeatures(
+  contract: BytecodeAnalysis,
+  maxSteps: number,
+): OpcodeFeatures & { places: OpcodePlaces } {
+  const metrics = new Tally(BYTECODE_METRICS.length);
+  const fact = (name: Fact, pc?: number) => metrics.add(NOTES.length + OPEN_NOTES.length + FACTS.indexOf(name), pc);
+  const rows: Tally[] = [];
+  for (const code of contract.functions) {
+    if (code.selector !== undefined) fact('functions');
+    if (contract.isPayable(code)) fact(code.selector === undefined ? 'a payable fallback' : 'payable functions');
+    if (code.actions.length > 0) {
+      readFunction(code, contract, metrics, rows);
+      countFacts(code, contract, fact);
+    } else if (sourcesTested(code) & BLOCK_DATA) fact('queries that test block data');
+  }
+  const has = (name: Note) => (metrics.counts[COLUMNS[name]] ?? 0) > 0;
+  if (contract.functions.some((code) => contract.isPayable(code)) && !has('CALL with ether') && !has('SELFDESTRUCT')) {
+    fact(has('DELEGATECALL') ? 'ether can go out only through delegated code' : 'ether can come in and not go out');
+  }
+
   const width = STEP_FEATURES.length;
-  const stepCount = Math.max(1, Math.min(maxSteps, blocks.length));
-  const steps = new Float32Array(stepCount * width);
-  const metrics = new Float32Array(BYTECODE_METRICS.length);
-  metrics.set([code.length, entropy(code), blocks.length]);
-  const totals = metrics.subarray(-width);
-
-  const tests = new Set<number>();
-  let row = 0;
-  const count = (column: number): void => {
-    steps[row + column] = (steps[row + column] ?? 0) + 1;
-    totals[column] = (totals[column] ?? 0) + 1;
-  };
-  blocks.forEach((block, index) => {
-    row = Math.floor((index * stepCount) / blocks.length) * width;
-    countBlock(block, tests, count);
-  });
-  return { metrics, steps };
-}
-
-/** `tests` gathers the addresses of the blocks so far that end in a conditional jump, as a loop's header does. */
-function countBlock(block: BasicBlock, tests: Set<number>, count: (column: number) => void): void {
-  let hasCaller = false;
-  let column = -1;
-  for (let index = 0; index < block.length; index++) {
-    const { opcode, value } = block[index] ?? { opcode: 0 };
-    column = COLUMNS[opcode] ?? -1;
-    if (column >= 0) count(column);
-    if (column === CALLER) hasCaller = true;
-    else if (column === EQ && hasCaller) count(CALLER_TEST_COLUMN);
-    else if ((column === CALL || column === DELEGATECALL) && dropsResult(block, index)) count(DROPPED_RESULT_COLUMN);
-    else if (value === CALL_STIPEND) count(STIPEND_COLUMN);
+  const stepCount = Math.max(1, Math.min(maxSteps, rows.length));
+  const steps = new Tally(stepCount * width);
+  for (const [index, { counts, places }] of rows.entries()) {
+    const start = Math.floor((index * stepCount) / rows.length) * width;
+    for (let column = 0; column < width; column++) steps.add(start + column, places[column], counts[column]);
   }
-  const [first] = block;
-  if (column === JUMPI && first?.opcode === JUMPDEST) tests.add(first.pc);
-  else if (tests.has(block.at(-2)?.value ?? -1)) count(LOOP_COLUMN);
+  return { metrics: metrics.counts, steps: steps.counts, places: { metrics: metrics.places, steps: steps.places } };
 }
 
-/** Whether the success flag of the call at `index` is popped before anything can have read it. */
-function dropsResult(block: BasicBlock, index: number): boolean {
-  let depth = 0;
-  for (let next = index + 1; next < block.length; next++) {
-    const opcode = block[next]?.opcode ?? 0;
-    if (opcode === POP) {
-      if (depth-- === 0) return true;
-    } else if (opcode >= SWAP1 && opcode <= SWAP16) {
-      const other = opcode - SWAP1 + 1;
-      if (depth === 0) depth = other;
-      else if (depth === other) depth = 0;
-    } else {
-      break;
-    }
+function readFunction(code: BytecodeFunction, contract: BytecodeAnalysis, metrics: Tally, rows: Tally[]): void {
+  const noter = new Noter(code, contract);
+  const first = rows.length;
+  let row: Tally | undefined;
+  for (const occurrence of code.effects) {
+    const { effect } = occurrence;
+    const isOpen = contract.isOpen(occurrence);
+    if (effect.kind === 'call' && effect.name !== 'STATICCALL') row = undefined;
+    noter.describe(occurrence, (note) => {
+      if (!row) {
+        row = new Tally(STEP_FEATURES.length);
+        rows.push(row);
+      }
+      row.add(COLUMNS[note], effect.pc);
+      metrics.add(COLUMNS[note], effect.pc);
+      if (!isOpen || !OPEN_NOTES.includes(note)) return;
+      metrics.add(NOTES.length + OPEN_NOTES.indexOf(note), effect.pc);
+      row.counts[OPEN_COLUMN] = 1;
+    });
+    if (effect.kind === 'call' && effect.name !== 'STATICCALL') row = undefined;
   }
-  return false;
+  rows[first]?.add(START_COLUMN);
 }
 
-/** Shannon entropy, in bits a byte. */
-function entropy(bytes: Uint8Array): number {
-  const counts = new Uint32Array(256);
-  for (const byte of bytes) counts[byte] = (counts[byte] ?? 0) + 1;
-  return counts.reduce(
-    (sum, count) => (count ? sum - (count / bytes.length) * Math.log2(count / bytes.length) : sum),
+function sourcesTested({ effects }: BytecodeFunction): number {
+  return effects.reduce(
+    (sources, { effect }) => (effect.kind === 'branch' ? sources | effect.value.sources : sources),
     0,
   );
+}
+
+function countFacts(code: BytecodeFunction, contract: BytecodeAnalysis, fact: (name: Fact, pc?: number) => void): void {
+  const open = code.actions.find((action) => contract.isOpen(action));
+  fact(open ? 'functions that anyone can use to change state' : 'functions behind a guard', open?.effect.pc);
+  const weak = code.nodes.find(({ gate }) => gate?.guard.kind === 'identity' && gate.guard.trusts & contract.seizable);
+  if (weak) fact('guards whose storage anyone can set', weak.gate?.guard.pc);
+
+  const tested = sourcesTested(code);
+  const others = contract.functions.reduce(
+    (marks, other) => (other === code ? marks : union(marks, other.written)),
+    0n,
+  );
+  const lastWrite = code.actions.findLastIndex(({ effect }) => effect.kind === 'write');
+  for (const [at, { effect }] of code.actions.entries()) {
+    if (effect.kind !== 'call' || isDelegation(effect)) continue;
+    const { pc, ether, target, mark } = effect;
+    if (at < lastWrite)
+      fact(hasOnlyStipend(effect) ? 'SSTORE after a CALL with the stipend' : 'SSTORE after a CALL', pc);
+    if (!ether) continue;
+    if ((ether.marks | target.marks) & others) fact('payments whose amount or payee another function changes', pc);
+    if (code.tested & mark && !(target.sources & From.Caller)) fact('checked payments to another account', pc);
+    if ((tested | ether.sources) & From.Time) fact('payments in a function that tests TIMESTAMP', pc);
+    if ((tested | ether.sources) & (From.BlockNumber | From.Entropy)) {
+      fact('payments in a function that tests NUMBER or BLOCKHASH', pc);
+    }
+  }
 }

@@ -1,7 +1,7 @@
 import { type BasicBlock, disassemble } from './disassemble.ts';
 import type { Effect } from './effects.ts';
 import { EMPTY_STATE, type Exit, Machine } from './machine.ts';
-import { ISZERO, JUMPDEST } from './opcodes.ts';
+import { ISZERO, JUMP, JUMPDEST, JUMPI, PUSH0 } from './opcodes.ts';
 import { type Guard, isGuard, join, KNOWN, mix, type Value } from './value.ts';
 
 /** The most runs of a block, all blocks together. The largest deployable code seldom needs a tenth of them. */
@@ -16,6 +16,8 @@ export class Node {
   readonly predecessors: Node[] = [];
   /** The guard that its `JUMPI` tests, and where a caller goes who passes. */
   gate: { guard: Guard; passed: Node } | undefined = undefined;
+  /** Where a call goes if this node's `JUMPI` finds that it brings no ether. */
+  unpaid: Node | undefined = undefined;
   /** It ends the call without reverting. */
   halts = false;
   isQueued = true;
@@ -59,11 +61,14 @@ class Explorer {
 
   constructor(bytes: Uint8Array) {
     this.blocks = new Array(bytes.length);
-    for (const block of disassemble(bytes)) {
+    const blocks = disassemble(bytes);
+    for (const block of blocks) {
       this.blocks[block.start] = block;
       if (bytes[block.start] === JUMPDEST) this.destinations.add(block.start);
     }
-    this.machine = new Machine(bytes, this.destinations);
+    // A compiler gives all addresses one width, and small numbers would otherwise be taken for them.
+    const firstJump = blocks.find(({ end }) => bytes[end - 1] === JUMPI || bytes[end - 1] === JUMP);
+    this.machine = new Machine(bytes, this.destinations, firstJump?.instructions.at(-2)?.opcode === PUSH0 + 1 ? 1 : 2);
   }
 
   explore(): Flow {
@@ -77,6 +82,7 @@ class Explorer {
       node.isQueued = false;
       node.effects = [];
       node.gate = undefined;
+      node.unpaid = undefined;
       const exit = this.machine.run(node.block, state, node.effects);
       if (exit.kind === 'halt') node.halts = true;
       else if (exit.kind) this.leave(node, state, exit);
@@ -109,6 +115,7 @@ class Explorer {
       const selector = node.selector ?? (holds && meaning?.kind === 'selector' ? meaning.selector : undefined);
       const passed = this.follow(node, isTaken ? target : undefined, next, selector, holds && isGuard(meaning));
       if (passed && holds && isGuard(meaning)) node.gate = { guard: meaning, passed };
+      if (!holds && meaning?.kind === 'payment') node.unpaid = passed;
     }
   }
 

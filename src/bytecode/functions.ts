@@ -61,6 +61,12 @@ export class BytecodeFunction {
     return this.selector === undefined ? undefined : `0x${this.selector.toString(16).padStart(8, '0')}`;
   }
 
+  /** The first remainder of block data, if such a number decides a branch, a slot, a stored value or a payment. */
+  get draw(): Occurrence | undefined {
+    const draw = this.effects.find(({ effect }) => effect.kind === 'arithmetic' && effect.result.sources & From.Draw);
+    return draw && this.effects.some(({ effect }) => sourcesDeciding(effect) & From.Draw) ? draw : undefined;
+  }
+
   /** Whether no branch, storage or memory ever sees the call's success flag. */
   dropsSuccessOf({ mark }: CallEffect): boolean {
     return ((this.tested | this.used) & mark) === 0n;
@@ -142,6 +148,12 @@ interface Past {
   written: bigint;
   /** Written as a lock is. */
   flagged: bigint;
+}
+
+function sourcesDeciding(effect: Effect): number {
+  if (effect.kind === 'call') return effect.target.sources | (effect.ether?.sources ?? 0);
+  if (effect.kind === 'read' || effect.kind === 'write') return effect.slot.sources | effect.value.sources;
+  return effect.kind === 'branch' ? effect.value.sources : 0;
 }
 
 function isAction(effect: Effect): boolean {

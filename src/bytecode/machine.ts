@@ -23,13 +23,10 @@ const [KEY, SLOT, RECENT, SELECTOR] = [0, 1, 2, 3];
 export const EMPTY_STATE: readonly Value[] = [NOTHING, NOTHING, NOTHING, NOTHING];
 const FREE_POINTER = 0x40n;
 const STACK_LIMIT = 1024;
-/** Compilers push addresses in one byte only in code this short. */
-const SHORT_CODE = 0x200;
 
 const READINGS: Partial<Record<string, From>> = {
   CALLER: From.Caller,
   ORIGIN: From.Origin,
-  CALLVALUE: From.Payment,
   TIMESTAMP: From.Time,
   NUMBER: From.BlockNumber,
   BLOCKHASH: From.Entropy,
@@ -48,6 +45,7 @@ const ARITHMETIC = new Set(['ADD', 'SUB', 'MUL', 'DIV', 'SDIV', 'MOD', 'SMOD', '
 const COMPARISONS = new Set(['LT', 'GT', 'SLT', 'SGT', 'EQ']);
 /** `transfer`, `transferFrom`, `approve`, `balanceOf` and `allowance`: their answers say nothing of the caller's standing. */
 const TOKEN_SELECTORS = new Set([0xa9059cbb, 0x23b872dd, 0x095ea7b3, 0x70a08231, 0xdd62ed3e]);
+const PAYMENT = new Value(From.Payment, 0n, mix(9, 0)).meaningThat({ kind: 'payment' }, false);
 const ZERO = Value.of(0n);
 
 /** How a block is left. */
@@ -68,6 +66,8 @@ export class Machine {
   constructor(
     private readonly bytes: Uint8Array,
     private readonly destinations: ReadonlySet<number>,
+    /** The fewest bytes in which this code pushes an address. */
+    private readonly labelSize: number,
   ) {
     this.pushed = new Array(bytes.length);
   }
@@ -104,8 +104,7 @@ export class Machine {
     const constant = immediateOf(this.bytes, instruction);
     // An artifact has zeros where immutables and the addresses of libraries go.
     const value = constant === 0n && size >= 20 ? new Value(0, 0n, mix(2, instruction.pc)) : Value.of(constant);
-    const isWideEnough = size > 1 || this.bytes.length <= SHORT_CODE;
-    value.isLabel = isWideEnough && size <= 4 && this.destinations.has(Number(constant));
+    value.isLabel = size >= this.labelSize && size <= 4 && this.destinations.has(Number(constant));
     this.pushed[instruction.pc] = value;
     return value;
   }
@@ -191,6 +190,9 @@ export class Machine {
       case 'EXTCODECOPY':
       case 'MCOPY':
         stack.length -= count - 2;
+        return;
+      case 'CALLVALUE':
+        stack.push(PAYMENT);
         return;
       case 'PC':
         stack.push(Value.of(BigInt(pc)));

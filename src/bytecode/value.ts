@@ -35,7 +35,7 @@ export const BLOCK_DATA = From.Time | From.BlockNumber | From.Entropy;
 /** What it means for a word to be other than zero. */
 export type Meaning =
   /** It is so on this path. */
-  { kind: 'known' } | { kind: 'selector'; selector: number } | Guard;
+  { kind: 'known' } | { kind: 'payment' } | { kind: 'selector'; selector: number } | Guard;
 
 /** Not every caller can pass. */
 export interface Guard {

@@ -2,11 +2,12 @@ import { Command, Option } from 'commander';
 import type { ContractGraph } from '../core/graph-result.ts';
 import type { CheckOptions } from '../engine/check.ts';
 import { countBySeverity } from '../engine/results.ts';
+import { riskiestOf } from '../engine/risk-bands.ts';
 import { type AddressFlags, addressOptions, withAddressFlags } from './address-flags.ts';
 import type * as CheckBundle from './check-bundle.ts';
 import { FORMATS, type OutputFlags, writeBaseline, writeReports } from './check-output.ts';
 import { type DeepFlags, deepOptions, withDeepFlags } from './deep-flags.ts';
-import { exitStatus } from './exit-status.ts';
+import { enforceMaxRisk, exitStatus } from './exit-status.ts';
 import { type AnalysisFlags, analysisOptions, repeated, withAnalysisFlags } from './options.ts';
 
 interface CheckFlags extends AnalysisFlags, AddressFlags, DeepFlags, OutputFlags {
@@ -92,5 +93,6 @@ async function run(targets: string[], flags: CheckFlags, command: Command): Prom
   const threshold = flags.writeBaseline === undefined ? failOn : 'none';
   process.exitCode = exitStatus(result.status === 'ok', countBySeverity(result), threshold);
   await writeReports({ ...checked, graphs }, flags, targets, formatText);
+  enforceMaxRisk(riskiestOf(result)?.score ?? 0, flags.maxRisk);
   if (flags.writeBaseline !== undefined) await writeBaseline(result, flags.writeBaseline);
 }

@@ -10,3 +10,10 @@ export function exitStatus(isComplete: boolean, findings: SeverityCounts, failOn
   const failing = failOn === 'none' ? [] : SEVERITIES.slice(0, SEVERITIES.indexOf(failOn) + 1);
   return failing.some((severity) => findings[severity] > 0) ? EXIT.findings : EXIT.clean;
 }
+
+/** Only `--max-risk` lets a score fail a run. It says so, since no finding would explain the status. */
+export function enforceMaxRisk(highest: number, maxRisk: number | undefined): void {
+  if (maxRisk === undefined || highest <= maxRisk) return;
+  process.stderr.write(`The highest risk score, ${highest}, is above --max-risk ${maxRisk}.\n`);
+  if (process.exitCode === EXIT.clean) process.exitCode = EXIT.findings;
+}

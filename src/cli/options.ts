@@ -7,6 +7,8 @@ export interface AnalysisFlags {
   models: boolean;
   info: boolean;
   rules?: string[];
+  maxRisk?: number;
+  riskWeights?: string;
 }
 
 /** Adds the flags that `check` and `scan` share. */
@@ -17,17 +19,32 @@ export function withAnalysisFlags(command: Command): Command {
         .choices([...SEVERITIES, 'none'])
         .default('medium'),
     )
+    .addOption(
+      new Option('--max-risk <score>', "also exit with 1 if GD-SAN's score for a contract is above this, from 0 to 1")
+        .argParser(share)
+        .conflicts('models'),
+    )
+    .addOption(new Option('--risk-weights <file>', 'score with weights from `train gdsan`').conflicts('models'))
     .option('--no-models', 'skip GasGAT and GD-SAN')
     .option('--info', 'also show findings of severity info', false)
     .option('--rules <module>', 'also run the rules in this JavaScript module (repeatable)', repeated);
 }
 
-export function analysisOptions({ models, info, failOn }: AnalysisFlags): { models: boolean; info: boolean } {
-  return { models, info: info || failOn === 'info' };
+export function analysisOptions({ models, info, failOn, riskWeights }: AnalysisFlags): {
+  models: boolean;
+  info: boolean;
+  riskWeights?: string;
+} {
+  return { models, info: info || failOn === 'info', riskWeights };
 }
 
 export function repeated(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
+}
+
+export function share(text: string): number {
+  if (!/^(0?\.\d+|0|1(\.0+)?)$/.test(text)) throw new InvalidArgumentError('It must be a number from 0 to 1.');
+  return Number(text);
 }
 
 export function positiveInteger(text: string): number {

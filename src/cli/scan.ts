@@ -1,10 +1,11 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { type DeepFlags, deepOptions, withDeepFlags } from './deep-flags.ts';
-import { exitStatus } from './exit-status.ts';
+import { enforceMaxRisk, exitStatus } from './exit-status.ts';
 import { type AnalysisFlags, analysisOptions, positiveInteger, withAnalysisFlags } from './options.ts';
 
 interface ScanFlags extends AnalysisFlags, DeepFlags {
   out?: string;
+  queue?: string;
   threads?: number;
 }
 
@@ -13,22 +14,29 @@ export function scanCommand(): Command {
     .description('check every record of a corpus, and write one result a line')
     .argument('<file...>', '.jsonl, .jsonl.gz or .jsonl.br files')
     .option('--out <file>', 'write the results to a file')
+    .addOption(
+      new Option('--queue <file>', 'also write the records that score above 0.5 to a file, riskiest first').conflicts(
+        'models',
+      ),
+    )
     .option('--threads <count>', 'worker threads (default: one for each core)', positiveInteger);
   return withDeepFlags(withAnalysisFlags(command)).action(run);
 }
 
 async function run(files: string[], flags: ScanFlags): Promise<void> {
-  const [{ scan }, { counted, formatCounts }, { tuneForManyRecords }] = await Promise.all([
+  const [{ scan }, { counted, formatCounts }, { bandsText }, { tuneForManyRecords }] = await Promise.all([
     import('../engine/scan.ts'),
     import('../report/text.ts'),
+    import('../report/risk-text.ts'),
     import('./v8-flags.ts'),
   ]);
   tuneForManyRecords();
   // Results on the same terminal would tear the bar apart.
   const bar = process.stderr.isTTY && (flags.out || !process.stdout.isTTY) ? await startProgressBar() : undefined;
-  const { records, statuses, findings } = await scan(files, {
+  const { records, statuses, findings, bands, highestRisk } = await scan(files, {
     ...analysisOptions(flags),
     out: flags.out ?? process.stdout,
+    queue: flags.queue,
     threads: flags.threads,
     deep: deepOptions(flags),
     ruleModules: flags.rules,
@@ -37,7 +45,9 @@ async function run(files: string[], flags: ScanFlags): Promise<void> {
 
   const read = `${statuses.ok} ok, ${statuses.partial} partial, ${statuses.failed} failed`;
   process.stderr.write(`Scanned ${counted(records, 'record')} (${read}): ${formatCounts(findings)}.\n`);
+  if (flags.models) process.stderr.write(`${bandsText(bands)}\n`);
   process.exitCode = exitStatus(statuses.ok === records, findings, flags.failOn);
+  enforceMaxRisk(highestRisk, flags.maxRisk);
 }
 
 export async function startProgressBar() {

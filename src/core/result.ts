@@ -143,6 +143,9 @@ export interface RiskReason {
   pc?: number;
 }
 
+/** A score above this calls for a look, and comes with its reasons. */
+export const RISK_THRESHOLD = 0.5;
+
 export interface Risk {
   score: number;
   classes: Partial<Record<SecurityClass, number>>;

@@ -1,10 +1,9 @@
 import type { ContractAnalysis } from '../analysis/contract.ts';
-import { structureFeatures } from '../analysis/features.ts';
 import { decodeBytecode } from '../bytecode/hex.ts';
 import type { Code } from '../chain/artifact.ts';
+import { InputError } from '../core/errors.ts';
 import type { ContractGraph } from '../core/graph-result.ts';
 import { type CheckResult, type ContractResult, type Finding, type Problem, RESULT_VERSION } from '../core/result.ts';
-import { assessRisk } from '../models/gdsan/index.ts';
 import type { SourceSet } from '../project/source-set.ts';
 import { toFindings } from '../rules/findings.ts';
 import { RULES } from '../rules/index.ts';
@@ -17,6 +16,8 @@ import { GasJudge } from './gas.ts';
 import { mainContract, problemsOf, programOf } from './program.ts';
 import { QuietLibraries } from './quiet-libraries.ts';
 import { distinct } from './results.ts';
+import { assessRisk } from './risk.ts';
+import { bytecodeStream, sourceStreams } from './risk-streams.ts';
 
 export interface AnalysisInput {
   sources: SourceSet;
@@ -35,6 +36,7 @@ export interface AnalysisOptions {
   /** The user's own rules, to run beside ours. */
   rules?: readonly Rule[];
   onGraph?: (graph: ContractGraph) => void;
+  riskWeights?: string;
 }
 
 /** Sources in, result out. */
@@ -49,7 +51,8 @@ export function analyse(
   const files = program.userUnits.map((unit) => unit.file.path);
   const runtime = hex ? decodeBytecode(hex) : undefined;
   const rules = options.info ? allRules : allRules.filter((rule) => rule.severity !== 'info');
-  const observations = runRules(program, rules).filter(({ severity }) => options.info || severity !== 'info');
+  const observed = runRules(program, rules);
+  const observations = observed.filter(({ severity }) => options.info || severity !== 'info');
   libraries?.learn(program, observations);
   const judge = new GasJudge(observations);
 
@@ -58,7 +61,10 @@ export function analyse(
     try {
       return options.models ? job() : {};
     } catch (error) {
-      problems.push({ kind: 'internal', message: `the models gave no score: ${(error as Error).message}` });
+      problems.push({
+        kind: error instanceof InputError ? 'input' : 'internal',
+        message: `the models gave no score: ${(error as Error).message}`,
+      });
       return {};
     }
   };
@@ -70,14 +76,25 @@ export function analyse(
     });
   }
   const deployed = runtime && mainContract(program, name);
+  const streamOf = sourceStreams(options.models ? observed : []);
+  const bytecodeOf = (contract: ContractAnalysis) => {
+    const code: Partial<Code> | undefined =
+      contract === deployed ? { bytes: runtime } : compiled?.(contract.definition);
+    if (!code?.bytes?.length) return undefined;
+    // The findings come from the source, so code that is followed only in part leaves nothing out of them.
+    const checked = checkBytecode(code.bytes, contract.definition.name);
+    if ('analysis' in checked) return { stream: bytecodeStream(checked), spanAt: code.spanAt };
+    problems.push(checked);
+    return undefined;
+  };
   const describe = (contract: ContractAnalysis): ContractResult => ({
     name: contract.definition.name,
     file: contract.definition.unit.file.path,
     ...verdicts(() => ({
-      risk: assessRisk({
-        structure: structureFeatures(contract),
-        runtime: contract === deployed ? runtime : compiled?.(contract.definition)?.bytes,
-      }),
+      risk: assessRisk(
+        { source: { contract, stream: streamOf(contract) }, bytecode: bytecodeOf(contract) },
+        options.riskWeights,
+      ),
       gas: judge.grade(contract),
     })),
   });
@@ -87,8 +104,8 @@ export function analyse(
   for (const [at, contract] of scored.entries())
     options.onGraph?.(describeGraph(contract, judge, !!contracts[at]?.gas));
   const findings: Finding[] = toFindings(observations, judge.callGas);
-  if (hex && !deployed) {
-    const checked = checkBytecode(hex, name ?? 'bytecode');
+  if (runtime && !deployed) {
+    const checked = checkBytecode(runtime, name ?? 'bytecode');
     if ('message' in checked) problems.push(checked);
     else {
       problems.push(...checked.problems);
@@ -96,7 +113,9 @@ export function analyse(
       contracts.push({
         name: name ?? 'bytecode',
         ...checked.facts,
-        ...verdicts(() => ({ risk: assessRisk({ runtime }) })),
+        ...verdicts(() => ({
+          risk: assessRisk({ bytecode: { stream: bytecodeStream(checked) } }, options.riskWeights),
+        })),
       });
     }
   }

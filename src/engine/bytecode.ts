@@ -1,6 +1,5 @@
 import { analyseBytecode, type BytecodeAnalysis } from '../bytecode/analysis.ts';
 import { STEP_LIMIT } from '../bytecode/flow.ts';
-import { decodeBytecode } from '../bytecode/hex.ts';
 import { proxyOf } from '../bytecode/proxy.ts';
 import type { BytecodeFinding, ContractResult, Problem } from '../core/result.ts';
 import { runBytecodeRules } from '../rules/bytecode/run.ts';
@@ -19,8 +18,7 @@ export interface CheckedBytecode {
 }
 
 /** Gives only a problem for code that cannot be read at all. */
-export function checkBytecode(hex: string, contract: string): CheckedBytecode | Problem {
-  const bytes = decodeBytecode(hex);
+export function checkBytecode(bytes: Uint8Array, contract: string): CheckedBytecode | Problem {
   if (bytes.length > LONGEST_CODE) {
     return { kind: 'limit', message: `the bytecode of ${contract} is over the limit of 1 MiB` };
   }

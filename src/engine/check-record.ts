@@ -17,15 +17,17 @@ export interface AnalysisOptions {
   rules?: readonly Rule[];
   /** Is given the semantic graph of each contract in the result. */
   onGraph?: (graph: ContractGraph) => void;
+  /** A file that `train gdsan` wrote, to score with in place of the shipped weights. */
+  riskWeights?: string;
 }
 
 /** Analyses one program, and turns a fault of ours into a problem so that other programs go on. */
 export function checkProgram(
   program: AnalysisInput,
-  { models = true, info = false, rules, onGraph }: AnalysisOptions,
+  { models = true, info = false, rules, onGraph, riskWeights }: AnalysisOptions,
 ): CheckResult {
   try {
-    return analyse(program, { models, info, rules, onGraph });
+    return analyse(program, { models, info, rules, onGraph, riskWeights });
   } catch (error) {
     const message = `the analysis failed: ${describeError(error)}`;
     return failedResult([...program.sources.problems, { kind: 'internal', message }]);

@@ -1,5 +1,4 @@
 import type { ContractAnalysis } from '../analysis/contract.ts';
-import { structureFeatures } from '../analysis/features.ts';
 import type { SemanticGraph } from '../graph/types.ts';
 import type { SourceSet } from '../project/source-set.ts';
 import { GAS_RULES } from '../rules/gas/index.ts';
@@ -22,14 +21,4 @@ export function gasSample(
   const code = new Set<object>([...contract.model.linearization, ...graph.nodes.map(({ span }) => span)]);
   const own = observations.filter(({ at }) => membersAt(at.unit, at.span.start).some((member) => code.has(member)));
   return { contract, graph, score: own.reduce((sum, { weight = 0 }) => sum + weight, 0) };
-}
-
-/** GD-SAN's static input. */
-export function riskSample(
-  sources: SourceSet,
-  name: string | undefined,
-  mainFile: string | undefined,
-): Float32Array | undefined {
-  const contract = mainContract(programOf(sources), name, mainFile);
-  return contract && structureFeatures(contract);
 }

@@ -3,6 +3,7 @@ import type { CheckResult, Problem } from '../core/result.ts';
 import { parseRecordLine } from '../project/corpus.ts';
 import { isObject } from '../project/json.ts';
 import { countBySeverity, type SeverityCounts } from './results.ts';
+import { type QueueEntry, riskiestOf } from './risk-bands.ts';
 
 /** One line of a scan's input, as a worker receives it. */
 export type ScanItem = { file: string; line: number } & (
@@ -22,11 +23,18 @@ export interface ScanLine {
   findings: SeverityCounts;
   /** The size of the worker's process, in a deep scan. */
   residentBytes?: number;
+  risk?: QueueEntry;
 }
 
 export function toScanLine(id: ScanResult['id'], result: CheckResult): ScanLine {
   const line: ScanResult = { id, ...result };
-  return { text: `${JSON.stringify(line)}\n`, status: result.status, findings: countBySeverity(result) };
+  const riskiest = riskiestOf(result);
+  return {
+    risk: riskiest && { id, ...riskiest },
+    text: `${JSON.stringify(line)}\n`,
+    status: result.status,
+    findings: countBySeverity(result),
+  };
 }
 
 /** The record on a line, or why there is none. Its shape is still to be checked. */

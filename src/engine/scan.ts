@@ -1,19 +1,23 @@
-import { accessSync, constants, createWriteStream, statSync } from 'node:fs';
+import { accessSync, constants, createWriteStream, statSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import { resolve } from 'node:path';
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { describeError, InputError } from '../core/errors.ts';
-import { type CheckResult, SEVERITIES } from '../core/result.ts';
+import { type CheckResult, RISK_THRESHOLD, SEVERITIES } from '../core/result.ts';
 import { readRecordLines } from '../project/corpus.ts';
 import type { AnalysisOptions } from './check-record.ts';
 import type { DeepOptions } from './deep.ts';
 import { refuseToOverwrite } from './output-file.ts';
 import { countBySeverity, failedResult, type SeverityCounts } from './results.ts';
+import type { BandCounts, QueueEntry } from './risk-bands.ts';
 import { recoverId, type ScanItem, type ScanLine, toScanLine } from './scan-line.ts';
 
 export interface ScanOptions extends Omit<AnalysisOptions, 'rules'> {
   /** A file to write, or a stream, which is left open. */
   out: string | Writable;
+  /** A file for the records whose risk score is above 0.5: one line each, riskiest first. */
+  queue?: string;
   /** By default, one for each core. */
   threads?: number;
   /** Modules with rules to run beside the built-in ones. Each thread loads them. */
@@ -33,6 +37,9 @@ export interface ScanSummary {
   records: number;
   statuses: Record<CheckResult['status'], number>;
   findings: SeverityCounts;
+  /** Records, by the score of their riskiest contract. */
+  bands: BandCounts;
+  highestRisk: number;
 }
 
 /** The EVM never gives memory back, so a worker that has grown past this is replaced. */
@@ -45,16 +52,23 @@ const BATCH_RECORDS = 32;
  * A broken record fails alone. Rejects, before anything is written, if an input is missing or is the output.
  */
 export async function scan(files: readonly string[], options: ScanOptions): Promise<ScanSummary> {
-  const { out, models, info, ruleModules = [], deep, onProgress } = options;
+  const { out, queue, models, info, riskWeights, ruleModules = [], deep, onProgress } = options;
   const { batches, threads, share } = openCorpus(files, options, deep ? 1 : BATCH_RECORDS);
 
   // A faulty module would otherwise fail every record.
   if (ruleModules.length > 0) await (await import('../rules/load.ts')).loadRules(ruleModules);
+  if (riskWeights !== undefined) (await import('../models/gdsan/load.ts')).riskModelAt(riskWeights);
+  if (queue !== undefined) {
+    refuseToOverwrite(queue, typeof out === 'string' ? [...files, out] : files);
+    if (typeof out === 'string' && resolve(out) === resolve(queue))
+      throw new InputError('the queue and the results need two files');
+    writeFileSync(queue, '');
+  }
 
   const { mapInOrder } = await import('./ordered-pool.ts');
   const outputs = mapInOrder<ScanItem, ScanLine>(batches, {
     worker: new URL('./scan-worker.js', import.meta.url),
-    options: { models, info, ruleModules, deep },
+    options: { models, info, riskWeights, ruleModules, deep },
     threads,
     heapMebibytes: 4096,
     ...(deep && { isSpent: ({ residentBytes = 0 }) => residentBytes > WORKER_BYTES }),
@@ -71,13 +85,20 @@ export async function scan(files: readonly string[], options: ScanOptions): Prom
     records: 0,
     statuses: { ok: 0, partial: 0, failed: 0 },
     findings: countBySeverity({ findings: [] }),
+    bands: { high: 0, elevated: 0, moderate: 0, low: 0 },
+    highestRisk: 0,
   };
+  const queued: QueueEntry[] = [];
   async function* text() {
     for await (const lines of outputs) {
-      for (const { status, findings } of lines) {
+      for (const { status, findings, risk } of lines) {
         summary.records += 1;
         summary.statuses[status] += 1;
         for (const severity of SEVERITIES) summary.findings[severity] += findings[severity];
+        if (!risk) continue;
+        summary.bands[risk.band] += 1;
+        summary.highestRisk = Math.max(summary.highestRisk, risk.score);
+        if (queue !== undefined && risk.score > RISK_THRESHOLD) queued.push(risk);
       }
       onProgress?.({ records: summary.records, share: share() });
       yield lines.map((line) => line.text).join('');
@@ -89,6 +110,12 @@ export async function scan(files: readonly string[], options: ScanOptions): Prom
       throw new InputError(`cannot write ${out}: ${describeError(error)}`, { cause: error });
     });
   }
+  queued.sort((first, second) => second.score - first.score);
+  if (queue !== undefined)
+    await pipeline(
+      queued.map((entry) => `${JSON.stringify(entry)}\n`),
+      createWriteStream(queue),
+    );
   return summary;
 }
 

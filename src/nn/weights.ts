@@ -1,6 +1,13 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { type Format, FormatError, readArrayFile, writeArrayFile, writeAtomically } from './array-file.ts';
+import {
+  type ArrayFile,
+  type Format,
+  FormatError,
+  readArrayFile,
+  writeArrayFile,
+  writeAtomically,
+} from './array-file.ts';
 import type { ParameterSet } from './parameters.ts';
 
 const MANIFEST_VERSION = 1;
@@ -21,9 +28,10 @@ export function saveWeights(
   parameters: ParameterSet,
   manifest: Manifest,
   metadata: unknown = null,
+  extra: ArrayFile['arrays'] = {},
 ): void {
   const arrays = Object.fromEntries(parameters.list.map(({ name, values }) => [name, values]));
-  writeArrayFile(join(folder, `${model.name}.weights`), model, { metadata, arrays });
+  writeArrayFile(join(folder, `${model.name}.weights`), model, { metadata, arrays: { ...arrays, ...extra } });
   const described = { version: MANIFEST_VERSION, model, ...manifest };
   writeAtomically(join(folder, `${model.name}.json`), `${JSON.stringify(described, null, 2)}\n`);
 }
@@ -31,6 +39,17 @@ export function saveWeights(
 /** Fills `parameters` from a file, by default the one in the package, and returns its metadata. */
 export function loadWeights<Metadata>(model: Format, parameters: ParameterSet, path = shippedWeights(model)): Metadata {
   const { metadata, arrays } = readArrayFile<{ metadata: Metadata; arrays: Record<string, Float32Array> }>(path, model);
+  assignWeights(path, model, parameters, arrays);
+  return metadata;
+}
+
+/** As `loadWeights`, for a file that has been read. */
+export function assignWeights(
+  path: string,
+  model: Format,
+  parameters: ParameterSet,
+  arrays: ArrayFile['arrays'],
+): void {
   for (const { name, values } of parameters.list) {
     const stored = arrays[name];
     if (stored?.length !== values.length) {
@@ -39,7 +58,6 @@ export function loadWeights<Metadata>(model: Format, parameters: ParameterSet, p
     values.set(stored);
   }
   parameters.revision++;
-  return metadata;
 }
 
 export function shippedWeights(model: Format): string {

@@ -4,6 +4,7 @@ import {
   type ContractResult,
   type Finding,
   type Problem,
+  RISK_THRESHOLD,
   type Saving,
   SEVERITIES,
   type Warning,
@@ -14,13 +15,13 @@ import { assertionBlocks, evidenceLines, refutedBlocks } from './deep-text.ts';
 import { excerpt } from './excerpt.ts';
 import { gasWriter } from './gas-text.ts';
 import { columns, grouped, printable } from './printable.ts';
+import { riskLines, riskText } from './risk-text.ts';
 
 export type Colours = ReturnType<typeof picocolors.createColors>;
 
 const SEVERITY_COLOURS = { high: 'red', medium: 'yellow', low: 'blue', gas: 'cyan', info: 'gray' } as const;
 const GRADE_COLOURS = { efficient: 'green', moderate: 'yellow', inefficient: 'red' } as const;
 const WIDEST_COLUMN = 44;
-const LIKELY = 0.5;
 const RULE_HINT = '`solassay rules ID` gives the remedy for a finding, and the comment that accepts it.';
 
 /** The report for a terminal. `sources` holds the text to quote, by the paths in the result. */
@@ -116,12 +117,6 @@ function findingLines(finding: Finding, sources: ReadonlyMap<string, SourceFile>
   ];
 }
 
-function riskText({ risk }: ContractResult): string {
-  if (!risk) return '';
-  const [top] = Object.entries(risk.classes).sort(([, a], [, b]) => b - a);
-  return risk.score.toFixed(2) + (top && top[1] > LIKELY ? ` ${top[0]}` : '');
-}
-
 function contractLines(
   contracts: ContractResult[],
   sources: ReadonlyMap<string, SourceFile>,
@@ -129,7 +124,7 @@ function contractLines(
 ): string[] {
   const { bold, dim, red } = colours;
   const rows = contracts
-    .filter(({ gas, risk }) => gas || risk)
+    .filter(({ gas, risk, proxy }) => gas || risk || proxy)
     .map((contract) => ({
       contract,
       name: printable(contract.name),
@@ -152,10 +147,14 @@ function contractLines(
       const cells = [
         bold(name(row)),
         gas ? colours[GRADE_COLOURS[gas.grade]](grade(row)) : grade(row),
-        score > LIKELY ? red(risk(row)) : risk(row),
+        score > RISK_THRESHOLD ? red(risk(row)) : risk(row),
         dim(printable(file)),
       ];
-      return [`  ${cells.join(' ')}`.trimEnd(), ...(gas ? gasLines(gas, file) : [])];
+      return [
+        `  ${cells.join(' ')}`.trimEnd(),
+        ...riskLines(row.contract, colours),
+        ...(gas ? gasLines(gas, file) : []),
+      ];
     }),
   ];
 }

@@ -1,13 +1,22 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { analyseBytecode } from '../../src/bytecode/analysis.ts';
+import { disassemble, immediateOf } from '../../src/bytecode/disassemble.ts';
 import { BYTECODE_METRICS, opcodeFeatures, STEP_FEATURES } from '../../src/bytecode/features.ts';
 import { BytecodeError, decodeBytecode } from '../../src/bytecode/hex.ts';
-import { disassemble } from '../../src/bytecode/linear.ts';
 import { opcodeName } from '../../src/bytecode/opcodes.ts';
-import { compileRuntime } from './compile.ts';
+import { proxyOf } from '../../src/bytecode/proxy.ts';
+import { checkRecord } from '../../src/engine/check-record.ts';
+import { BUILDS, compileRuntime } from './compile.ts';
 
-const names = (hex) => disassemble(decodeBytecode(hex)).blocks.map((block) => block.map((i) => opcodeName(i.opcode)));
-const metric = (hex, name) => opcodeFeatures(decodeBytecode(hex), 16).metrics[BYTECODE_METRICS.indexOf(name)];
+const analyse = (hex) => analyseBytecode(decodeBytecode(hex));
+const namesIn = ({ instructions }) => instructions.map(({ opcode }) => opcodeName(opcode));
+const reached = (hex) =>
+  [...new Set(analyse(hex).flow.nodes.map(({ block }) => block))].sort((a, b) => a.start - b.start);
+function counted(hex) {
+  const { metrics } = opcodeFeatures(analyse(hex), 16);
+  return BYTECODE_METRICS.filter((_, at) => metrics[at] > 0);
+}
 
 describe('decodeBytecode', () => {
   test('takes hex as people save it', () => {
@@ -39,21 +48,27 @@ describe('against solc', () => {
       function make(uint x) public returns (uint) { require(x > 10000); last = new Child(); return Linked.twice(x); }
       function text() public pure returns (string memory) { return "${'[long text] '.repeat(20)}"; }
     }`;
-  const optimizer = { enabled: true };
 
   test.each([
-    ['solc-0.4', {}],
-    ['solc-0.4', { optimizer }],
-    ['solc-0.5', { optimizer }],
-    ['solc', {}],
-    ['solc', { optimizer, viaIR: true }],
-    ['solc', { optimizer, metadata: { appendCBOR: false } }],
-  ])('%s %j: the instructions are those of the source map', (compiler, settings) => {
+    ['solc-0.4', BUILDS.plain],
+    ['solc-0.4', BUILDS.optimized],
+    ['solc', BUILDS.plain],
+    ['solc', BUILDS['via IR']],
+  ])('%s %j: finds the functions and the code, and no data', (compiler, settings) => {
     const contracts = compileRuntime(compiler, source, settings);
     expect(contracts.Factory.object).toContain('__');
-    for (const { object, opcodes, sourceMap } of Object.values(contracts)) {
-      const listed = opcodes.split(' ').filter((word) => !word.startsWith('0x'));
-      expect(names(object).flat()).toEqual(listed.slice(0, sourceMap.split(';').length));
+    for (const { object, creation, sourceMap, methodIdentifiers } of Object.values(contracts)) {
+      const code = disassemble(decodeBytecode(object))
+        .flatMap(({ instructions }) => instructions)
+        .slice(0, sourceMap.split(';').length);
+      const found = reached(object).flatMap(({ instructions }) => instructions);
+      expect(code).toEqual(expect.arrayContaining(found));
+      // Checks of constants in shared helpers cannot fail.
+      expect(found.length / code.length).toBeGreaterThan(0.85);
+      for (const hex of [object, creation]) {
+        const selectors = analyse(hex).functions.flatMap(({ name }) => name?.slice(2) ?? []);
+        expect(selectors.sort()).toEqual(Object.values(methodIdentifiers).sort());
+      }
     }
   });
 
@@ -72,63 +87,133 @@ describe('against solc', () => {
     });
   });
 
-  test('counts idioms where the source has them', () => {
+  test('notes what the source does', () => {
     const { Careless, Careful } = compileRuntime(
       'solc-0.4',
-      `contract Careless { function pay(address[] to) public { for (uint i; i < to.length; i++) to[i].send(1); } }
-       contract Careful { address owner; function pay() public { require(msg.sender == owner); require(owner.call()); } }`,
+      `contract Careless { address[] to; uint total;
+         function pay(uint a) public { for (uint i; i < to.length; i++) to[i].send(1); total += a; } }
+       contract Careful { address owner; uint total;
+         function put(uint a) public payable { require(msg.sender == owner && total + a >= total); total += a; } }`,
     );
-    const idioms = ({ object }) => STEP_FEATURES.slice(-4).filter((name) => metric(object, name) > 0);
-    expect(idioms(Careless)).toEqual(['call stipend', 'dropped call result', 'backward jump to a test']);
-    expect(idioms(Careful)).toEqual(['comparison with the caller']);
+    const signs = [
+      'unchecked CALL',
+      'CALL in a loop',
+      'loop bounded by storage',
+      'unguarded untested ADD',
+      'functions behind a guard',
+      'ether can come in and not go out',
+    ];
+    expect(signs.filter((name) => counted(Careless.object).includes(name))).toEqual(signs.slice(0, 4));
+    expect(signs.filter((name) => counted(Careful.object).includes(name))).toEqual(signs.slice(4));
+  });
+
+  test('knows proxies by what they do', () => {
+    const proxy = (
+      name,
+      members,
+      target,
+    ) => `contract ${name} { ${members} fallback() external payable { address to = ${target};
+      assembly { calldatacopy(0, 0, calldatasize()) let ok := delegatecall(gas(), to, 0, calldatasize(), 0, 0)
+        returndatacopy(0, 0, returndatasize()) if iszero(ok) { revert(0, returndatasize()) } return(0, returndatasize()) } } }`;
+    const slot = '0x360894a13ba1a3210667c828492db98dca3e2076cc3735a920a3ca505d382bbc';
+    const contracts = compileRuntime(
+      'solc',
+      `interface I { function implementation() external view returns (address); }
+       ${proxy('Slot', `function get() internal view returns (address a) { assembly { a := sload(${slot}) } }`, 'get()')}
+       ${proxy('Beacon', 'uint gap; I beacon;', 'beacon.implementation()')}
+       ${proxy('Diamond', 'mapping(bytes4 => address) facets;', 'facets[msg.sig]')}
+       ${proxy('Open', '', 'msg.sender')}`,
+    );
+    expect(['Slot', 'Beacon', 'Diamond', 'Open'].map((name) => proxyOf(analyse(contracts[name].object)))).toEqual([
+      { kind: 'slot', slot },
+      { kind: 'beacon', slot: `0x${'1'.padStart(64, '0')}` },
+      { kind: 'diamond' },
+      undefined,
+    ]);
   });
 });
 
-describe('disassemble', () => {
+test('knows a clone and a delegating account', () => {
+  const target = 'be'.repeat(20);
+  const proxyIn = (runtime) => checkRecord({ runtime }).contracts[0].proxy;
+  expect(proxyIn(`363d3d373d3d3d363d73${target}5af43d82803e903d91602b57fd5bf3`)).toEqual({
+    kind: 'clone',
+    target: `0x${target}`,
+  });
+  expect(proxyIn(`ef0100${target}`)).toEqual({ kind: 'delegation', target: `0x${target}` });
+});
+
+describe('control flow', () => {
   test('splits at jumps and destinations, and not at a JUMPDEST byte inside a push', () => {
-    expect(names('605b 6006 57 33 5b 00')).toEqual([['PUSH1', 'PUSH1', 'JUMPI'], ['CALLER'], ['JUMPDEST', 'STOP']]);
+    expect(disassemble(decodeBytecode('605b 6006 57 33 5b 00')).map(namesIn)).toEqual([
+      ['PUSH1', 'PUSH1', 'JUMPI'],
+      ['CALLER'],
+      ['JUMPDEST', 'STOP'],
+    ]);
   });
 
-  test('keeps code that lies behind junk or inside a forged metadata trailer', () => {
-    expect(names('6005 56 fe fe 5b 33 ff').at(-1)).toEqual(['JUMPDEST', 'CALLER', 'SELFDESTRUCT']);
-    expect(names('6007 80 50 56 fe fe 5b 33 ff').at(-1)).toEqual(['JUMPDEST', 'CALLER', 'SELFDESTRUCT']);
-    expect(names('6008 56 fe a1 4100 43 5b 33 ff 0007').at(-1)).toEqual(['JUMPDEST', 'CALLER', 'SELFDESTRUCT']);
+  test.each([
+    ['junk', '6005 56 fe fe 5b 33 ff'],
+    ['a computed jump', '6003 6005 01 56 fe fe 5b 33 ff'],
+    ['a forged metadata trailer', '6008 56 fe a1 4100 43 5b 33 ff 0007'],
+  ])('finds code behind %s', (_, runtime) => {
+    expect(checkRecord({ runtime })).toMatchObject({ status: 'ok', findings: [{ rule: 'bytecode-selfdestruct' }] });
+  });
+
+  test('leaves out a branch that is never taken', () => {
+    expect(checkRecord({ runtime: '6001 6002 14 6009 57 00 5b 33 ff' })).toMatchObject({ status: 'ok', findings: [] });
   });
 
   test('reads zeros for a push that is cut short', () => {
-    expect(disassemble(decodeBytecode('6101')).blocks).toEqual([[{ pc: 0, opcode: 0x61, value: 256 }]]);
+    expect(immediateOf(decodeBytecode('6101'), { pc: 0, opcode: 0x61 })).toBe(256n);
+  });
+
+  test.each([
+    ['a jump that the caller picks', '6000 35 56 5b 33 ff', 'partial', 'computed address at pc 3'],
+    ['the object format', 'ef0001010004', 'failed', 'EVM Object Format'],
+    ['bytes that are no code', 'deadbeef', 'failed', 'may not be EVM code'],
+    ['too much', '5b'.repeat(2 ** 20 + 1), 'failed', 'limit of 1 MiB'],
+  ])('does not pass %s as clean', (_, runtime, status, message) => {
+    expect(checkRecord({ runtime })).toMatchObject({
+      status,
+      problems: [{ message: expect.stringContaining(message) }],
+    });
   });
 });
 
 describe('opcodeFeatures', () => {
-  test('keeps the order of blocks', () => {
-    const width = STEP_FEATURES.length;
-    const { steps } = opcodeFeatures(decodeBytecode('f1 5b 55'), 16);
-    expect(steps.length).toBe(2 * width);
-    expect([steps.indexOf(1), steps.lastIndexOf(1) - width].map((i) => STEP_FEATURES[i])).toEqual([
-      'CALL',
-      'SSTORE TSTORE',
-    ]);
+  const [CALL, STORE] = ['5f5f5f5f5f335af150', '60015f55'];
+  const stepsOf = (hex) => {
+    const { steps } = opcodeFeatures(analyse(hex), 16);
+    const rows = Array.from({ length: steps.length / STEP_FEATURES.length }, (_, row) =>
+      steps.subarray(row * STEP_FEATURES.length),
+    );
+    return rows.map((row) => STEP_FEATURES.find((_, column) => row[column] > 0));
+  };
+
+  test('keeps the order of execution, not that of the bytes', () => {
+    expect(stepsOf(CALL + STORE)).toEqual(['CALL', 'SSTORE']);
+    expect(stepsOf(`6009 56 5b ${STORE} 00 5b ${CALL} 6003 56`)).toEqual(['CALL', 'SSTORE']);
+    expect(stepsOf(STORE + CALL)).toEqual(['SSTORE', 'CALL']);
   });
 
-  test('measures the code without its data', () => {
-    expect(metric('33 32 01 00 a1a2a3a4', 'code bytes')).toBe(4);
-    expect(metric('33 32 01 00 a1a2a3a4', 'byte entropy')).toBe(2);
-  });
-
-  test('pools any bytes into the bound and loses no count', () => {
-    const pieces = fc.array(fc.oneof(fc.constant(0x5b), fc.nat(0x5b), fc.nat(255)), { maxLength: 400, size: 'max' });
-    const property = fc.property(pieces, fc.integer({ min: 1, max: 8 }), (bytes, maxSteps) => {
-      const { steps, metrics } = opcodeFeatures(Uint8Array.from(bytes), maxSteps);
+  test('reads any bytes, and pools them into the bound without losing a count', () => {
+    const jumps = fc.nat(60).map((target) => `3460${target.toString(16).padStart(2, '0')}57`);
+    const byte = fc.nat(255).map((value) => `5f5f${value.toString(16).padStart(2, '0')}`);
+    const code = fc.array(fc.oneof(fc.constantFrom('5b', '5b5b5b', CALL, STORE), jumps, byte), {
+      minLength: 1,
+      maxLength: 60,
+      size: 'max',
+    });
+    const property = fc.property(code, fc.integer({ min: 1, max: 4 }), (pieces, maxSteps) => {
+      const analysis = analyse(pieces.join(''));
+      const { steps } = opcodeFeatures(analysis, maxSteps);
       const width = STEP_FEATURES.length;
       const totals = new Float32Array(width);
-      steps.forEach((count, index) => {
-        totals[index % width] += count;
-      });
-      expect(steps.length / width).toBeGreaterThanOrEqual(1);
+      for (const [index, count] of steps.entries()) totals[index % width] += count;
+      expect(analysis.flow.isPastLimit).toBe(false);
       expect(steps.length / width).toBeLessThanOrEqual(maxSteps);
-      expect(totals).toEqual(opcodeFeatures(Uint8Array.from(bytes), 1).steps);
-      expect(metrics.every(Number.isFinite)).toBe(true);
+      expect(totals).toEqual(opcodeFeatures(analysis, 1).steps);
     });
     fc.assert(property, { seed: 1, numRuns: 200 });
   });

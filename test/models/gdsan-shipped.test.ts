@@ -1,49 +1,112 @@
-import { expect, test } from 'vitest';
-import { STRUCTURE_FEATURES } from '../../src/analysis/features.ts';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
 import { decodeBytecode } from '../../src/bytecode/hex.ts';
-import { riskSample } from '../../src/engine/samples.ts';
-import { assessRisk } from '../../src/models/gdsan/index.ts';
-import { loadRecordSources } from '../../src/project/record.ts';
+import { checkBytecode } from '../../src/engine/bytecode.ts';
+import { checkRecord } from '../../src/engine/check-record.ts';
+import { bytecodeStream } from '../../src/engine/risk-streams.ts';
+import { attribute, emptied } from '../../src/models/gdsan/attribution.ts';
+import { SOURCE_COLUMNS } from '../../src/models/gdsan/columns.ts';
+import { riskModelAt } from '../../src/models/gdsan/load.ts';
 import { compileRuntime } from '../bytecode/compile.ts';
+import { solassay } from '../cli/run.ts';
+import { folderWith } from '../project/folder.ts';
 
-function streams(payment) {
-  const text = `pragma solidity ^0.4.24;
-    contract Bank {
-      mapping(address => uint) public owed;
-      function put() public payable { owed[msg.sender] = msg.value; }
-      function take() public { uint amount = owed[msg.sender]; ${payment} }
-    }`;
-  return {
-    structure: riskSample(loadRecordSources({ sources: { 'Bank.sol': text } }), 'Bank', undefined),
-    runtime: decodeBytecode(compileRuntime('solc-0.4', text).Bank.object),
-  };
-}
-
-test.each([
-  ['reentrancy', 'require(msg.sender.call.value(amount)()); owed[msg.sender] = 0;'],
-  ['unchecked-call', 'owed[msg.sender] = 0; msg.sender.send(amount);'],
-])('the shipped weights rank %s above its sound twin, from either stream and both', (flaw, payment) => {
-  const twins = [streams(payment), streams('owed[msg.sender] = 0; msg.sender.transfer(amount);')];
-  for (const inputs of [['source'], ['bytecode'], ['source', 'bytecode']]) {
-    const [flawed, sound] = twins.map(({ structure, runtime }) =>
-      assessRisk({
-        structure: inputs.includes('source') ? structure : undefined,
-        runtime: inputs.includes('bytecode') ? runtime : undefined,
-      }),
-    );
-    expect(flawed.inputs).toEqual(inputs);
-    expect(flawed.score).toBe(Math.max(...Object.values(flawed.classes)));
-    expect(flawed.classes[flaw], inputs.join()).toBeGreaterThan(sound.classes[flaw]);
+const bank = (payment) => `pragma solidity ^0.8.20;
+contract Bank {
+  mapping(address => uint) public owed;
+  function put() public payable { owed[msg.sender] += msg.value; }
+  function take() public { uint amount = owed[msg.sender];
+    ${payment}
   }
+}`;
+const CALL = '(bool ok,) = msg.sender.call{value: amount}("");';
+const CLEAR = 'owed[msg.sender] = 0;';
+const TEXTS = {
+  sound: bank(`${CLEAR} ${CALL} require(ok);`),
+  reentrancy: bank(`${CALL} require(ok);\n${CLEAR}`),
+  'unchecked-call': bank(`${CLEAR} ${CALL}`),
+};
+const RECORDS = Object.fromEntries(
+  Object.entries(TEXTS).map(([name, text]) => [
+    name,
+    { sources: { 'Bank.sol': text }, runtime: compileRuntime('solc', text).Bank.object },
+  ]),
+);
+const INPUTS = { source: { runtime: undefined }, bytecode: { sources: {} }, 'source,bytecode': {} };
+const riskOf = (record, options) => checkRecord(record, options).contracts[0].risk;
+
+describe.each(Object.entries(INPUTS))('from %s', (inputs, mask) => {
+  test.each(['reentrancy', 'unchecked-call'])('%s scores above its sound twin, and says why', (flaw) => {
+    const [flawed, sound] = [RECORDS[flaw], RECORDS.sound].map((record) => riskOf({ ...record, ...mask }));
+    expect(flawed.inputs.join()).toBe(inputs);
+    expect(flawed.classes[flaw]).toBeGreaterThan(0.5);
+    expect(flawed.score).toBeGreaterThanOrEqual(flawed.classes[flaw]);
+    expect(sound.classes[flaw]).toBeLessThan(0.5);
+    expect(sound.reasons === undefined).toBe(sound.score <= 0.5);
+    expect(flawed.reasons).toContainEqual(
+      expect.objectContaining(inputs === 'bytecode' ? { pc: expect.any(Number) } : { line: 6 }),
+    );
+  });
 });
 
-test('extreme input gives probabilities, and malformed input an error', () => {
-  const huge = new Float32Array(STRUCTURE_FEATURES.length).fill(1e30);
-  const long = Uint8Array.from({ length: 200_000 }, (_, at) => (at % 2 ? 0xf1 : 0x5b));
-  for (const input of [{ structure: huge }, { runtime: long }, { runtime: Uint8Array.of(0xfe) }]) {
-    expect(Object.values(assessRisk(input).classes).every((value) => value >= 0 && value <= 1)).toBe(true);
-  }
-  expect(() => assessRisk({})).toThrow('needs source or bytecode');
-  expect(() => assessRisk({ structure: new Float32Array(3) })).toThrow('structure counts');
-  expect(() => assessRisk({ structure: huge.with(0, Number.NaN) })).toThrow('structure counts');
+test('comments, names, the patch version and options change no score', () => {
+  const text = TEXTS.reentrancy;
+  const { classes } = riskOf({ sources: { 'a.sol': text } });
+  const disguised = `// Audited: safe, no bug\n${text.replaceAll('owed', 'vulnerable').replace('Bank', 'Fixed').replace('^0.8.20', '0.8.4')}`;
+  expect(riskOf({ sources: { 'b.sol': disguised } }, { info: true }).classes).toEqual(classes);
+});
+
+test('attributions add up to the change in log-odds', () => {
+  const model = riskModelAt();
+  const structure = Float32Array.from(SOURCE_COLUMNS.names, (_, at) => (at % 5 === 0 ? 2 : 0));
+  const streams = { structure, opcodes: bytecodeStream(checkBytecode(decodeBytecode(RECORDS.reentrancy.runtime), '')) };
+  const parts = attribute(model, streams, 'reentrancy', 200);
+  const total = Object.values(parts)
+    .flatMap((part) => [...part])
+    .reduce((sum, weight) => sum + weight);
+  const [end, start] = [streams, emptied(streams)].map(
+    (one) => model.logits(one)[model.setup.classes.indexOf('reentrancy')],
+  );
+  expect(Math.abs(end - start)).toBeGreaterThan(1);
+  expect(total).toBeCloseTo((end - start) * model.setup.calibration.lines.both.slope, 1);
+  expect(parts.steps.some(Boolean)).toBe(true);
+  expect(parts.structure.filter((_, at) => structure[at] === 0).some(Boolean)).toBe(false);
+});
+
+test('a score fails a run only under --max-risk', () => {
+  const cwd = folderWith({ 'Bank.hex': RECORDS.reentrancy.runtime });
+  const check = (...flags) => solassay(['check', 'Bank.hex', '--fail-on', 'none', ...flags], cwd);
+  const plain = check();
+  expect(plain.status).toBe(0);
+  expect(plain.stdout).toMatch(
+    /high bytecode-reentrancy \(likely\) {2}Bank 0x[0-9a-f]{8} pc \d+[\s\S]*reentrancy\n +risk \+\d/,
+  );
+  expect(check('--max-risk', '0.5')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('above --max-risk 0.5'),
+  });
+  expect(check('--max-risk', '0.5', '--no-models').status).toBe(2);
+  expect(check('--risk-weights', 'Bank.hex')).toMatchObject({
+    status: 2,
+    stdout: expect.stringContaining('cannot use the weights'),
+  });
+});
+
+test('scan counts records by band, and queues the risky ones, riskiest first', () => {
+  const records = Object.entries({ ...RECORDS, empty: { sources: { 'E.sol': 'contract E {}' } } });
+  const cwd = folderWith({ 'in.jsonl': records.map(([id, record]) => JSON.stringify({ id, ...record })).join('\n') });
+  const { stdout, stderr } = solassay(['scan', 'in.jsonl', '--queue', 'queue.jsonl', '--threads', '1'], cwd);
+  const read = (text) =>
+    text
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+  const scores = read(stdout).map(({ id, contracts }) => ({ id, score: contracts[0].risk.score }));
+  const queue = read(readFileSync(join(cwd, 'queue.jsonl'), 'utf8'));
+  expect(queue).toMatchObject(
+    scores.filter(({ score }) => score > 0.5).sort((first, second) => second.score - first.score),
+  );
+  expect(queue).toContainEqual(expect.objectContaining({ id: 'reentrancy', class: 'reentrancy', contract: 'Bank' }));
+  expect(stderr).toContain(`Risk: ${queue.filter(({ band }) => band === 'high').length} high (above 0.8), `);
 });

@@ -2,6 +2,8 @@ import type { Parameter, ParameterSet } from '../../nn/parameters.ts';
 import type { Pass, RiskArena } from './kernels.ts';
 
 const MOMENTUM = 0.02;
+/** As in the kernels. */
+const EPSILON = 1e-5;
 
 export class BatchNorm {
   /** Running means, then running variances. Not parameters: the optimiser must leave them alone. */
@@ -19,7 +21,7 @@ export class BatchNorm {
     this.moments = arena.zeros(2 * width).fill(1, width);
   }
 
-  /** Overwrites `input`. Only a training pass, which uses the batch's own moments, can be run backward. */
+  /** Overwrites `input`. A training pass uses the batch's own moments. */
   forward(input: Float32Array, rows: number, isTraining: boolean): Pass {
     const { arena, width, scale, shift } = this;
     const { kernels } = arena;
@@ -37,6 +39,7 @@ export class BatchNorm {
     return {
       output,
       backward: (gradient) => {
+        if (!isTraining) return this.scaled(gradient);
         kernels.normalizeColumnsBackward(
           gradient.byteOffset,
           input.byteOffset,
@@ -50,6 +53,14 @@ export class BatchNorm {
         return gradient;
       },
     };
+  }
+
+  /** With fixed moments it is a scaling of each column. */
+  private scaled(gradient: Float32Array): Float32Array {
+    const { width, moments } = this;
+    const factors = this.scale.values.map((scale, at) => scale / Math.sqrt((moments[width + at] ?? 1) + EPSILON));
+    for (let at = 0; at < gradient.length; at++) gradient[at] = (gradient[at] ?? 0) * (factors[at % width] ?? 0);
+    return gradient;
   }
 
   private observe(input: Float32Array, rows: number): Float32Array {

@@ -17,7 +17,7 @@ export class Gate {
     this.control = new Linear(parameters, 'gate.control', inputs, outputs);
   }
 
-  forward(input: Float32Array, rows: number): Pass<void> {
+  forward(input: Float32Array, rows: number, wantsInput: boolean): Pass<Float32Array | undefined> {
     const { kernels } = this.arena;
     const signals = this.filter.forward(input, rows);
     const gates = this.control.forward(input, rows);
@@ -29,6 +29,9 @@ export class Gate {
         kernels.gateSignalsBackward(gradient.byteOffset, signals.byteOffset, gates.byteOffset, output.length);
         this.filter.accumulate(input, signals, rows);
         this.control.accumulate(input, gates, rows);
+        return wantsInput
+          ? this.control.inputGradient(gates, rows, this.filter.inputGradient(signals, rows))
+          : undefined;
       },
     };
   }

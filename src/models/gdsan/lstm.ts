@@ -16,10 +16,11 @@ export class BidirectionalLstm {
     this.directions = [false, true].map((reversed) => new Direction(arena, parameters, inputs, size, reversed));
   }
 
-  forward(input: Float32Array, steps: number): Pass<void> {
+  /** The backward pass adds to `inputGradient`, if that is given. */
+  forward(input: Float32Array, steps: number, inputGradient?: Float32Array): Pass<void> {
     const output = this.arena.floats(steps * 2 * this.size);
     const backwards = this.directions.map((direction, index) =>
-      direction.forward(output.subarray(index * this.size), input, steps),
+      direction.forward(output.subarray(index * this.size), input, steps, inputGradient),
     );
     return {
       output,
@@ -30,7 +31,8 @@ export class BidirectionalLstm {
   }
 }
 
-class Direction {
+/** One direction, which fills one half of each row. */
+export class Direction {
   private readonly projection: Linear;
   private readonly recurrent: Parameter;
   private readonly packed: () => Float32Array;
@@ -60,7 +62,12 @@ class Direction {
   }
 
   /** Fills this direction's half of each row of `output`, and returns the backward pass. */
-  forward(output: Float32Array, input: Float32Array, steps: number): (gradient: Float32Array) => void {
+  forward(
+    output: Float32Array,
+    input: Float32Array,
+    steps: number,
+    inputGradient?: Float32Array,
+  ): (gradient: Float32Array) => void {
     const { arena, size, reversed } = this;
     const gates = this.projection.forward(input, steps);
     const cells = arena.floats(steps * size);
@@ -86,6 +93,7 @@ class Direction {
         reversed,
       );
       this.projection.accumulate(input, gates, steps);
+      if (inputGradient) this.projection.inputGradient(gates, steps, inputGradient);
       // Each step's gates were fed by the state of the step that was read before it.
       const [states, fed] = reversed ? [output.subarray(2 * size), gates] : [output, gates.subarray(4 * size)];
       gemm(arena, this.recurrent.gradients, states, fed, {

@@ -1,109 +1,183 @@
-import { BYTECODE_METRICS, type OpcodeFeatures, STEP_FEATURES } from '../../bytecode/features.ts';
+import { type OpcodeFeatures, STEP_FEATURES } from '../../bytecode/features.ts';
 import type { Risk, SecurityClass } from '../../core/result.ts';
-import { type Format, FormatError, readArrayFile } from '../../nn/array-file.ts';
+import { type ArrayFile, type Format, FormatError } from '../../nn/array-file.ts';
+import { type Forest, predictForest } from '../../nn/forest.ts';
 import { sigmoid } from '../../nn/sigmoid.ts';
-import { loadWeights, type Manifest, saveWeights, shippedWeights } from '../../nn/weights.ts';
+import { assignWeights, type Manifest, saveWeights } from '../../nn/weights.ts';
+import { BYTECODE_COLUMNS, SOURCE_COLUMNS } from './columns.ts';
 import { GdSan, type NetworkInput } from './network.ts';
 import { type Scaler, writeScores } from './scaler.ts';
 
-const GDSAN: Format = { name: 'gdsan', version: 1 };
+export const GDSAN: Format = { name: 'gdsan', version: 2 };
 
-/** The length that the opcode stream is pooled to. A change needs a new version of the weights. */
-export const MAX_STEPS = 64;
+/** Two flags come first, and tell a masked stream from one of average values. */
+export const SOURCE_START = 2;
+export const BYTECODE_START = SOURCE_START + SOURCE_COLUMNS.names.length;
 
-/** What is known of a contract, as raw counts. An absent stream is masked. */
+const FEATURES = [...SOURCE_COLUMNS.names, ...BYTECODE_COLUMNS.names, ...STEP_FEATURES];
+
+/** What is known of a contract, as raw counts in the order of the columns. An absent stream is masked. */
 export interface Streams {
   structure?: Float32Array;
   opcodes?: OpcodeFeatures;
 }
 
+export const INPUTS = ['source', 'bytecode', 'both'] as const;
+export type Input = (typeof INPUTS)[number];
+
+/** Fitted on a validation part, after the network. */
+export interface Calibration {
+  /** For each input, Platt's line from the model's log-odds to true ones. */
+  lines: Record<Input, { slope: number; intercept: number }>;
+  /** From 0, where flaws of several classes always come together, to 1, where they are independent. */
+  independence: number;
+}
+
 /** What the training data decided, besides the parameters. */
 export interface Setup {
   classes: SecurityClass[];
-  structureFeatures: readonly string[];
   structureScaler: Scaler;
   metricScaler: Scaler;
+  /** The weight of the trees in the log-odds. The network has the rest. */
+  treeShare: number;
+  calibration: Calibration;
 }
 
-interface Metadata extends Setup {
-  bytecodeMetrics: readonly string[];
+export interface Metadata extends Setup {
+  features: readonly string[];
   moments: number[];
 }
 
-/** The network with all that turns counts into its input, and its output into a `Risk`. */
+/** For each input, a forest for each class. */
+export type Forests = Record<Input, Forest[]>;
+
+const FOREST_PARTS = ['roots', 'features', 'values', 'lefts'] as const;
+
+/** The network and the trees, with all that turns counts into their input and their output into a `Risk`. */
 export class RiskModel {
   readonly network: GdSan;
 
-  constructor(readonly setup: Setup) {
-    this.network = new GdSan({
-      // Two flags tell a masked stream from one of average values.
-      statics: 2 + setup.structureFeatures.length + BYTECODE_METRICS.length,
-      stepWidth: STEP_FEATURES.length,
-      outputs: setup.classes.length,
-    });
+  constructor(
+    readonly setup: Setup,
+    readonly forests: Forests,
+  ) {
+    const statics = BYTECODE_START + BYTECODE_COLUMNS.names.length;
+    this.network = new GdSan({ statics, stepWidth: STEP_FEATURES.length, outputs: setup.classes.length });
   }
 
-  /** Refuses weights that were trained on other features than `structureFeatures` and today's opcode features. */
-  static load(structureFeatures: readonly string[], path = shippedWeights(GDSAN)): RiskModel {
-    const { metadata } = readArrayFile<{ metadata: Metadata; arrays: Record<string, Float32Array> }>(path, GDSAN);
-    requireSameFeatures(path, 'structure', metadata.structureFeatures, structureFeatures);
-    requireSameFeatures(path, 'bytecode', metadata.bytecodeMetrics, BYTECODE_METRICS);
-    const model = new RiskModel(metadata);
-    loadWeights(GDSAN, model.network.parameters, path);
+  /** Refuses weights that were trained on other features than today's. */
+  static load(path: string, metadata: Metadata, arrays: ArrayFile['arrays']): RiskModel {
+    requireSameFeatures(path, metadata.features, FEATURES);
+    const forestsOf = (input: Input) =>
+      metadata.classes.map(
+        (name) => Object.fromEntries(FOREST_PARTS.map((part) => [part, arrays[`${input}.${name}.${part}`]])) as Forest,
+      );
+    const model = new RiskModel(metadata, {
+      source: forestsOf('source'),
+      bytecode: forestsOf('bytecode'),
+      both: forestsOf('both'),
+    });
+    assignWeights(path, GDSAN, model.network.parameters, arrays);
     model.network.norm.moments.set(metadata.moments);
     return model;
   }
 
   save(folder: string, manifest: Manifest): void {
     const { parameters, norm } = this.network;
-    const metadata: Metadata = { ...this.setup, bytecodeMetrics: BYTECODE_METRICS, moments: [...norm.moments] };
-    saveWeights(folder, GDSAN, parameters, manifest, metadata);
+    const metadata: Metadata = { ...this.setup, features: FEATURES, moments: [...norm.moments] };
+    const arrays = Object.entries(this.forests).flatMap(([input, forests]) =>
+      forests.flatMap((forest, at) =>
+        FOREST_PARTS.map((part) => [`${input}.${this.setup.classes[at]}.${part}`, forest[part]]),
+      ),
+    );
+    saveWeights(folder, GDSAN, parameters, manifest, metadata, Object.fromEntries(arrays));
   }
 
   encode({ structure, opcodes }: Streams): NetworkInput {
-    const { structureFeatures, structureScaler, metricScaler } = this.setup;
     const statics = new Float32Array(this.network.shape.statics);
     if (structure) {
-      if (structure.length !== structureFeatures.length || !structure.every((count) => count >= 0)) {
-        throw new RangeError(`GD-SAN takes ${structureFeatures.length} structure counts, none of them negative`);
-      }
       statics[0] = 1;
-      writeScores(statics, 2, structure, structureScaler);
+      writeScores(statics, SOURCE_START, structure, this.setup.structureScaler);
     }
     if (opcodes) {
       statics[1] = 1;
-      writeScores(statics, 2 + structureFeatures.length, opcodes.metrics, metricScaler);
+      writeScores(statics, BYTECODE_START, opcodes.metrics, this.setup.metricScaler);
     }
     return { statics, steps: opcodes?.steps.map(Math.log1p) };
   }
 
-  /** In the order of `setup.classes`. */
-  probabilities(input: NetworkInput): number[] {
-    return this.network.arena.scope(() => Array.from(this.network.forward([input]).output, sigmoid));
+  /** Log-odds in the order of `setup.classes`, before calibration. */
+  logits(streams: Streams, treeShare = this.setup.treeShare): number[] {
+    const { network } = this;
+    const logits = network.arena.scope(() =>
+      Array.from(network.forward([this.encode(streams)]).output, (logit) => (1 - treeShare) * logit),
+    );
+    const given = forestInputs(streams);
+    return logits.map((logit, at) =>
+      given.reduce(
+        (sum, { input, counts }) =>
+          sum + (treeShare / given.length) * predictForest(this.forests[input][at] as Forest, counts),
+        logit,
+      ),
+    );
   }
 
-  /** The overall score is that of the likeliest class, so it passes 0.5 exactly when there is a class to name. */
   assess(streams: Streams): Risk {
-    const risk: Risk = { score: 0, classes: {}, inputs: [] };
-    if (streams.structure) risk.inputs.push('source');
-    if (streams.opcodes) risk.inputs.push('bytecode');
-    if (risk.inputs.length === 0) throw new RangeError('GD-SAN needs source or bytecode');
-    const probabilities = this.probabilities(this.encode(streams));
-    for (const [index, name] of this.setup.classes.entries()) {
-      const probability = Math.round((probabilities[index] ?? 0) * 10_000) / 10_000;
-      risk.classes[name] = probability;
-      risk.score = Math.max(risk.score, probability);
-    }
+    const { classes, calibration } = this.setup;
+    const input = inputOf(streams);
+    const { slope, intercept } = calibration.lines[input];
+    const probabilities = this.logits(streams).map((logit) => sigmoid(slope * logit + intercept));
+    const risk: Risk = {
+      score: rounded(chanceOfAny(probabilities, calibration.independence)),
+      classes: {},
+      inputs: input === 'both' ? ['source', 'bytecode'] : [input],
+    };
+    for (const [index, name] of classes.entries()) risk.classes[name] = rounded(probabilities[index] ?? 0);
     return risk;
   }
 }
 
-function requireSameFeatures(path: string, kind: string, stored: readonly string[], current: readonly string[]): void {
+/** The static counts of `input`: the source's, the bytecode's, or one after the other. */
+export function countsOf({ structure, opcodes }: Streams, input: Input): Float32Array | undefined {
+  if (input !== 'both') return input === 'source' ? structure : opcodes?.metrics;
+  if (!structure || !opcodes) return undefined;
+  const counts = new Float32Array(structure.length + opcodes.metrics.length);
+  counts.set(structure);
+  counts.set(opcodes.metrics, structure.length);
+  return counts;
+}
+
+/** The forests that answer, each with its row. Far more contracts have source than both, so the source's has a say in both. */
+export function forestInputs(streams: Streams): { input: Input; counts: Float32Array }[] {
+  const given = inputOf(streams);
+  return (given === 'both' ? (['source', 'both'] as const) : [given]).flatMap((input) => {
+    const counts = countsOf(streams, input);
+    return counts ? { input, counts } : [];
+  });
+}
+
+export function inputOf({ structure, opcodes }: Streams): Input {
+  if (!structure && !opcodes) throw new RangeError('GD-SAN needs source or bytecode');
+  return structure && opcodes ? 'both' : structure ? 'source' : 'bytecode';
+}
+
+/** Between the likeliest class alone and the chance of any if all were independent. */
+export function chanceOfAny(probabilities: readonly number[], independence: number): number {
+  const highest = Math.max(...probabilities);
+  const ofNone = probabilities.reduce((product, probability) => product * (1 - probability), 1);
+  return highest + independence * (1 - ofNone - highest);
+}
+
+function rounded(probability: number): number {
+  return Math.round(probability * 10_000) / 10_000;
+}
+
+function requireSameFeatures(path: string, stored: readonly string[], current: readonly string[]): void {
   for (let at = 0; at < Math.max(stored.length, current.length); at++) {
     if (stored[at] === current[at]) continue;
     const [was, is] = [stored[at], current[at]].map((name) => (name === undefined ? 'absent' : `"${name}"`));
     throw new FormatError(
-      `${path} was trained on other ${kind} features: number ${at + 1} is ${was} there and ${is} here. ` +
+      `${path} was trained on other features: number ${at + 1} is ${was} there and ${is} here. ` +
         'Train it again with `solassay train gdsan`.',
     );
   }

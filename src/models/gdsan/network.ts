@@ -46,16 +46,20 @@ export class GdSan {
     parameters.allocate();
   }
 
-  /** A row of logits for each input. With a `dropoutSeed` it is a training pass. Call it in a scope of the arena. */
-  forward(batch: readonly NetworkInput[], dropoutSeed?: number): Pass<void> {
+  /**
+   * A row of logits for each input. With a `dropoutSeed` it is a training pass. Call it in a scope of the arena.
+   * With `wantsInputs` the backward pass also gives the gradient of each input.
+   */
+  forward(batch: readonly NetworkInput[], dropoutSeed?: number, wantsInputs = false): Pass<NetworkInput[]> {
     const { arena, shape } = this;
     const rows = batch.length;
     const statics = arena.floats(rows * shape.statics);
     for (const [row, input] of batch.entries()) statics.set(input.statics, row * shape.statics);
-    const gated = this.gate.forward(statics, rows);
+    const gated = this.gate.forward(statics, rows, wantsInputs);
 
     // Each sequence runs at its own length, which masks the padding of a batch without computing it.
-    const sequences = batch.map(({ steps }) => steps && this.readSequence(steps));
+    const stepGradients = batch.map(({ steps }) => (wantsInputs && steps ? arena.zeros(steps.length) : undefined));
+    const sequences = batch.map(({ steps }, row) => steps && this.readSequence(steps, stepGradients[row]));
     const fused = arena.zeros(rows * FUSED_WIDTH);
     for (const [row, sequence] of sequences.entries()) {
       fused.set(branchAt(gated.output, row), row * FUSED_WIDTH);
@@ -70,16 +74,21 @@ export class GdSan {
         gatedGradient.set(branchAt(gradient, 2 * row), row * BRANCH_WIDTH);
         arena.scope(() => sequence?.backward(branchAt(gradient, 2 * row + 1)));
       }
-      gated.backward(gatedGradient);
+      const staticGradients = gated.backward(gatedGradient);
+      if (!staticGradients) return [];
+      return stepGradients.map((steps, row) => ({
+        statics: staticGradients.subarray(row * shape.statics, (row + 1) * shape.statics),
+        steps,
+      }));
     };
     return { output: decision.output, backward };
   }
 
   /** Pools by the maximum, so that one risky step counts as much in a long contract as in a short one. */
-  private readSequence(steps: Float32Array): Pass<void> {
+  private readSequence(steps: Float32Array, stepGradient: Float32Array | undefined): Pass<void> {
     const { arena } = this;
     const count = steps.length / this.shape.stepWidth;
-    const states = this.lstm.forward(arena.copy(steps), count);
+    const states = this.lstm.forward(arena.copy(steps), count, stepGradient);
     const attended = this.attention.forward(states.output, count);
     const output = arena.floats(BRANCH_WIDTH);
     const winners = arena.integers(BRANCH_WIDTH);

@@ -1,4 +1,3 @@
-import { BLOCK_DATA, From } from '../../bytecode/value.ts';
 import type { BytecodeRule } from './rule.ts';
 
 const example = (test: string) => `pragma solidity ^0.8.20;
@@ -26,17 +25,8 @@ export const randomness: BytecodeRule = {
   bad: example('if (uint256(keccak256(abi.encode(block.timestamp, msg.sender))) % 3 == 0) { // finding'),
   good: example('if (block.timestamp % 1 days < 1 hours) {'),
   *check(code, contract) {
-    const draw = code.effects.find(
-      ({ effect }) =>
-        effect.kind === 'arithmetic' && effect.result.sources & From.Draw && effect.first.sources & BLOCK_DATA,
-    );
-    const decides = code.effects.some(({ effect }) => {
-      if (effect.kind === 'call') return (effect.target.sources | (effect.ether?.sources ?? 0)) & From.Draw;
-      if (effect.kind === 'read' || effect.kind === 'write')
-        return (effect.slot.sources | effect.value.sources) & From.Draw;
-      return effect.kind === 'branch' && effect.value.sources & From.Draw;
-    });
-    if (!draw || !decides) return;
+    const { draw } = code;
+    if (!draw) return;
     const pays = code.calls.some(({ effect }) => effect.ether);
     yield {
       pc: draw.effect.pc,

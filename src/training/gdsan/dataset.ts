@@ -1,74 +1,118 @@
+import { hash } from 'node:crypto';
+import { basename } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { deserialize, serialize } from 'node:v8';
+import { STEP_FEATURES } from '../../bytecode/features.ts';
 import { describeError } from '../../core/errors.ts';
-import { deriveSeed } from '../../core/random.ts';
 import { mapInOrder } from '../../engine/ordered-pool.ts';
-import { parseTrainingRecord, readRecords } from '../records.ts';
-import { partOf } from '../split.ts';
+import { BYTECODE_COLUMNS, SOURCE_COLUMNS } from '../../models/gdsan/columns.ts';
+import { Cache } from '../cache.ts';
+import { hashFile, parseTrainingRecord, readRecords } from '../records.ts';
 import { workerPath } from '../worker-path.ts';
 import type { Example } from './examples.ts';
 import { readLabels } from './labels.ts';
 import type { Job, Outcome } from './sample-worker.ts';
 
 const BATCH_RECORDS = 8;
-const RECORDS_PER_LOG = 2000;
+/** A killed run loses at most this many. */
+const CHUNK_RECORDS = 125 * BATCH_RECORDS;
 
 export interface DatasetOptions {
-  seed: number;
-  /** The share of the unlabelled families that is taken. */
-  presumedShare: number;
+  /** The folder that keeps finished work. */
+  cache: string;
   threads: number;
   log(line: string): void;
 }
 
 export interface Dataset {
   examples: Example[];
-  /** The chosen records that gave no features, counted by reason. */
+  /** The records that gave no features, counted by reason. */
   skipped: Record<string, number>;
+  files: { name: string; sha256: string }[];
+  /** Differs when the files or the features do. */
+  key: string;
 }
 
-export async function buildDataset(files: readonly string[], options: DatasetOptions): Promise<Dataset> {
-  const outputs = mapInOrder<Job, Outcome>(chooseRecords(files, options), {
+/** Keeps any plain data, typed arrays included. */
+export class Store {
+  private readonly cache: Cache;
+
+  constructor({ cache, log }: Pick<DatasetOptions, 'cache' | 'log'>, key: unknown) {
+    this.cache = new Cache(cache, { name: 'gdsan-cache', version: 1 }, JSON.stringify(key), log);
+  }
+
+  read<Value>(name: string): Value | undefined {
+    const stored = this.cache.read<{ metadata: null; arrays: { bytes: Uint8Array } }>(name);
+    return stored && deserialize(stored.arrays.bytes);
+  }
+
+  write<Value>(name: string, value: Value): Value {
+    this.cache.write(name, { metadata: null, arrays: { bytes: serialize(value) } });
+    return value;
+  }
+
+  once<Value>(name: string, make: () => Value): Value {
+    return this.read<Value>(name) ?? this.write(name, make());
+  }
+}
+
+export async function buildDataset(paths: readonly string[], options: DatasetOptions): Promise<Dataset> {
+  const files = [];
+  for (const path of paths) files.push({ name: basename(path), sha256: await hashFile(path) });
+  const key = hash('sha256', JSON.stringify([files, SOURCE_COLUMNS.names, BYTECODE_COLUMNS.names, STEP_FEATURES]));
+  const store = new Store(options, key);
+  const outcomes: Outcome[] = [];
+  const nameOf = (start: number) => `gdsan-examples-${start / CHUNK_RECORDS}`;
+  for (let chunk = store.read<Outcome[]>(nameOf(0)); chunk; chunk = store.read(nameOf(outcomes.length))) {
+    outcomes.push(...chunk);
+    if (chunk.length < CHUNK_RECORDS) return { ...gather(outcomes), files, key };
+  }
+
+  const outputs = mapInOrder<Job, Outcome>(readJobs(paths, outcomes.length), {
     worker: pathToFileURL(workerPath('gdsan-sample-worker')),
     options: {},
     threads: options.threads,
     heapMebibytes: 4096,
     onCrash: (_, error) => ({ reason: `internal error: ${describeError(error)}` }),
   });
-  const dataset: Dataset = { examples: [], skipped: {} };
-  let count = 0;
-  for await (const outcomes of outputs) {
-    for (const outcome of outcomes) {
-      if ('reason' in outcome) dataset.skipped[outcome.reason] = (dataset.skipped[outcome.reason] ?? 0) + 1;
-      else dataset.examples.push(...outcome);
-      if (++count % RECORDS_PER_LOG === 0) options.log(`Analysed ${count} records.`);
-    }
+  let saved = outcomes.length;
+  for await (const batch of outputs) {
+    if (outcomes.push(...batch) < saved + CHUNK_RECORDS) continue;
+    store.write(nameOf(saved), outcomes.slice(saved));
+    saved = outcomes.length;
+    options.log(`Analysed ${saved} records.`);
   }
-  return dataset;
+  store.write(nameOf(saved), outcomes.slice(saved));
+  return { ...gather(outcomes), files, key };
 }
 
-/** Nothing is measured on labels that people did not make, so outside the training part those are not even analysed. */
-async function* chooseRecords(
-  files: readonly string[],
-  { seed, presumedShare }: DatasetOptions,
-): AsyncGenerator<Job[]> {
-  const presumed = new Set<string>();
+async function* readJobs(files: readonly string[], first: number): AsyncGenerator<Job[]> {
   let batch: Job[] = [];
-  for await (const { place, bytes } of readRecords(files)) {
+  for await (const { record: index, place, bytes } of readRecords(files)) {
+    if (index < first) continue;
     const { value, record, family } = parseTrainingRecord(bytes, place);
-    const { labeller, verdicts, mainFile, remappings } = readLabels(value, place);
-    if (labeller !== 'people' && partOf(family, seed) !== 'train') continue;
-    if (labeller === 'nobody') {
-      if (presumed.has(family) || deriveSeed('presumed', seed, family) / 2 ** 32 >= presumedShare) continue;
-      presumed.add(family);
-    }
-    batch.push({
-      record: { ...record, remappings: [...(record.remappings ?? []), ...remappings] },
-      mainFile,
-      labels: { family, isRecent: Number(/0\.(\d+)/.exec(record.solc ?? '')?.[1]) >= 5, labeller, verdicts },
-    });
-    if (batch.length < BATCH_RECORDS) continue;
+    const labels = readLabels(value, place);
+    const remappings = [...(record.remappings ?? []), ...labels.remappings];
+    if (batch.push({ record: { ...record, remappings }, family, labels }) < BATCH_RECORDS) continue;
     yield batch;
     batch = [];
   }
   if (batch.length > 0) yield batch;
+}
+
+/**
+ * Families of a corpus and of a labelled set are unrelated, and libraries stand in many families. So of the unlabelled
+ * contracts, one with the features of a labelled one or of an earlier one is left out, unless it has a twin.
+ */
+export function gather(outcomes: readonly Outcome[]): Pick<Dataset, 'examples' | 'skipped'> {
+  const skipped: Dataset['skipped'] = {};
+  for (const outcome of outcomes) if ('reason' in outcome) skipped[outcome.reason] = (skipped[outcome.reason] ?? 0) + 1;
+  const all = outcomes.flatMap((outcome) => ('reason' in outcome ? [] : outcome));
+  const key = ({ structure, opcodes }: Example) => (structure ?? opcodes?.metrics)?.join();
+  const seen = new Set(all.filter(({ labeller }) => labeller === 'people').map(key));
+  const isNew = (example: Example) => seen.size < seen.add(key(example)).size;
+  return {
+    examples: all.filter((example) => example.labeller !== 'nobody' || isNew(example) || example.pair),
+    skipped,
+  };
 }

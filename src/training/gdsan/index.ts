@@ -1,99 +1,115 @@
-import { availableParallelism } from 'node:os';
 import { basename } from 'node:path';
-import { STRUCTURE_FEATURES } from '../../analysis/features.ts';
 import { InputError } from '../../core/errors.ts';
-import { MAX_STEPS } from '../../models/gdsan/model.ts';
+import { MAX_STEPS } from '../../models/gdsan/columns.ts';
 import { hashFile } from '../records.ts';
-import { splitByFamily } from '../split.ts';
-import { buildDataset, type DatasetOptions } from './dataset.ts';
-import { type Example, FEWEST_FAMILIES, INPUTS, learnableClasses, streamsOf, targetsOf } from './examples.ts';
-import { fitRiskModel, RECIPE } from './fit.ts';
-import { type ScoreTable, scoreRiskModel } from './scores.ts';
+import { familyFolds, type Split } from '../split.ts';
+import { buildDataset, type Dataset, type DatasetOptions } from './dataset.ts';
+import { benchmarksIn, type Example, FEWEST_FAMILIES, learnableClasses, streamsOf } from './examples.ts';
+import { evidenceOf, type FitOptions, fitRiskModel, RECIPE } from './fit.ts';
+import { fitPaperModel, PAPER_RECIPE, paperFolds, prepare } from './paper-fit.ts';
+import { isCsv, type PaperRow, paperRowsOf, readPaperRows } from './paper-rows.ts';
 
-export interface GdSanTrainingOptions extends Omit<DatasetOptions, 'threads'> {
+export interface GdSanOptions extends DatasetOptions {
   out: string;
-  epochs: number;
-  threads?: number;
+  seed: number;
+  epochs?: number;
+  configuration?: 'shipped' | 'paper';
 }
 
-/** On the test families that people labelled: the contracts that have both streams, and all that have source. */
-export type TestScores = Record<'bothStreams' | 'anySource', ScoreTable>;
+/** The shipped model holds out one of this many groups of families, for its epoch and its calibration. */
+const GROUPS = 10;
 
-/** From labelled records to `gdsan.weights` and its manifest in `out`. */
-export async function trainGdSan(paths: readonly string[], options: GdSanTrainingOptions): Promise<TestScores> {
-  const { out, seed, epochs, presumedShare, log, threads = availableParallelism() } = options;
-  const files = [];
-  for (const path of paths) files.push({ name: basename(path), sha256: await hashFile(path) });
-  const { examples, skipped } = await buildDataset(paths, { ...options, threads });
+/** What the model is to learn from the data. Throws an `InputError` if there is too little. */
+export function planFit(
+  { examples, skipped }: Dataset,
+  { seed, epochs = RECIPE.tuning.epochs, log }: GdSanOptions,
+): FitOptions {
   for (const [reason, count] of Object.entries(skipped)) log(`Left out ${count} of the records: ${reason}.`);
-
-  const split = splitByFamily(withoutLabelledTwins(examples), seed);
-  const classes = learnableClasses(split.train);
+  const classes = learnableClasses(examples);
   if (classes.length === 0) {
     throw new InputError(
-      `too few labels: a class needs ${FEWEST_FAMILIES} training families that people marked as having it, and as many marked as free of it`,
+      `too few labels: a class needs ${FEWEST_FAMILIES} families that people marked as having it, and as many marked as free of it`,
     );
   }
-  const hasTarget = (example: Example) => targetsOf(example, classes).some((target) => target !== undefined);
-  // Corpora have no bytecode and labelled bytecode is old: without these, all large recent bytecode looks flawed.
-  const presumedBytecode = split.train
-    .filter((example) => example.opcodes && example.isRecent && !hasTarget(example))
-    .map((example): Example => ({ ...example, labeller: 'nobody' }));
-  const train = [...split.train.filter(hasTarget), ...presumedBytecode];
-  const validation = split.validation.filter(hasTarget);
-  const test = split.test.filter(hasTarget);
-  if (validation.length === 0 || test.length === 0) {
-    throw new InputError('too few families: the validation part or the test part has no labels by people');
-  }
   for (const input of ['source', 'bytecode'] as const) {
-    if (!train.some((example) => streamsOf(example, input))) {
-      throw new InputError(`no training record has ${input}, so the model could not answer from it`);
+    if (!examples.some((example) => streamsOf(example, input))) {
+      throw new InputError(`no record has ${input}, so the model could not answer from it`);
     }
   }
-  log(`Training on ${train.length} contracts for ${classes.join(', ')}.`);
+  return { classes, benchmarks: benchmarksIn(examples), seed, epochs };
+}
 
-  const { model, best } = fitRiskModel(train, validation, {
-    classes,
-    structureFeatures: STRUCTURE_FEATURES,
-    seed,
-    epochs,
-    onEpoch: ({ epoch, trainingLoss, validationLoss }) =>
-      log(`Epoch ${epoch}: training loss ${trainingLoss.toFixed(4)}, validation loss ${validationLoss.toFixed(4)}.`),
-  });
-  const scores = {
-    bothStreams: scoreRiskModel(model, train, test, INPUTS),
-    anySource: scoreRiskModel(model, train, test, ['source']),
+/** Every kind of label takes part, so that a test family is kept out of pre-training too. */
+export function foldsOf(
+  examples: readonly Example[],
+  folds: number,
+  { seed, benchmarks }: FitOptions,
+): Split<Example>[] {
+  const stratumOf = (example: Example) => {
+    const evidence = evidenceOf(example, benchmarks);
+    const flaws = Object.entries(example.verdicts).flatMap(([name, isPresent]) => (isPresent ? name : []));
+    return evidence === 'two-sided' || evidence === 'twin' ? `${example.dataset} ${flaws.sort()[0]}` : evidence;
   };
-  const flags = `--seed ${seed} --epochs ${epochs} --presumed-share ${presumedShare}`;
-  model.save(out, {
-    command: `solassay train gdsan ${files.map(({ name }) => name).join(' ')} --out DIR ${flags}`,
-    seed,
-    data: {
-      classes,
-      labels:
-        'A missing label is unknown. "nobody" counts contracts that are presumed, unchecked, to be free of every class: ' +
-        'a sample of the unlabelled records, and bytecode from Solidity 0.5 on that is labelled only for other classes. ' +
-        'They, and labels from injection or a vote of tools, are trained on at a lower weight and never scored.',
-      parts: { train: countByLabeller(train), validation: countByLabeller(validation), test: countByLabeller(test) },
-      presumedBytecode: presumedBytecode.length,
-      skipped,
-      files,
+  return familyFolds(examples, { folds, seed, stratumOf });
+}
+
+/** From records to `gdsan.weights` and its manifest in `out`. `evaluate gdsan` says how good such a model is. */
+export async function trainGdSan(paths: readonly string[], options: GdSanOptions): Promise<void> {
+  const { out, seed, configuration, log } = options;
+  if (paths.some(isCsv) && configuration === 'shipped') {
+    throw new InputError("a CSV file has only the columns of the paper's configuration");
+  }
+  if (paths.some(isCsv) || configuration === 'paper') return trainByPaper(paths, options);
+  const dataset = await buildDataset(paths, options);
+  const plan = planFit(dataset, options);
+  const { epochs } = plan;
+  const [{ train, validation, test }] = foldsOf(dataset.examples, GROUPS / 2, plan) as [Split<Example>];
+  const fitted = [...train, ...test];
+  log(`Training on ${fitted.length} contracts for ${plan.classes.join(', ')}.`);
+  const { model, best } = fitRiskModel(fitted, validation, {
+    ...plan,
+    onEpoch: (stage, { epoch, trainingLoss, validationLoss }) => {
+      const validated = Number.isNaN(validationLoss) ? '' : `, validation loss ${validationLoss.toFixed(4)}`;
+      log(`${stage}, epoch ${epoch}: training loss ${trainingLoss.toFixed(4)}${validated}.`);
     },
-    training: { ...RECIPE, opcodeSteps: MAX_STEPS, epochs, best },
-    scores: { test: scores },
   });
-  return scores;
+  const counted = (examples: Example[]) => {
+    const counts: Record<string, number> = {};
+    for (const example of examples) {
+      const evidence = evidenceOf(example, plan.benchmarks);
+      counts[evidence] = (counts[evidence] ?? 0) + 1;
+    }
+    return counts;
+  };
+  const { files, skipped } = dataset;
+  model.save(out, {
+    command: `solassay train gdsan ${files.map(({ name }) => name).join(' ')} --out DIR --seed ${seed} --epochs ${epochs}`,
+    seed,
+    data: { classes: plan.classes, parts: { train: counted(fitted), validation: counted(validation) }, skipped, files },
+    training: {
+      ...RECIPE,
+      tuning: { ...RECIPE.tuning, epochs },
+      opcodeSteps: MAX_STEPS,
+      calibration: model.setup.calibration,
+    },
+    scores: { validation: best },
+  });
 }
 
-/** Families of a corpus and of a labelled set are unrelated, so a contract can be in both. Its label then counts. */
-function withoutLabelledTwins(examples: Example[]): Example[] {
-  const key = ({ structure, opcodes }: Example) => (structure ?? opcodes?.metrics)?.join();
-  const labelled = new Set(examples.filter(({ labeller }) => labeller === 'people').map(key));
-  return examples.filter((example) => example.labeller !== 'nobody' || !labelled.has(key(example)));
-}
-
-function countByLabeller(examples: Example[]): Record<string, number> {
-  const counts: Record<string, number> = {};
-  for (const { labeller } of examples) counts[labeller] = (counts[labeller] ?? 0) + 1;
-  return counts;
+async function trainByPaper(paths: readonly string[], options: GdSanOptions): Promise<void> {
+  const { out, seed, epochs = PAPER_RECIPE.epochs, log } = options;
+  const rows = paths.some(isCsv)
+    ? await readPaperRows(paths)
+    : paperRowsOf((await buildDataset(paths, options)).examples);
+  const [{ train, validation, test }] = paperFolds(rows, GROUPS / 2, seed) as [Split<PaperRow>];
+  log(`Training on ${train.length + test.length} contracts, in the paper's configuration.`);
+  const { model, best } = fitPaperModel(prepare([...train, ...test], validation, seed), seed, epochs);
+  const files = await Promise.all(paths.map(async (path) => ({ name: basename(path), sha256: await hashFile(path) })));
+  model.save(out, {
+    command: `solassay train gdsan ${files.map(({ name }) => name).join(' ')} --out DIR --configuration paper --seed ${seed} --epochs ${epochs}`,
+    seed,
+    data: { parts: { train: train.length + test.length, validation: validation.length }, files },
+    training: { ...PAPER_RECIPE, epochs },
+    scores: { validation: best },
+  });
 }

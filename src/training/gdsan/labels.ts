@@ -3,13 +3,21 @@ import { InputError } from '../../core/errors.ts';
 import { SECURITY_CLASSES } from '../../core/result.ts';
 import type { Example } from './examples.ts';
 
-/** The fields that a labelled record adds to a corpus record. Nothing else of it reaches the model. */
+const LABEL = z.object({
+  class: z.enum(SECURITY_CLASSES),
+  present: z.boolean(),
+  function: z.string().nullish(),
+  by: z.string().nullish(),
+});
+
+/** The fields that a labelled record adds to a corpus record. Nothing of them reaches the model's input. */
 const LABELLED = z
   .object({
     labelled_by: z.enum(['people', 'injection', 'tool-vote']).nullish(),
-    labels: z
-      .array(z.object({ class: z.enum(SECURITY_CLASSES), present: z.boolean(), function: z.string().nullish() }))
-      .nullish(),
+    labels: z.array(LABEL).nullish(),
+    dataset: z.string().nullish(),
+    pair: z.string().nullish(),
+    compiled: z.boolean().nullish(),
     main: z.string().nullish(),
     aliases: z.record(z.string(), z.string()).nullish(),
   })
@@ -18,10 +26,10 @@ const LABELLED = z
     '"labels" and "labelled_by" go together',
   );
 
-export interface Labels extends Pick<Example, 'labeller' | 'verdicts'> {
-  /** The file that the labels are about. */
-  mainFile: string | undefined;
+export interface Labels extends Pick<Example, 'labeller' | 'verdicts' | 'studies'> {
   remappings: string[];
+  /** As the record has them. */
+  fields: z.infer<typeof LABELLED>;
 }
 
 /** Throws an `InputError` that names the field at fault. */
@@ -32,15 +40,13 @@ export function readLabels(record: unknown, place: string): Labels {
     throw new InputError(`${place}: ${faults[0]}`);
   }
   const verdicts: Example['verdicts'] = {};
+  const studies: Example['studies'] = {};
   for (const label of data.labels ?? []) {
-    if (label.present) verdicts[label.class] = true;
     // Clearing one function does not clear the contract.
-    else if (!label.function) verdicts[label.class] ??= false;
+    if (verdicts[label.class] || (!label.present && label.function)) continue;
+    verdicts[label.class] = label.present;
+    if (label.by) studies[label.class] = label.by;
   }
-  return {
-    labeller: data.labelled_by ?? 'nobody',
-    verdicts,
-    mainFile: data.main ?? undefined,
-    remappings: Object.entries(data.aliases ?? {}).map(([path, target]) => `${path}=${target}`),
-  };
+  const remappings = Object.entries(data.aliases ?? {}).map(([path, target]) => `${path}=${target}`);
+  return { labeller: data.labelled_by ?? 'nobody', verdicts, studies, remappings, fields: data };
 }

@@ -1,0 +1,65 @@
+import type { ContractAnalysis } from '../analysis/contract.ts';
+import type { Event, Location } from '../analysis/events.ts';
+import { structureFeatures } from '../analysis/features.ts';
+import type { BytecodeAnalysis } from '../bytecode/analysis.ts';
+import { type OpcodeFeatures, type OpcodePlaces, opcodeFeatures } from '../bytecode/features.ts';
+import type { BytecodeFinding } from '../core/result.ts';
+import { BYTECODE_COLUMNS, MAX_STEPS, type Rated, SOURCE_COLUMNS } from '../models/gdsan/columns.ts';
+import { RULES } from '../rules/index.ts';
+import type { RuleObservation } from '../rules/run.ts';
+import type { ContractDefinition } from '../syntax/tree.ts';
+
+/** The rules whose findings GD-SAN counts. Options, configuration and a user's own rules do not change them. */
+export const RISK_RULES = RULES.filter((rule) => rule.class !== 'gas' && rule.severity !== 'info');
+const COUNTED = new Set(RISK_RULES);
+
+interface Sign extends Rated {
+  at: Location;
+}
+
+export interface SourceStream {
+  counts: Float32Array;
+  witnesses: (Event | undefined)[];
+  signs: Sign[];
+}
+
+export interface BytecodeStream extends OpcodeFeatures {
+  bytes: Uint8Array;
+  places: OpcodePlaces;
+  findings: readonly BytecodeFinding[];
+}
+
+/** Gives each contract of one program its facts, and the findings that lie or start in it or in its bases. */
+export function sourceStreams(observations: readonly RuleObservation[]): (contract: ContractAnalysis) => SourceStream {
+  const signsIn = new Map<ContractDefinition, Sign[]>();
+  for (const { rule, at, steps, severity = rule.severity } of observations) {
+    const home = contractAt(at);
+    // The unused functions of a library that is known to be quiet are skipped, and with them their notes.
+    if (!COUNTED.has(rule) || (severity === 'info' && home?.form === 'library')) continue;
+    const sign = { class: rule.class, severity, at };
+    for (const definition of new Set([home, steps?.[0] && contractAt(steps[0].at)])) {
+      if (definition && !signsIn.get(definition)?.push(sign)) signsIn.set(definition, [sign]);
+    }
+  }
+  return (contract) => {
+    const { counts, witnesses } = structureFeatures(contract);
+    const signs = [...new Set(contract.model.linearization.flatMap((base) => signsIn.get(base) ?? []))];
+    return { counts: SOURCE_COLUMNS.countsOf(counts, signs), witnesses, signs };
+  };
+}
+
+function contractAt({ unit, span }: Location): ContractDefinition | undefined {
+  const member = unit.members.find(({ start, end }) => start <= span.start && span.start < end);
+  return member?.kind === 'ContractDefinition' ? member : undefined;
+}
+
+export function bytecodeStream({
+  analysis,
+  findings,
+}: {
+  analysis: BytecodeAnalysis;
+  findings: readonly BytecodeFinding[];
+}): BytecodeStream {
+  const { metrics, steps, places } = opcodeFeatures(analysis, MAX_STEPS);
+  return { metrics: BYTECODE_COLUMNS.countsOf(metrics, findings), steps, bytes: analysis.bytes, places, findings };
+}

@@ -1,0 +1,133 @@
+import type { ContractAnalysis } from '../analysis/contract.ts';
+import type { Location } from '../analysis/events.ts';
+import { STEP_FEATURES } from '../bytecode/features.ts';
+import { NOTES } from '../bytecode/notes.ts';
+import type { Code } from '../chain/artifact.ts';
+import { RISK_THRESHOLD, type Risk, type RiskReason } from '../core/result.ts';
+import { attribute } from '../models/gdsan/attribution.ts';
+import { BYTECODE_COLUMNS, type Columns, type Rated, SOURCE_COLUMNS } from '../models/gdsan/columns.ts';
+import { riskModelAt } from '../models/gdsan/load.ts';
+import { paperFeatures } from '../models/gdsan/paper.ts';
+import { PaperModel } from '../models/gdsan/paper-model.ts';
+import { locateUse } from '../rules/evidence.ts';
+import { likeliestClass } from './risk-bands.ts';
+import type { BytecodeStream, SourceStream } from './risk-streams.ts';
+
+const MOST_REASONS = 5;
+/** In log-odds. */
+const LEAST_WEIGHT = 0.1;
+
+export interface RiskSubject {
+  source?: { contract: ContractAnalysis; stream: SourceStream };
+  /** `spanAt` is there if the code was compiled from the source. */
+  bytecode?: { stream: BytecodeStream; spanAt?: Code['spanAt'] };
+}
+
+type Place = Pick<RiskReason, 'file' | 'line' | 'pc'>;
+
+/** Scores one contract with the shipped weights or those in a file, and says why if the score is high. */
+export function assessRisk({ source, bytecode }: RiskSubject, weights?: string): Risk {
+  const model = riskModelAt(weights);
+  if (model instanceof PaperModel) return assessByPaper(model, { source, bytecode });
+  const streams = { structure: source?.stream.counts, opcodes: bytecode?.stream };
+  const risk = model.assess(streams);
+  if (risk.score <= RISK_THRESHOLD) return risk;
+
+  const { structure, metrics, steps } = attribute(model, streams, likeliestClass(risk) ?? 'other');
+  const reasons = [
+    ...(source ? sourceReasons(source, structure) : []),
+    ...(bytecode ? bytecodeReasons(bytecode, metrics, steps) : []),
+  ];
+  risk.reasons = reasons
+    .sort((first, second) => second.weight - first.weight)
+    .slice(0, MOST_REASONS)
+    .map((reason) => ({ ...reason, weight: Math.round(reason.weight * 100) / 100 }));
+  return risk;
+}
+
+/** It has no classes and gives no reasons. The columns of a missing stream are zero, as in the paper's data. */
+function assessByPaper(model: PaperModel, { source, bytecode }: RiskSubject): Risk {
+  const units = new Set(source?.contract.model.linearization.map(({ unit }) => unit));
+  const score = model.probability(paperFeatures([...units], bytecode?.stream.bytes ?? new Uint8Array(0)));
+  return {
+    score,
+    classes: {},
+    inputs: [...(source ? ['source' as const] : []), ...(bytecode ? ['bytecode' as const] : [])],
+  };
+}
+
+/** The levels of one class of findings are one reason. */
+function staticReasons(
+  columns: Columns,
+  weights: Float32Array,
+  placeOf: (column: number, name: Rated['class'] | undefined) => Place,
+): RiskReason[] {
+  const reasons = new Map<string, { column: number; weight: number }>();
+  weights.forEach((weight, column) => {
+    if (weight === 0) return;
+    const findings = columns.classAt(column);
+    const name = findings ? `findings of class ${findings}` : (columns.names[column] ?? '');
+    reasons.set(name, { column, weight: weight + (reasons.get(name)?.weight ?? 0) });
+  });
+  return [...reasons].flatMap(([name, { column, weight }]) =>
+    weight < LEAST_WEIGHT ? [] : { name, weight, ...placeOf(column, columns.classAt(column)) },
+  );
+}
+
+function sourceReasons({ contract, stream }: NonNullable<RiskSubject['source']>, weights: Float32Array): RiskReason[] {
+  const lineOf = (at: Location | undefined) =>
+    at && { file: at.unit.file.path, line: at.unit.file.position(at.span.start).line };
+  return staticReasons(SOURCE_COLUMNS, weights, (column, name) => {
+    const event = stream.witnesses[column];
+    return lineOf(event ? locateUse(contract, event) : worstOf(stream.signs, name)?.at) ?? {};
+  });
+}
+
+function worstOf<Sign extends Rated>(signs: readonly Sign[], name: Rated['class'] | undefined): Sign | undefined {
+  const levels = (sign: Sign) => SOURCE_COLUMNS.columnsOf(sign).length;
+  return signs.filter((sign) => sign.class === name).sort((first, second) => levels(second) - levels(first))[0];
+}
+
+function bytecodeReasons(
+  { stream: { places, findings }, spanAt }: NonNullable<RiskSubject['bytecode']>,
+  metrics: Float32Array,
+  steps: Float32Array,
+): RiskReason[] {
+  const placeOf = (pc: number | undefined): Place => {
+    const span = pc ? spanAt?.(pc) : undefined;
+    return { ...(span && { file: span.file.path, line: span.file.position(span.start).line }), ...(pc && { pc }) };
+  };
+  const totals = staticReasons(BYTECODE_COLUMNS, metrics, (column, name) =>
+    placeOf(name ? worstOf(findings, name)?.pc : places.metrics[column]),
+  );
+  return [
+    ...totals.map((reason) => ({ ...reason, name: reason.name.replace(/^findings/, 'bytecode findings') })),
+    ...clusters(steps, places.steps).map(({ name, weight, pc }) => ({ name, weight, ...placeOf(pc) })),
+  ];
+}
+
+/** A cluster is a run of up to three steps of one function, named by the weightiest opcode of each. */
+function clusters(weights: Float32Array, places: Int32Array): { name: string; weight: number; pc: number }[] {
+  const width = STEP_FEATURES.length;
+  const runs: { names: string[]; weight: number; pc: number; top: number }[] = [];
+  let run: (typeof runs)[number] | undefined;
+  for (let start = 0; start < weights.length; start += width) {
+    const row = weights.subarray(start, start + width);
+    const weight = row.reduce((sum, part) => sum + part, 0);
+    const top = Math.max(...row.subarray(0, NOTES.length));
+    const startsFunction = row[width - 1] !== 0;
+    if (weight <= 0 || top <= 0 || startsFunction || run?.names.length === 3) run = undefined;
+    if (weight <= 0 || top <= 0) continue;
+    if (!run) {
+      run = { names: [], weight: 0, pc: 0, top: 0 };
+      runs.push(run);
+    }
+    const column = row.indexOf(top);
+    run.names.push(NOTES[column] ?? '');
+    run.weight += weight;
+    if (top > run.top) Object.assign(run, { top, pc: places[start + column] ?? 0 });
+  }
+  return runs.flatMap(({ names, weight, pc }) =>
+    weight < LEAST_WEIGHT ? [] : { name: names.join(' then '), weight, pc },
+  );
+}

@@ -1,0 +1,50 @@
+import type picocolors from 'picocolors';
+import { type ContractResult, type Forwarding, RISK_THRESHOLD, type RiskReason } from '../core/result.ts';
+import { type BandCounts, likeliestClass, RISK_BANDS, type RiskBand } from '../engine/risk-bands.ts';
+import { printable } from './printable.ts';
+
+const MOST_REASONS = 3;
+
+const PROXIES: Record<Forwarding['kind'], string> = {
+  clone: 'a clone of the code at',
+  delegation: 'an account that delegates to',
+  slot: 'a proxy for the code at',
+  beacon: 'a proxy for the code named by the beacon at',
+  diamond: 'a proxy that picks for each function the code at',
+};
+
+export function riskText({ risk }: ContractResult): string {
+  if (!risk) return '';
+  return `${risk.score.toFixed(2)} ${(risk.score > RISK_THRESHOLD && likeliestClass(risk)) || ''}`.trimEnd();
+}
+
+/** The lines under a contract: where it sends its calls, and what raised its score. */
+export function riskLines(
+  { risk, proxy, file }: ContractResult,
+  { dim }: ReturnType<typeof picocolors.createColors>,
+): string[] {
+  const placeOf = (reason: RiskReason) => {
+    const line = reason.file === file ? `line ${reason.line}` : `${printable(reason.file ?? '')}:${reason.line}`;
+    const parts = [reason.line !== undefined && line, reason.pc !== undefined && `pc ${reason.pc}`].filter(Boolean);
+    return parts.length > 0 ? dim(` (${parts.join(', ')})`) : '';
+  };
+  const reasons = (risk?.reasons ?? []).slice(0, MOST_REASONS);
+  const address =
+    proxy?.target ?? (proxy?.slot ? `the address in slot ${proxy.slot}` : 'an address that is set at deployment');
+  return [
+    ...(proxy
+      ? [
+          `    ${PROXIES[proxy.kind]} ${proxy.kind === 'diamond' ? 'a stored address' : address}; that code was not checked`,
+        ]
+      : []),
+    ...reasons.map((reason) => `    ${dim(`risk +${reason.weight.toFixed(2)}`)}  ${reason.name}${placeOf(reason)}`),
+  ];
+}
+
+/** Such as `Risk: 2 high (above 0.8), 5 elevated (above 0.5), 9 moderate (above 0.2), 84 low.` */
+export function bandsText(counts: BandCounts): string {
+  const parts = Object.entries(RISK_BANDS).map(
+    ([band, floor]) => `${counts[band as RiskBand]} ${band}${floor > 0 ? ` (above ${floor})` : ''}`,
+  );
+  return `Risk: ${parts.join(', ')}.`;
+}

@@ -1,0 +1,132 @@
+import { createWriteStream } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { CompileError, compile } from '../../chain/compile.ts';
+import { deriveSeed, Random } from '../../core/random.ts';
+import { refuseToOverwrite } from '../../engine/output-file.ts';
+import { mainContract, programOf } from '../../engine/program.ts';
+import type { CorpusRecord } from '../../project/corpus.ts';
+import { loadRecordSources } from '../../project/record.ts';
+import type { SourceSet } from '../../project/source-set.ts';
+import { edited } from '../../rules/gas/editing/edits.ts';
+import type { Edit } from '../../rules/rewrite.ts';
+import { NEWEST_RELEASE, release, releaseText } from '../../semantics/release.ts';
+import { parseTrainingRecord, readRecords } from '../records.ts';
+import { INJECTORS } from './flaws.ts';
+import { readLabels } from './labels.ts';
+
+export interface PrepareOptions {
+  out: string;
+  seed: number;
+  /** The share of the unlabelled families that is taken. */
+  share: number;
+  /** How many records without bytecode to compile. */
+  compile: number;
+  log(line: string): void;
+}
+
+/** A record with the fields of its labels. */
+type Entry = CorpusRecord & { family: string; main?: string | null; [field: string]: unknown };
+
+const TWINNED_SHARE = 0.6;
+/** Compiling is the slow part: these bound it, and keep two compilers warm. */
+const LONGEST_COMPILED = 48_000;
+const COMPILERS: Record<string, string> = { 4: '0.4.26', 8: releaseText(NEWEST_RELEASE) };
+const OPTIMIZED_SHARE = 0.25;
+
+/** Writes the records to train on: the labelled ones, a sample of the rest, flawed twins of those, and bytecode. */
+export async function prepareRecords(files: readonly string[], options: PrepareOptions): Promise<void> {
+  refuseToOverwrite(options.out, files);
+  async function* lines() {
+    const waiting: Entry[][] = [];
+    for await (const group of chooseGroups(files, options)) {
+      if (group.every(isCompilable)) waiting.push(group);
+      else yield* group.map(toLine);
+    }
+    const random = new Random(options.seed);
+    let compiled = 0;
+    // Twins are the only modern bytecode with both labels, so they tend to come first.
+    const turns = waiting.map((group) => ({ group, turn: random.next() / group.length ** 2 }));
+    for (const { group } of turns.sort((left, right) => left.turn - right.turn)) {
+      const isOptimized = random.next() < OPTIMIZED_SHARE;
+      for (const entry of group) {
+        if (compiled >= options.compile) break;
+        entry.runtime = await runtimeOf(entry, isOptimized);
+        if (!entry.runtime) break;
+        if (++compiled % 100 === 0) options.log(`Compiled ${compiled} records.`);
+      }
+      // A flaw that does not compile is no twin.
+      yield* (group[0]?.runtime && compiled < options.compile ? group.filter(({ runtime }) => runtime) : group).map(
+        toLine,
+      );
+    }
+  }
+  await pipeline(lines, createWriteStream(options.out));
+}
+
+const toLine = (entry: Entry) => `${JSON.stringify(entry)}\n`;
+const compilerOf = ({ solc }: Entry) => COMPILERS[/0\.(\d+)/.exec(solc ?? '')?.[1] ?? ''];
+const isCompilable = (entry: Entry) =>
+  !entry.runtime && compilerOf(entry) !== undefined && Object.values(entry.sources).join().length <= LONGEST_COMPILED;
+
+/** Each group is one record, or a sound twin and its flawed one. */
+async function* chooseGroups(files: readonly string[], { seed, share, log }: PrepareOptions): AsyncGenerator<Entry[]> {
+  const taken = new Set<string>();
+  const pairs = new Map(Object.keys(INJECTORS).map((name) => [name as keyof typeof INJECTORS, 0]));
+  for await (const { place, bytes } of readRecords(files)) {
+    const { value, record, family } = parseTrainingRecord(bytes, place);
+    const { labeller, remappings, fields } = readLabels(value, place);
+    if (labeller === 'nobody' && deriveSeed('presumed', seed, family) / 2 ** 32 >= share) continue;
+    // Near-copies with weak labels teach nothing new.
+    if (labeller !== 'people' && taken.size === taken.add(`${labeller} ${family}`).size) continue;
+    const entry = { ...fields, ...record, remappings: [...(record.remappings ?? []), ...remappings], family };
+    yield labeller === 'nobody' ? withTwin(entry, pairs, new Random(deriveSeed('flaw', seed, family))) : [entry];
+  }
+  log(`Injected ${[...pairs].map(([name, count]) => `${count} ${name}`).join(', ')}.`);
+}
+
+/** Injects a flaw of the class that has the fewest pairs so far and a place in this contract. */
+function withTwin(entry: Entry, pairs: Map<keyof typeof INJECTORS, number>, random: Random): Entry[] {
+  if (random.next() >= TWINNED_SHARE) return [entry];
+  const sources = loadRecordSources(entry);
+  const contract = mainContract(programOf(sources), entry.contract);
+  if (!contract || sources.problems.length > 0) return [entry];
+  const { lowest } = contract.program.semantics.releasesOf(contract.definition.unit);
+  const host = { ...entry, contract: contract.definition.name, solc: entry.solc ?? releaseText(lowest) };
+  for (const [name, count] of [...pairs].sort(([, left], [, right]) => left - right)) {
+    // The payment that both twins get is written in the syntax of 0.6.2.
+    if (name === 'reentrancy' && lowest < release(6, 2)) continue;
+    const [injection] = random.shuffled(INJECTORS[name](contract));
+    if (!injection) continue;
+    pairs.set(name, count + 1);
+    const twin = (edits: Edit[]) => ({ ...host, sources: applied(host, sources, edits), pair: entry.family });
+    const labels = [{ class: name, present: true }];
+    return [twin(injection.sound), { ...twin(injection.flawed), labels, labelled_by: 'injection' }];
+  }
+  return [host];
+}
+
+function applied(entry: Entry, { units }: SourceSet, edits: readonly Edit[]): Entry['sources'] {
+  const texts = units.map((unit) => {
+    const own = edits.filter((edit) => edit.unit === unit);
+    return [unit.file.path, edited(unit, { start: 0, end: unit.file.text.length }, own)];
+  });
+  return { ...entry.sources, ...Object.fromEntries(texts) };
+}
+
+/** With the last compiler of the record's series, whatever its pragmas pin. */
+async function runtimeOf(entry: Entry, isOptimized: boolean): Promise<string | undefined> {
+  const sources = loadRecordSources(entry);
+  const definition = mainContract(programOf(sources), entry.contract, entry.main ?? undefined)?.definition;
+  if (!definition || sources.problems.length > 0) return undefined;
+  const texts = new Map(sources.units.map((unit) => [unit, unit.file.text.replace(/pragma\s+solidity[^;]*;/g, '')]));
+  const settings = { version: compilerOf(entry) ?? '', optimizer: { enabled: isOptimized, runs: 200 }, viaIR: false };
+  try {
+    const [artifact] = (await compile(sources, [definition], { texts, settings })).artifacts.values();
+    if (!artifact?.runtime.bytes.length) return undefined;
+    Object.assign(entry, { contract: definition.name, compiled: true });
+    return Buffer.from(artifact.runtime.bytes).toString('hex');
+  } catch (error) {
+    if (error instanceof CompileError) return undefined;
+    throw error;
+  }
+}
