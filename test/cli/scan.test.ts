@@ -19,7 +19,10 @@ test('results keep the order of the input, whatever the number of threads', () =
     'b.jsonl.gz': gzipSync(ids.slice(90).map(record).join('\n')),
   });
   const one = solassay(['scan', 'a.jsonl', 'b.jsonl.gz', '--threads', '1'], cwd);
-  expect([one.status, one.stderr]).toEqual([0, 'Scanned 200 records (200 ok, 0 partial, 0 failed): no findings.\n']);
+  expect([one.status, one.stderr]).toEqual([
+    0,
+    'Scanned 200 records (200 ok, 0 partial, 0 failed): no findings.\nRisk: 0 high (above 0.8), 0 elevated (above 0.5), 0 moderate (above 0.2), 200 low.\n',
+  ]);
   expect(results(one.stdout).map(({ id }) => id)).toEqual(ids);
   solassay(['scan', 'a.jsonl', 'b.jsonl.gz', '--threads', '3', '--out', 'out.jsonl'], cwd);
   expect(readFileSync(join(cwd, 'out.jsonl'), 'utf8')).toBe(one.stdout);

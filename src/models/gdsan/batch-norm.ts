@@ -1,7 +1,6 @@
 import type { Parameter, ParameterSet } from '../../nn/parameters.ts';
 import type { Pass, RiskArena } from './kernels.ts';
 
-const MOMENTUM = 0.02;
 /** As in the kernels. */
 const EPSILON = 1e-5;
 
@@ -15,6 +14,7 @@ export class BatchNorm {
     private readonly arena: RiskArena,
     parameters: ParameterSet,
     private readonly width: number,
+    private readonly momentum = 0.02,
   ) {
     this.scale = parameters.add('norm.scale', 1, width, 1);
     this.shift = parameters.add('norm.shift', 1, width, 0);
@@ -66,7 +66,7 @@ export class BatchNorm {
   private observe(input: Float32Array, rows: number): Float32Array {
     const moments = this.arena.floats(2 * this.width);
     this.arena.kernels.columnMoments(moments.byteOffset, input.byteOffset, rows, this.width);
-    this.moments.set(this.moments.map((running, at) => running + MOMENTUM * ((moments[at] ?? 0) - running)));
+    this.moments.set(this.moments.map((running, at) => running + this.momentum * ((moments[at] ?? 0) - running)));
     return moments;
   }
 }

@@ -16,6 +16,8 @@ export interface NetworkShape {
   statics: number;
   stepWidth: number;
   outputs: number;
+  /** How fast batch norm's running moments follow the batches. */
+  momentum?: number;
 }
 
 export interface NetworkInput {
@@ -40,7 +42,7 @@ export class GdSan {
     this.gate = new Gate(arena, parameters, shape.statics, BRANCH_WIDTH);
     this.lstm = new BidirectionalLstm(arena, parameters, shape.stepWidth, BRANCH_WIDTH / 2);
     this.attention = new SelfAttention(arena, parameters, BRANCH_WIDTH, HEADS);
-    this.norm = new BatchNorm(arena, parameters, FUSED_WIDTH);
+    this.norm = new BatchNorm(arena, parameters, FUSED_WIDTH, shape.momentum);
     this.hidden = [new Linear(parameters, 'fusion1', FUSED_WIDTH, 64), new Linear(parameters, 'fusion2', 64, 32)];
     this.last = new Linear(parameters, 'output', 32, shape.outputs);
     parameters.allocate();

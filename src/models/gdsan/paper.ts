@@ -31,15 +31,18 @@ const STATIC_COLUMNS = [
 /** 56 static columns, and then 138 weights of opcodes. */
 export const PAPER_COLUMNS: readonly string[] = [...STATIC_COLUMNS, ...OPCODES.map((name) => `Opcode weight ${name}`)];
 
-/** A step is a column's Z-score and its place, which masking would otherwise lose. */
-export const PAPER_SHAPE = { statics: STATIC_COLUMNS.length, stepWidth: 2, outputs: 1 };
+/** A step is a column's Z-score and its place, which masking would otherwise lose. The momentum is PyTorch's. */
+export const PAPER_SHAPE = { statics: STATIC_COLUMNS.length, stepWidth: 2, outputs: 1, momentum: 0.1 };
 
 /** The columns that come from the source stand first. */
 const SOURCE_COUNT = 2 + WORDS.length;
 
 /** Words are counted in comments too, as the data set does. */
 export function paperFeatures(units: readonly SourceUnit[], bytes: Uint8Array): Float32Array {
-  const nodes = units.reduce((sum, { pragmas, imports, members }) => sum + pragmas.length + imports.length + members.length, 0);
+  const nodes = units.reduce(
+    (sum, { pragmas, imports, members }) => sum + pragmas.length + imports.length + members.length,
+    0,
+  );
   const words = units.flatMap(({ file }) => file.text.match(WORD) ?? []).map((word) => word.toLowerCase());
   return withBytecode(Float32Array.of(nodes, 2, ...tally(words, WORDS)), bytes);
 }
@@ -48,7 +51,9 @@ export function paperFeatures(units: readonly SourceUnit[], bytes: Uint8Array): 
 export function withBytecode(features: Float32Array, bytes: Uint8Array): Float32Array {
   const digits = tally(Buffer.from(bytes).toString('hex'), DIGITS);
   const entropy = shares(digits).reduce((sum, share) => (share ? sum - share * Math.log2(share) : sum), 0);
-  const listing = disassemble(bytes).flatMap(({ instructions }) => instructions.map(({ opcode }) => listedName(opcode)));
+  const listing = disassemble(bytes).flatMap(({ instructions }) =>
+    instructions.map(({ opcode }) => listedName(opcode)),
+  );
   const statics = [...features.subarray(0, SOURCE_COUNT), 2 * bytes.length, entropy, ...digits, ...shares(digits)];
   return Float32Array.from([...statics, ...shares(tally(listing, OPCODES))]);
 }
