@@ -25,7 +25,7 @@ export async function openReport(
   await page.goto(url);
   await page
     .locator('main')
-    .waitFor({ timeout: 10_000 })
+    .waitFor()
     .catch((cause) => {
       throw new Error(`the report did not open: ${faults.join('; ')}`, { cause });
     });

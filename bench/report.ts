@@ -16,10 +16,11 @@ try {
   const rounds: { wall: number; busy: number; faults: string[] }[] = [];
   for (let round = 0; round < ROUNDS; round++) {
     const { page, faults } = await openReport(browser, file);
-    // From the start of the navigation until a frame with the summary has been drawn.
-    const wall = await page.evaluate<number>(
-      'new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))',
+    // From the start of the navigation. The page is blank until it draws the summary.
+    const paint = await page.waitForFunction(
+      () => performance.getEntriesByName('first-contentful-paint')[0]?.startTime,
     );
+    const wall = Number(await paint.jsonValue());
     const session = await page.context().newCDPSession(page);
     await session.send('Performance.enable');
     const { metrics } = await session.send('Performance.getMetrics');

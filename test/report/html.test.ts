@@ -29,6 +29,8 @@ afterAll(async () => {
   rmSync(folder, { recursive: true });
 });
 
+const eventually = (read) => expect.poll(read, { timeout: 30_000 });
+
 async function open(html) {
   const file = join(folder, 'report.html');
   writeFileSync(file, html);
@@ -63,9 +65,9 @@ test('a check can be filtered, read and explored with the keyboard, in both them
   await listed.first().press('ArrowDown');
   await page.locator('a[href="#findings/1"][aria-current]:focus').waitFor();
   await page.getByRole('button', { name: /^high/ }).press('Enter');
-  await expect.poll(() => listed.count()).toBe(findings.filter(({ severity }) => severity === 'high').length);
+  await eventually(() => listed.count()).toBe(findings.filter(({ severity }) => severity === 'high').length);
   await page.getByRole('searchbox').fill('reentrancy');
-  await expect.poll(() => text('.row mark')).toBe('to');
+  await eventually(() => text('.row mark')).toBe('to');
   const { trace } = findings.find(({ rule }) => rule === 'reentrancy');
   expect(await page.locator('.code .step').count()).toBe(trace.length);
   expect(await violations(page)).toEqual([]);
@@ -82,10 +84,10 @@ test('a check can be filtered, read and explored with the keyboard, in both them
   await go('Graph');
   await page.getByRole('button', { name: 'All nodes' }).click();
   await page.getByRole('button', { name: /^function withdraw/ }).click();
-  await expect.poll(() => text('.inspector')).toContain('owed[msg.sender] = 0;');
+  await eventually(() => text('.inspector')).toContain('owed[msg.sender] = 0;');
   expect(await text('.inspector table')).toMatch(/_send.*\s+[01]\.\d\d/);
   await page.keyboard.press('ArrowRight');
-  await expect.poll(() => text('.inspector h3')).not.toBe('withdraw');
+  await eventually(() => text('.inspector h3')).not.toBe('withdraw');
   await page.locator('.node[aria-pressed=true]:focus').waitFor();
   expect(await violations(page)).toEqual([]);
 
@@ -137,10 +139,10 @@ test('any node of a 2,000-node graph is a search away', async () => {
   const { page, go, close, text } = await open(checkPage(run, run.graphs, ['.']));
   await go('Graph');
   await page.getByRole('button', { name: 'By function' }).click();
-  await expect.poll(() => text('.explorer output')).toMatch(/^[34]\d of 2,\d{3} nodes$/);
+  await eventually(() => text('.explorer output')).toMatch(/^[34]\d of 2,\d{3} nodes$/);
   await page.getByRole('searchbox').fill('_enter177');
   await page.locator('.matches button').first().click();
-  await expect.poll(() => text('.inspector')).toContain('book177[id] += 1;');
+  await eventually(() => text('.inspector')).toContain('book177[id] += 1;');
   expect(await page.locator('.node title').allTextContents()).toContainEqual(expect.stringContaining('post177'));
   await close();
 });

@@ -27,9 +27,9 @@ const WHOLE_FILE_CONTEXT = 300;
 
 /** Unpacks the page's data and shows the report that `describe` makes of it. */
 export async function start<Data>(describe: (data: Data) => Report): Promise<void> {
-  const packed = Uint8Array.from(atob(document.getElementById('data')?.textContent ?? ''), (each) =>
-    each.charCodeAt(0),
-  );
+  const binary = atob(document.getElementById('data')?.textContent ?? '');
+  const packed = new Uint8Array(binary.length);
+  for (let at = 0; at < binary.length; at++) packed[at] = binary.charCodeAt(at);
   const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream('gzip'));
   const envelope: Envelope<Data> = await new Response(unpacked).json();
   const report = describe(envelope.data);
