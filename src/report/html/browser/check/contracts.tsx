@@ -116,7 +116,6 @@ function RiskCard({ risk: { score: overall, classes, inputs, reasons = [] } }: {
       <div class="columns">
         <Table
           rows={Object.entries(classes).sort(([, one], [, other]) => other - one)}
-          first={FIRST_ROWS}
           columns={[
             { title: 'Class', cell: ([name]) => name },
             { title: 'Probability', cell: ([, value]) => score(value, riskTone(value)) },

@@ -1,16 +1,13 @@
-import { type ContractResult, type Finding, SEVERITIES } from '../../../../core/result.ts';
+import { type ContractResult, type Finding, RISK_THRESHOLD, SEVERITIES } from '../../../../core/result.ts';
 import type { CheckData, RuleNote } from '../../data.ts';
-
-/** Above this GD-SAN's score calls for a look. */
-const LIKELY = 0.5;
 
 export const GRADE_TONES = { efficient: 'good', moderate: 'medium', inefficient: 'high' } as const;
 
-export const riskTone = (score: number) => (score > LIKELY ? 'high' : 'info');
+export const riskTone = (score: number) => (score > RISK_THRESHOLD ? 'high' : 'info');
 
 /** Whether either model has something to say of it. */
 export const isFlagged = ({ risk, gas }: ContractResult) =>
-  (risk?.score ?? 0) > LIKELY || (gas !== undefined && gas.grade !== 'efficient');
+  (risk?.score ?? 0) > RISK_THRESHOLD || (gas !== undefined && gas.grade !== 'efficient');
 
 const keyOf = (name: string, file: string | undefined) => `${name} ${file}`;
 const concern = ({ risk, gas }: ContractResult) => (risk?.score ?? 0) + (gas?.score ?? 0);
