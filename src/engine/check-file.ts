@@ -4,7 +4,7 @@ import { importClosure, importersOf } from '../project/import-graph.ts';
 import type { SourceSet } from '../project/source-set.ts';
 import { toFindings } from '../rules/findings.ts';
 import type { Rule } from '../rules/rule.ts';
-import { merge, observe, type RuleObservation, runRules } from '../rules/run.ts';
+import { merge, observe, type RuleObservation, runRules, type Scope } from '../rules/run.ts';
 import type { SourceUnit } from '../syntax/tree.ts';
 import { GasJudge } from './gas.ts';
 import { problemsOf, programOf } from './program.ts';
@@ -48,9 +48,10 @@ export function* checkInProgram(program: Program, unit: SourceUnit, rules: reado
   const observations: RuleObservation[] = [];
   const mendable: RuleObservation[] = [];
   for (const rule of rules) {
-    let sites = observe(program, [rule], { subjects, units: [unit] });
+    let sites = yield* sitesOf(program, rule, { subjects, units: [unit] });
     const units = filesOfCauses(program, unit, sites);
-    if (units.length > 1) sites = observe(program, [rule], { subjects: yield* subjectsAround(program, units), units });
+    if (units.length > 1)
+      sites = yield* sitesOf(program, rule, { subjects: yield* subjectsAround(program, units), units });
     observations.push(...merge(sites));
     mendable.push(...sites.filter(({ rewrite }) => rewrite));
     yield;
@@ -67,12 +68,25 @@ export function* checkInProgram(program: Program, unit: SourceUnit, rules: reado
   return { ...fileCheck(program, unit, observations), mendable, functions: [...functions.values()] };
 }
 
+function* sitesOf(program: Program, rule: Rule, scope: Scope): Steps<RuleObservation[]> {
+  if (rule.scope !== 'contract') return observe(program, [rule], scope);
+  const sites: RuleObservation[][] = [];
+  for (const subject of scope.subjects) {
+    sites.push(observe(program, [rule], { subjects: [subject], units: [] }));
+    yield;
+  }
+  return sites.flat();
+}
+
 /** Tracing is most of the work, and is kept, so it is done here a contract at a time. */
 function* subjectsAround(program: Program, units: SourceUnit[]): Steps<Program['subjects']> {
   const importers = new Set(importersOf(program.semantics.sources, units));
-  for (const contract of program.contracts) {
-    if (importers.has(contract.definition.unit) && contract.isWhole && contract.outerTraces.length > 0) yield;
-  }
+  const contracts = program.contracts.filter(({ definition }) => importers.has(definition.unit));
+  for (const contract of contracts) if (contract.isWhole && contract.outerTraces.length > 0) yield;
+  // A library waits for all its users, so the steps are shortest if those that import most go first.
+  const libraries = contracts.filter(({ definition }) => definition.form === 'library');
+  libraries.sort((first, second) => second.definition.unit.imports.length - first.definition.unit.imports.length);
+  for (const library of libraries) if (library.unreached.length > 0) yield;
   return program.subjectsAround(units);
 }
 
@@ -84,5 +98,5 @@ function filesOfCauses(program: Program, unit: SourceUnit, sites: RuleObservatio
     if (typeof cause === 'object' && 'unit' in cause) found.add(cause.unit as SourceUnit);
     else for (const step of steps) found.add(step.at.unit);
   }
-  return program.userUnits.filter((other) => found.has(other));
+  return found.size > 1 ? program.userUnits.filter((other) => found.has(other)) : [unit];
 }
