@@ -85,6 +85,9 @@ const FACTS = {
   blockDataMixing: 'hashes and remainders of block data',
   signatures: 'signature recoveries',
   hashes: 'hashes',
+  uncheckedArithmetic: 'arithmetic in `unchecked`',
+  uncheckedUntested: "untested arithmetic on a caller's value in `unchecked`",
+  uncheckedDebits: "untested debits of a caller's amount in `unchecked`",
 } as const;
 
 type Fact = keyof typeof FACTS;
@@ -232,16 +235,9 @@ class Counter implements Structure {
   }
 
   private countOperation(trace: Trace, operation: OperationEvent): void {
-    const { name, term, overflow, operands } = operation;
+    const { name, term, overflow } = operation;
     if (name === '+' || name === '-' || name === '*' || name === '**') {
-      if (overflow === 'checked') return;
-      this.count(name === '+' ? 'wrappingSums' : name === '-' ? 'wrappingDifferences' : 'wrappingProducts', operation);
-      const isTested = trace.tests(term) || (name === '-' && operands.every((operand) => trace.tests(operand)));
-      if (isTested) this.count('testedWrapping', operation);
-      else if (term.sources & CALLER_CHOSEN) {
-        this.count(name === '-' ? 'untestedDifferences' : 'untestedWrapping', operation);
-        if (this.isOpen) this.count('openUntestedWrapping', operation);
-      }
+      if (overflow !== 'checked') this.countWrapping(trace, operation);
     } else if (name === '/' || name === '%') this.count('divisions', operation);
     else if (name === 'cast') this.count('lossyCasts', operation);
     else if (name === 'ecrecover') this.count('signatures', operation);
@@ -249,5 +245,22 @@ class Counter implements Structure {
     if ((name === '%' || name === 'keccak256' || name === 'blockhash') && term.sources & BLOCK_DATA) {
       this.count('blockDataMixing', operation);
     }
+  }
+
+  /** An author who writes `unchecked` mostly has a reason, so that is counted apart from code that wraps by default. */
+  private countWrapping(trace: Trace, operation: OperationEvent): void {
+    const { name, term, overflow, operands } = operation;
+    const isTested = trace.tests(term) || (name === '-' && operands.every((operand) => trace.tests(operand)));
+    const isExposed = !isTested && (term.sources & CALLER_CHOSEN) !== 0;
+    if (overflow === 'unchecked') {
+      this.count('uncheckedArithmetic', operation);
+      if (isExposed)
+        this.count(name === '-' && operands[0]?.cell?.keyed ? 'uncheckedDebits' : 'uncheckedUntested', operation);
+      return;
+    }
+    this.count(name === '+' ? 'wrappingSums' : name === '-' ? 'wrappingDifferences' : 'wrappingProducts', operation);
+    if (isTested) this.count('testedWrapping', operation);
+    if (isExposed) this.count(name === '-' ? 'untestedDifferences' : 'untestedWrapping', operation);
+    if (isExposed && this.isOpen) this.count('openUntestedWrapping', operation);
   }
 }

@@ -4,8 +4,8 @@ import { EMPTY_STATE, type Exit, Machine } from './machine.ts';
 import { ISZERO, JUMP, JUMPDEST, JUMPI, PUSH0 } from './opcodes.ts';
 import { type Guard, isGuard, join, KNOWN, mix, type Value } from './value.ts';
 
-/** The most runs of a block, all blocks together. The largest deployable code seldom needs a tenth of them. */
-export const STEP_LIMIT = 400_000;
+/** A step is an instruction that is run, or a word of the stack that is copied. Deployable code needs far fewer. */
+export const STEP_LIMIT = 8_000_000;
 /** A return address that is on the stack this often is one of a recursion, whose other paths lead on. */
 const MOST_REPEATS = 3;
 
@@ -74,11 +74,12 @@ class Explorer {
   explore(): Flow {
     const openJumps = new Set<number>();
     this.enter(undefined, 0, [...EMPTY_STATE], undefined, false);
-    let [fresh, repeated] = [0, 0];
-    while (fresh + repeated < STEP_LIMIT) {
+    let [fresh, repeated, steps] = [0, 0, 0];
+    while (steps < STEP_LIMIT) {
       const node = repeated < this.changed.length ? this.changed[repeated++] : this.nodes[fresh++];
       if (!node) break;
       const state = node.state.slice();
+      steps += state.length + node.block.instructions.length;
       node.isQueued = false;
       node.effects = [];
       node.gate = undefined;
@@ -92,7 +93,7 @@ class Explorer {
     return {
       nodes: this.nodes,
       openJumps: [...openJumps],
-      isPastLimit: fresh + repeated >= STEP_LIMIT,
+      isPastLimit: steps >= STEP_LIMIT,
     };
   }
 

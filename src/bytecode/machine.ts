@@ -23,6 +23,8 @@ const [KEY, SLOT, RECENT, SELECTOR] = [0, 1, 2, 3];
 export const EMPTY_STATE: readonly Value[] = [NOTHING, NOTHING, NOTHING, NOTHING];
 const FREE_POINTER = 0x40n;
 const STACK_LIMIT = 1024;
+/** Past this many cells and calls, marks are shared, so that their size stays bounded. */
+const MOST_MARKS = 2048;
 
 const READINGS: Partial<Record<string, From>> = {
   CALLER: From.Caller,
@@ -293,7 +295,7 @@ export class Machine {
 
   /** Cells have whole numbers and calls have halves, so the two never share a bit. */
   private markOf(id: number): bigint {
-    const mark = this.marks.get(id) ?? 1n << BigInt(this.marks.size);
+    const mark = this.marks.get(id) ?? 1n << BigInt(this.marks.size % MOST_MARKS);
     this.marks.set(id, mark);
     return mark;
   }

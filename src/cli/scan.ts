@@ -5,7 +5,7 @@ import { type AnalysisFlags, analysisOptions, positiveInteger, withAnalysisFlags
 
 interface ScanFlags extends AnalysisFlags, DeepFlags {
   out?: string;
-  queue?: string;
+  riskiest?: string;
   threads?: number;
 }
 
@@ -15,9 +15,10 @@ export function scanCommand(): Command {
     .argument('<file...>', '.jsonl, .jsonl.gz or .jsonl.br files')
     .option('--out <file>', 'write the results to a file')
     .addOption(
-      new Option('--queue <file>', 'also write the records that score above 0.5 to a file, riskiest first').conflicts(
-        'models',
-      ),
+      new Option(
+        '--riskiest <file>',
+        'also write the records that score above 0.5 to a file, riskiest first',
+      ).conflicts('models'),
     )
     .option('--threads <count>', 'worker threads (default: one for each core)', positiveInteger);
   return withDeepFlags(withAnalysisFlags(command)).action(run);
@@ -36,7 +37,7 @@ async function run(files: string[], flags: ScanFlags): Promise<void> {
   const { records, statuses, findings, bands, highestRisk } = await scan(files, {
     ...analysisOptions(flags),
     out: flags.out ?? process.stdout,
-    queue: flags.queue,
+    riskiest: flags.riskiest,
     threads: flags.threads,
     deep: deepOptions(flags),
     ruleModules: flags.rules,

@@ -4,8 +4,8 @@ import { proxyOf } from '../bytecode/proxy.ts';
 import type { BytecodeFinding, ContractResult, Problem } from '../core/result.ts';
 import { runBytecodeRules } from '../rules/bytecode/run.ts';
 
-/** Many times what any chain lets one deploy. */
-const LONGEST_CODE = 2 ** 20;
+/** Ten times what Ethereum lets one deploy. */
+const LONGEST_CODE = 2 ** 18;
 const EOF_MAGIC = [0xef, 0x00];
 
 export interface CheckedBytecode {
@@ -20,7 +20,7 @@ export interface CheckedBytecode {
 /** Gives only a problem for code that cannot be read at all. */
 export function checkBytecode(bytes: Uint8Array, contract: string): CheckedBytecode | Problem {
   if (bytes.length > LONGEST_CODE) {
-    return { kind: 'limit', message: `the bytecode of ${contract} is over the limit of 1 MiB` };
+    return { kind: 'limit', message: `the bytecode of ${contract} is over the limit of 256 KiB` };
   }
   if (EOF_MAGIC.every((byte, at) => bytes[at] === byte)) {
     return { kind: 'input', message: `${contract} is in the EVM Object Format, which is not read` };

@@ -17,7 +17,7 @@ export interface ScanOptions extends Omit<AnalysisOptions, 'rules'> {
   /** A file to write, or a stream, which is left open. */
   out: string | Writable;
   /** A file for the records whose risk score is above 0.5: one line each, riskiest first. */
-  queue?: string;
+  riskiest?: string;
   /** By default, one for each core. */
   threads?: number;
   /** Modules with rules to run beside the built-in ones. Each thread loads them. */
@@ -52,17 +52,17 @@ const BATCH_RECORDS = 32;
  * A broken record fails alone. Rejects, before anything is written, if an input is missing or is the output.
  */
 export async function scan(files: readonly string[], options: ScanOptions): Promise<ScanSummary> {
-  const { out, queue, models, info, riskWeights, ruleModules = [], deep, onProgress } = options;
+  const { out, riskiest, models, info, riskWeights, ruleModules = [], deep, onProgress } = options;
   const { batches, threads, share } = openCorpus(files, options, deep ? 1 : BATCH_RECORDS);
 
   // A faulty module would otherwise fail every record.
   if (ruleModules.length > 0) await (await import('../rules/load.ts')).loadRules(ruleModules);
   if (riskWeights !== undefined) (await import('../models/gdsan/load.ts')).riskModelAt(riskWeights);
-  if (queue !== undefined) {
-    refuseToOverwrite(queue, typeof out === 'string' ? [...files, out] : files);
-    if (typeof out === 'string' && resolve(out) === resolve(queue))
-      throw new InputError('the queue and the results need two files');
-    writeFileSync(queue, '');
+  if (riskiest !== undefined) {
+    refuseToOverwrite(riskiest, typeof out === 'string' ? [...files, out] : files);
+    if (typeof out === 'string' && resolve(out) === resolve(riskiest))
+      throw new InputError('the riskiest records and the results need two files');
+    writeFileSync(riskiest, '');
   }
 
   const { mapInOrder } = await import('./ordered-pool.ts');
@@ -98,7 +98,7 @@ export async function scan(files: readonly string[], options: ScanOptions): Prom
         if (!risk) continue;
         summary.bands[risk.band] += 1;
         summary.highestRisk = Math.max(summary.highestRisk, risk.score);
-        if (queue !== undefined && risk.score > RISK_THRESHOLD) queued.push(risk);
+        if (riskiest !== undefined && risk.score > RISK_THRESHOLD) queued.push(risk);
       }
       onProgress?.({ records: summary.records, share: share() });
       yield lines.map((line) => line.text).join('');
@@ -111,10 +111,10 @@ export async function scan(files: readonly string[], options: ScanOptions): Prom
     });
   }
   queued.sort((first, second) => second.score - first.score);
-  if (queue !== undefined)
+  if (riskiest !== undefined)
     await pipeline(
       queued.map((entry) => `${JSON.stringify(entry)}\n`),
-      createWriteStream(queue),
+      createWriteStream(riskiest),
     );
   return summary;
 }

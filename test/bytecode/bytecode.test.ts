@@ -172,7 +172,7 @@ describe('control flow', () => {
     ['a jump that the caller picks', '6000 35 56 5b 33 ff', 'partial', 'computed address at pc 3'],
     ['the object format', 'ef0001010004', 'failed', 'EVM Object Format'],
     ['bytes that are no code', 'deadbeef', 'failed', 'may not be EVM code'],
-    ['too much', '5b'.repeat(2 ** 20 + 1), 'failed', 'limit of 1 MiB'],
+    ['too much', '5b'.repeat(2 ** 18 + 1), 'failed', 'limit of 256 KiB'],
   ])('does not pass %s as clean', (_, runtime, status, message) => {
     expect(checkRecord({ runtime })).toMatchObject({
       status,

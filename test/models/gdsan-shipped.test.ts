@@ -96,7 +96,7 @@ test('a score fails a run only under --max-risk', () => {
 test('scan counts records by band, and queues the risky ones, riskiest first', () => {
   const records = Object.entries({ ...RECORDS, empty: { sources: { 'E.sol': 'contract E {}' } } });
   const cwd = folderWith({ 'in.jsonl': records.map(([id, record]) => JSON.stringify({ id, ...record })).join('\n') });
-  const { stdout, stderr } = solassay(['scan', 'in.jsonl', '--queue', 'queue.jsonl', '--threads', '1'], cwd);
+  const { stdout, stderr } = solassay(['scan', 'in.jsonl', '--riskiest', 'queue.jsonl', '--threads', '1'], cwd);
   const read = (text) =>
     text
       .trim()
