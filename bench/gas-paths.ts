@@ -5,7 +5,7 @@ import { positiveInteger } from '../src/cli/options.ts';
 import { Random } from '../src/core/random.ts';
 import { gasSample } from '../src/engine/samples.ts';
 import type { GraphNode, SemanticGraph } from '../src/graph/types.ts';
-import { forecastOf, gradeGraph } from '../src/models/gasgat/index.ts';
+import { forecastOf, gradeGraph, networkForecast } from '../src/models/gasgat/index.ts';
 import { heaviestPaths } from '../src/models/gasgat/paths.ts';
 import type { CorpusRecord } from '../src/project/corpus.ts';
 import { loadRecordSources } from '../src/project/record.ts';
@@ -39,7 +39,7 @@ function edited(record: CorpusRecord, { file, span }: Pick<GraphNode, 'file' | '
  */
 function removals(record: CorpusRecord, graph: SemanticGraph): Removal[] {
   const whole = forecastOf(graph);
-  const end = heaviestPaths(graph, whole, forecastOf)[0]?.end;
+  const end = heaviestPaths(graph, whole, networkForecast)[0]?.end;
   const paid = graph.charges.flatMap(({ entry, node }) => (whole.entries[entry]?.isPaid && graph.nodes[node]) || []);
   const [other] = random.shuffled(new Set(paid.filter(({ type }) => type === 'operation')));
   if (end?.type !== 'operation' || !other) return [];
@@ -51,7 +51,8 @@ function removals(record: CorpusRecord, graph: SemanticGraph): Removal[] {
 }
 
 const graphs: SemanticGraph[] = [];
-const trials: (Record<'hasLoops' | 'isTop' | 'isShown', boolean> & Record<'planted' | 'natural', Removal[]>)[] = [];
+const trials: (Record<'isEfficient' | 'hasLoops' | 'isTop' | 'isShown', boolean> &
+  Record<'planted' | 'natural', Removal[]>)[] = [];
 for await (const { place, bytes } of readRecords(program.args)) {
   const { record, family } = parseTrainingRecord(bytes, place);
   const host = partOf(family, SEED) === part ? sampleOf(record) : undefined;
@@ -68,6 +69,7 @@ for await (const { place, bytes } of readRecords(program.args)) {
   const { paths } = gradeGraph(graph);
   const own = forecastOf(host.graph);
   trials.push({
+    isEfficient: gradeGraph(host.graph, own).grade === 'efficient',
     hasLoops: own.entries.some(({ isPaid, avoidablePerItem }) => isPaid && avoidablePerItem > 0),
     isTop: isChain(paths[0]),
     isShown: paths.some(isChain),
@@ -78,7 +80,11 @@ for await (const { place, bytes } of readRecords(program.args)) {
 }
 
 const share = (flags: boolean[]) => percent(flags.filter(Boolean).length / flags.length, 1);
-const hosts = { 'With no dear loop of their own': trials.filter(({ hasLoops }) => !hasLoops), All: trials };
+const hosts = {
+  'Efficient on their own': trials.filter(({ isEfficient }) => isEfficient),
+  'With no dear loop of their own': trials.filter(({ hasLoops }) => !hasLoops),
+  All: trials,
+};
 const found = Object.entries(hosts).map(([name, some]) => [
   name,
   some.length,

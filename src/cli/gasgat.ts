@@ -28,11 +28,11 @@ function width(text: string): number {
 export function trainGasGatCommand(): Command {
   return gasGatCommand('train GasGAT on measured gas')
     .requiredOption('--measured <file...>', 'what `measure` wrote for those records, with either job')
-    .option('--epochs <count>', 'epochs to run', positiveInteger, 30)
-    .addOption(new Option('--layer <kind>', 'the kind of attention').choices(['gat', 'gatv2']).default('gat'))
+    .option('--epochs <count>', 'epochs to run', positiveInteger, 25)
+    .addOption(new Option('--layer <kind>', 'the kind of attention').choices(['gat', 'gatv2']).default('gatv2'))
     .option('--width <count>', "the length of a node's vector", width, 32)
     .option('--no-reverse-edges', 'pass messages from cause to effect only')
-    .option('--no-edge-types', 'do not tell attention the types of edges')
+    .option('--edge-types', 'give attention a bias for each type of edge', false)
     .option('--paper', "the paper's layers, features and protocol, in place of the four options above")
     .action(async (files: string[], flags: Omit<GasGatTrainingOptions, 'log'>) => {
       const { trainGasGat } = await import('../training/gasgat/index.ts');

@@ -1,13 +1,6 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import {
-  type ArrayFile,
-  type Format,
-  FormatError,
-  readArrayFile,
-  writeArrayFile,
-  writeAtomically,
-} from './array-file.ts';
+import { type ArrayFile, type Format, FormatError, writeArrayFile, writeAtomically } from './array-file.ts';
 import type { ParameterSet } from './parameters.ts';
 
 const MANIFEST_VERSION = 1;
@@ -36,14 +29,7 @@ export function saveWeights(
   writeAtomically(join(folder, `${model.name}.json`), `${JSON.stringify(described, null, 2)}\n`);
 }
 
-/** Fills `parameters` from a file, by default the one in the package, and returns its metadata. */
-export function loadWeights<Metadata>(model: Format, parameters: ParameterSet, path = shippedWeights(model)): Metadata {
-  const { metadata, arrays } = readArrayFile<{ metadata: Metadata; arrays: Record<string, Float32Array> }>(path, model);
-  assignWeights(path, model, parameters, arrays);
-  return metadata;
-}
-
-/** As `loadWeights`, for a file that has been read. */
+/** Fills `parameters` from the arrays of the file at `path`. */
 export function assignWeights(
   path: string,
   model: Format,

@@ -1,4 +1,5 @@
 import { ENTRY_FEATURES } from '../../src/graph/entry-features.ts';
+import { ENTRY_GAIN } from '../../src/models/gasgat/network.ts';
 
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const elu = (value) => (value > 0 ? value : Math.expm1(value));
@@ -93,7 +94,12 @@ export function reference({ architecture, parameters }, graph, values = paramete
   ];
   const entries = [...(entryOutputs ? graph.entryNodes : [])].flatMap((node, entry) =>
     perceptron(
-      [...rows[node], ...graph.entryFeatures.subarray(entry * ENTRY_FEATURES, (entry + 1) * ENTRY_FEATURES)],
+      [
+        ...rows[node],
+        ...graph.entryFeatures
+          .subarray(entry * ENTRY_FEATURES, (entry + 1) * ENTRY_FEATURES)
+          .map((value) => value * ENTRY_GAIN),
+      ],
       'entry',
     ),
   );

@@ -6,10 +6,17 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { Random } from '../../src/core/random.ts';
 import { Adam } from '../../src/nn/adam.ts';
 import { Arena } from '../../src/nn/arena.ts';
+import { readArrayFile } from '../../src/nn/array-file.ts';
 import { gemm } from '../../src/nn/gemm.ts';
 import { Linear } from '../../src/nn/linear.ts';
 import { ParameterSet } from '../../src/nn/parameters.ts';
-import { loadWeights, saveWeights } from '../../src/nn/weights.ts';
+import { assignWeights, saveWeights } from '../../src/nn/weights.ts';
+
+function loadWeights(model, parameters, path) {
+  const { metadata, arrays } = readArrayFile(path, model);
+  assignWeights(path, model, parameters, arrays);
+  return metadata;
+}
 
 function linear(inputs, outputs) {
   const parameters = new ParameterSet(new Arena());

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { loadGasGat } from '../../src/models/gasgat/index.ts';
+import { loadGasModel } from '../../src/models/gasgat/index.ts';
 import { BIN, solassay } from '../cli/run.ts';
 import { folderWith } from '../project/folder.ts';
 
@@ -39,11 +39,14 @@ test('learns measured gas, and after a kill resumes to the same weights on other
   const read = (path) => readFileSync(join(cwd, path));
   const whole = solassay(train('whole', 1), cwd);
   expect(whole.status, whole.stderr).toBe(0);
-  expect(whole.stdout).toMatch(/GasGAT \| +Trees \| Static estimate/);
+  expect(whole.stdout).toMatch(/Shipped \| +Network \| +Trees \| Static estimate/);
   const scores = JSON.parse(read('whole/gasgat.json')).scores.test;
-  expect(scores.GasGAT.medianFactor).toBeLessThan(1.1);
+  for (const name of ['Shipped', 'Network', 'Trees']) expect(scores[name].medianFactor).toBeLessThan(1.1);
   expect(scores['Static estimate'].medianFactor).toBeGreaterThan(3);
-  expect(loadGasGat(join(cwd, 'whole/gasgat.weights')).architecture).toMatchObject({ width: 32, entryOutputs: 3 });
+  expect(loadGasModel(join(cwd, 'whole/gasgat.weights')).network.architecture).toMatchObject({
+    width: 32,
+    entryOutputs: 3,
+  });
 
   const child = spawn(process.execPath, [BIN, ...train('killed', 2)], { cwd });
   child.stderr.on('data', (text) => text.includes('Epoch') && child.kill('SIGKILL'));

@@ -9,12 +9,12 @@ import type { Outputs } from './network.ts';
 export const QUANTITIES = [
   { name: 'gas', floor: 0 },
   { name: 'perItem', floor: 50 },
-  { name: 'recoverable', floor: 0.02 },
+  { name: 'recoverable', floor: 0.01 },
 ] as const;
 export const SHARE_FLOOR = QUANTITIES[2].floor;
 
 /** The recoverable share at which the score is a half. */
-const EVEN_SHARE = 0.03;
+const EVEN_SHARE = 0.02;
 /** An entry point's loops count on a logarithmic scale, on which a new slot for each item is 1. */
 const loopWeight = (perItem: number) => Math.log1p(perItem / 50) / Math.log1p(GAS.newSlot / 50);
 /** Whatever its inputs, the network moves no estimate by more than this factor. */

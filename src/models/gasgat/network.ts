@@ -11,6 +11,8 @@ import type { GraphArena } from './kernels.ts';
 import { Perceptron, type Training } from './perceptron.ts';
 
 const ENTRY_HIDDEN = [64, 32];
+/** Most of an entry point's features are small shares, which a node's normalised vector would drown. */
+export const ENTRY_GAIN = 10;
 
 /** What the two heads say, or the gradients of that. `entries` has a row for each entry point. */
 export interface Outputs {
@@ -170,10 +172,12 @@ export class GasGat {
     const { arena } = this;
     const { width } = this.architecture;
     const columns = width + ENTRY_FEATURES;
-    const rows = arena.floats(entryNodes.length * columns);
+    const rows = arena.zeros(entryNodes.length * columns);
+    const given = arena.copy(entryFeatures).byteOffset;
     entryNodes.forEach((node, entry) => {
-      rows.set(embeddings.subarray(node * width, (node + 1) * width), entry * columns);
-      rows.set(entryFeatures.subarray(entry * ENTRY_FEATURES, (entry + 1) * ENTRY_FEATURES), entry * columns + width);
+      const row = rows.byteOffset + entry * columns * 4;
+      arena.kernels.addScaled(row, embeddings.byteOffset + node * width * 4, 1, width);
+      arena.kernels.addScaled(row + width * 4, given + entry * ENTRY_FEATURES * 4, ENTRY_GAIN, ENTRY_FEATURES);
     });
     const pass = this.entryHead.forward(rows, entryNodes.length, training);
     const backward = (outputGradient: Float32Array, sum: Float32Array) => {

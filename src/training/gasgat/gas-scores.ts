@@ -1,9 +1,9 @@
 import { median } from 'simple-statistics';
-import { ENTRY_FEATURES, estimatesOf } from '../../graph/entry-features.ts';
-import { FEATURE_SETS } from '../../graph/features.ts';
+import { estimatesOf } from '../../graph/entry-features.ts';
 import type { GraphTensors } from '../../graph/types.ts';
 import { type Forecast, forecast, QUANTITIES } from '../../models/gasgat/forecast.ts';
-import { predictForest } from '../../nn/forest.ts';
+import { forestRows } from '../../models/gasgat/forest.ts';
+import { type Forest, predictForest } from '../../nn/forest.ts';
 import { type Answer, measureRegression } from '../metrics.ts';
 import type { Split } from '../split.ts';
 import { figure, percent, table } from '../tables.ts';
@@ -87,26 +87,25 @@ export function scoreTable(scores: Record<string, GasScores>): string {
   );
 }
 
-/** Boosted trees that correct the same estimates, from an entry point's features and those of its node. */
-export function fitTreeForecaster({ train, validation }: Split<MeasuredGraph>, seed: number): Forecaster {
-  const featuresOf = ({ entryNodes, entryFeatures, features }: GraphTensors) =>
-    Array.from(entryNodes, (node, entry) => [
-      ...entryFeatures.subarray(entry * ENTRY_FEATURES, (entry + 1) * ENTRY_FEATURES),
-      ...features.subarray(node * FEATURE_SETS.all, (node + 1) * FEATURE_SETS.all),
-    ]);
-  const forests = QUANTITIES.map(({ name, floor }, column) => {
+/** Few and quick enough to run in `check`. */
+const FOREST = { loss: 'squared', trees: 200, rate: 0.1 } as const;
+
+/** A forest for each of the `QUANTITIES`, which corrects the same estimate as the network. */
+export function fitForests({ train, validation }: Split<MeasuredGraph>, seed: number): Forest[] {
+  return QUANTITIES.map(({ name, floor }, column) => {
     const rows = (part: MeasuredGraph[]) =>
       part.flatMap(({ graph, target: { entries } }) => {
         const estimates = estimatesOf(graph);
-        return featuresOf(graph).flatMap((features, entry) => {
+        return forestRows(graph).flatMap((features, entry) => {
           const target = correction(entries[entry * QUANTITIES.length + column], estimates[entry]?.[name] ?? 0, floor);
           return Number.isFinite(target) ? { features, target } : [];
         });
       });
-    return fitForest(rows(train), { loss: 'squared', seed, validation: rows(validation) });
+    return fitForest(rows(train), { ...FOREST, seed, validation: rows(validation) });
   });
-  return (graph) => {
-    const entries = featuresOf(graph).flatMap((features) => forests.map((forest) => predictForest(forest, features)));
-    return forecast(estimatesOf(graph), { graph: [], entries });
-  };
+}
+
+export function forestForecast(graph: GraphTensors, forests: Forest[]): Forecast {
+  const entries = forestRows(graph).flatMap((row) => forests.map((forest) => predictForest(forest, row)));
+  return forecast(estimatesOf(graph), { graph: [], entries });
 }

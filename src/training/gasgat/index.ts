@@ -6,8 +6,9 @@ import { estimatesOf } from '../../graph/entry-features.ts';
 import { FEATURE_SETS } from '../../graph/features.ts';
 import { type Architecture, PAPER } from '../../models/gasgat/architecture.ts';
 import { forecast, QUANTITIES } from '../../models/gasgat/forecast.ts';
-import { forecastOf, GASGAT } from '../../models/gasgat/index.ts';
+import { forecastOf, GASGAT, networkForecast } from '../../models/gasgat/index.ts';
 import type { Outputs } from '../../models/gasgat/network.ts';
+import type { Forest } from '../../nn/forest.ts';
 import { saveWeights } from '../../nn/weights.ts';
 import { Cache } from '../cache.ts';
 import { hashFile } from '../records.ts';
@@ -15,7 +16,14 @@ import { splitByFamily } from '../split.ts';
 import { hashWorker, workerPath } from '../worker-path.ts';
 import { buildDataset } from './dataset.ts';
 import { CHECKPOINT_FORMAT, fit, PAPER_RECIPE, type Recipe } from './fit.ts';
-import { type Forecaster, fitTreeForecaster, type MeasuredGraph, scoreForecasts, scoreTable } from './gas-scores.ts';
+import {
+  type Forecaster,
+  fitForests,
+  forestForecast,
+  type MeasuredGraph,
+  scoreForecasts,
+  scoreTable,
+} from './gas-scores.ts';
 import { measuredOf, readMeasurements } from './label-files.ts';
 import { judge } from './objectives.ts';
 
@@ -34,8 +42,7 @@ const RECIPE: Recipe = {
   ...PAPER_RECIPE,
   batchSize: 8,
   dropout: 0,
-  learningRate: 6e-3,
-  weightDecay: 1e-5,
+  learningRate: 4e-3,
   anneals: true,
 };
 
@@ -83,10 +90,13 @@ export async function trainGasGat(files: readonly string[], options: GasGatTrain
     ...{ architecture, recipe, seed, threads, log },
   });
 
-  log('Fitting the trees that it is compared with.');
+  log('Fitting the trees.');
+  const forests = fitForests(split, seed);
+  const gasForest = forests[0] as Forest;
   const forecasters: Record<string, Forecaster> = {
-    GasGAT: (graph) => forecastOf(graph, model),
-    Trees: fitTreeForecaster(split, seed),
+    Shipped: (graph) => forecastOf(graph, { network: model, forest: gasForest }),
+    Network: (graph) => networkForecast(graph, model),
+    Trees: (graph) => forestForecast(graph, forests),
     'Static estimate': (graph) => forecast(estimatesOf(graph)),
   };
   const scoresOn = (part: MeasuredGraph[]) =>
@@ -95,7 +105,7 @@ export async function trainGasGat(files: readonly string[], options: GasGatTrain
   const names = (list: { name: string }[]) => list.map(({ name }) => name).join(' ');
   const network = paper
     ? '--paper'
-    : `--layer ${layer} --width ${width}${reverseEdges ? '' : ' --no-reverse-edges'}${edgeTypes ? '' : ' --no-edge-types'}`;
+    : `--layer ${layer} --width ${width}${reverseEdges ? '' : ' --no-reverse-edges'}${edgeTypes ? ' --edge-types' : ''}`;
   const manifest = {
     command: `solassay train gasgat ${names(dataset.files)} --measured ${names(measured)} --out DIR --seed ${seed} --epochs ${epochs} ${network}`,
     seed,
@@ -108,7 +118,7 @@ export async function trainGasGat(files: readonly string[], options: GasGatTrain
     training: { architecture, ...recipe, bestEpoch, history },
     scores,
   };
-  saveWeights(out, GASGAT, model.parameters, manifest, architecture);
+  saveWeights(out, GASGAT, model.parameters, manifest, architecture, gasForest);
   return `${scoreTable(scores.test)}\n`;
 }
 
