@@ -2,7 +2,6 @@ import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { describeError, InputError } from '../core/errors.ts';
 import type { ContractGraph } from '../core/graph-result.ts';
-import type { CheckResult } from '../core/result.ts';
 import type { CheckRun } from '../engine/check.ts';
 import { printable, printableJson } from '../report/printable.ts';
 import type { formatText as FormatText } from '../report/text.ts';
@@ -54,15 +53,16 @@ export async function writeReports(
   for (const format of extras) writeOutput(await formats[format](), flags[format], kept);
 }
 
-export async function writeBaseline({ status, findings }: CheckResult, file: string): Promise<void> {
+export async function writeBaseline({ result, baseline }: CheckRun, file: string): Promise<void> {
+  const { status, findings } = result;
   if (status !== 'ok') throw new InputError('no baseline is written from an incomplete run; mend its problems first');
-  const [{ formatBaseline, isBaseline }, { default: writeFile }] = await Promise.all([
+  const [{ isBaseline }, { default: writeFile }] = await Promise.all([
     import('../engine/triage/baseline.ts'),
     import('write-file-atomic'),
   ]);
   try {
     if (existsSync(file) && !isBaseline(readFileSync(file, 'utf8'))) throw new Error('it holds something else');
-    await writeFile(file, formatBaseline(findings));
+    await writeFile(file, baseline());
   } catch (error) {
     throw new InputError(`cannot write the baseline ${file}: ${describeError(error)}`, { cause: error });
   }

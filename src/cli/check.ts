@@ -94,5 +94,5 @@ async function run(targets: string[], flags: CheckFlags, command: Command): Prom
   process.exitCode = exitStatus(result.status === 'ok', countBySeverity(result), threshold);
   await writeReports({ ...checked, graphs }, flags, targets, formatText);
   enforceMaxRisk(riskiestOf(result)?.score ?? 0, flags.maxRisk);
-  if (flags.writeBaseline !== undefined) await writeBaseline(result, flags.writeBaseline);
+  if (flags.writeBaseline !== undefined) await writeBaseline(checked, flags.writeBaseline);
 }

@@ -5,7 +5,7 @@ import { InputError } from '../core/errors.ts';
 import type { ContractGraph } from '../core/graph-result.ts';
 import { type CheckResult, type ContractResult, type Finding, type Problem, RESULT_VERSION } from '../core/result.ts';
 import type { SourceSet } from '../project/source-set.ts';
-import { toFindings } from '../rules/findings.ts';
+import { type Origins, toFindings } from '../rules/findings.ts';
 import { RULES } from '../rules/index.ts';
 import type { Rule } from '../rules/rule.ts';
 import { runRules } from '../rules/run.ts';
@@ -37,6 +37,7 @@ export interface AnalysisOptions {
   rules?: readonly Rule[];
   onGraph?: (graph: ContractGraph) => void;
   riskWeights?: string;
+  origins?: Origins;
 }
 
 /** Sources in, result out. */
@@ -103,7 +104,7 @@ export function analyse(
   // Where the models have failed, and `problems` says so, the graph goes without attention.
   for (const [at, contract] of scored.entries())
     options.onGraph?.(describeGraph(contract, judge, !!contracts[at]?.gas));
-  const findings: Finding[] = toFindings(observations, judge.callGas);
+  const findings: Finding[] = toFindings(observations, judge.callGas, options.origins);
   if (runtime && !deployed) {
     const checked = checkBytecode(runtime, name ?? 'bytecode');
     if ('message' in checked) problems.push(checked);

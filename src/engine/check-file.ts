@@ -2,7 +2,7 @@ import type { Program } from '../analysis/program.ts';
 import type { FunctionGas, Problem, SourceFinding } from '../core/result.ts';
 import { importClosure, importersOf } from '../project/import-graph.ts';
 import type { SourceSet } from '../project/source-set.ts';
-import { toFindings } from '../rules/findings.ts';
+import { type Origins, toFindings } from '../rules/findings.ts';
 import type { Rule } from '../rules/rule.ts';
 import { merge, observe, type RuleObservation, runRules, type Scope } from '../rules/run.ts';
 import type { SourceUnit } from '../syntax/tree.ts';
@@ -12,6 +12,7 @@ import { problemsOf, programOf } from './program.ts';
 /** What a check says of one file, before comments and configuration apply. */
 export interface FileCheck {
   findings: SourceFinding[];
+  origins: Origins;
   problems: Problem[];
 }
 
@@ -26,8 +27,11 @@ export interface FullFileCheck extends FileCheck {
 export type Steps<Result> = Generator<void, Result>;
 
 function fileCheck(program: Program, unit: SourceUnit, observations: RuleObservation[]): FileCheck {
+  const origins: Origins = new Map();
+  const own = observations.filter(({ at }) => at.unit === unit);
   return {
-    findings: toFindings(observations.filter(({ at }) => at.unit === unit)),
+    findings: toFindings(own, undefined, origins),
+    origins,
     problems: problemsOf(program).filter(({ file }) => file === unit.file.path),
   };
 }

@@ -4,6 +4,7 @@ import type { CheckResult } from '../core/result.ts';
 import { type CorpusRecord, validateRecord } from '../project/corpus-record.ts';
 import { loadRecordSources } from '../project/record.ts';
 import type { Program } from '../project/targets.ts';
+import type { Origins } from '../rules/findings.ts';
 import type { Rule } from '../rules/rule.ts';
 import { type AnalysisInput, analyse } from './analyse.ts';
 import { failedResult } from './results.ts';
@@ -24,10 +25,10 @@ export interface AnalysisOptions {
 /** Analyses one program, and turns a fault of ours into a problem so that other programs go on. */
 export function checkProgram(
   program: AnalysisInput,
-  { models = true, info = false, rules, onGraph, riskWeights }: AnalysisOptions,
+  { models = true, info = false, rules, onGraph, riskWeights, origins }: AnalysisOptions & { origins?: Origins },
 ): CheckResult {
   try {
-    return analyse(program, { models, info, rules, onGraph, riskWeights });
+    return analyse(program, { models, info, rules, onGraph, riskWeights, origins });
   } catch (error) {
     const message = `the analysis failed: ${describeError(error)}`;
     return failedResult([...program.sources.problems, { kind: 'internal', message }]);

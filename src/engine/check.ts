@@ -1,6 +1,7 @@
 import type { CheckResult, Severity } from '../core/result.ts';
 import type { SourceFile } from '../core/source-file.ts';
 import { type LoadOptions, loadTargets, type Program } from '../project/targets.ts';
+import type { Origins } from '../rules/findings.ts';
 import { ALL_RULES } from '../rules/index.ts';
 import type { Rule } from '../rules/rule.ts';
 import { type AnalysisOptions, checkProgram } from './check-record.ts';
@@ -24,11 +25,13 @@ export interface CheckRun {
   failOn: Severity | 'none';
   /** The configuration files and baselines that were read. */
   inputs: string[];
+  /** The text of a baseline that accepts the result's findings. */
+  baseline(): string;
 }
 
 /** A check between reading and reporting, for callers that analyse in their own way. */
 export interface CheckPlan {
-  jobs: { program: Program; options: AnalysisOptions }[];
+  jobs: { program: Program; options: AnalysisOptions & { origins: Origins } }[];
   /** Takes one result for each job, and applies comments, configuration and baselines. */
   finish(results: readonly CheckResult[]): CheckRun;
 }
@@ -54,29 +57,37 @@ export function planCheck(targets: string | readonly string[], options: CheckOpt
   const jobs = loaded.programs.map((program) => {
     const isAside = isFound && !declares(program, contract);
     const sources = suppress ? program.sources : { ...program.sources, isOwn: false };
+    const origins: Origins = new Map();
     return {
       isAside,
       program: { ...program, sources, ...(contract !== undefined && !isAside && { contract }) },
-      options: { ...options, info: options.info || triage.needsInfo(sources), ...(isAside && { models: false }) },
+      options: {
+        ...options,
+        origins,
+        info: options.info || triage.needsInfo(sources),
+        ...(isAside && { models: false }),
+      },
     };
   });
 
   const finish = (results: readonly CheckResult[]): CheckRun => {
-    const parts = jobs.flatMap(({ program, isAside }, at) => {
+    const parts = jobs.flatMap(({ program, isAside, options: { origins } }, at) => {
       const result = results[at];
-      return result ? triage.apply(program.sources, isAside ? { ...result, contracts: [] } : result) : [];
+      return result ? triage.apply(program.sources, isAside ? { ...result, contracts: [] } : result, origins) : [];
     });
     if (loaded.problems.length > 0) parts.unshift(failedResult(loaded.problems));
     const merged = mergeResults(parts);
     const warnings = [...loaded.warnings, ...parts.flatMap((part) => part.warnings ?? [])];
     const sets = jobs.map(({ program }) => program.sources);
+    const result = triage.finish({ ...merged, warnings: distinct(warnings) });
     return {
-      result: triage.finish({ ...merged, warnings: distinct(warnings) }),
+      result,
       sources: new Map(sets.flatMap(({ units }) => units.map(({ file }) => [file.path, file] as const))),
       ownFiles: new Set(sets.flatMap(({ units, isOwn }) => (isOwn ? units.map(({ file }) => file.path) : []))),
       rules,
       failOn: triage.failOn,
       inputs: triage.inputs,
+      baseline: () => triage.baselineOf(result),
     };
   };
   return { jobs, finish };

@@ -22,11 +22,13 @@ export interface Verdict extends FullFileCheck {
   warnings: Warning[];
 }
 
-const NOTHING: FullFileCheck = { findings: [], problems: [], mendable: [], functions: [] };
+const NOTHING: FullFileCheck = { findings: [], origins: new Map(), problems: [], mendable: [], functions: [] };
 
 /** The analyses of one open file. */
 export class Review {
   private correction: Correction | undefined;
+  /** Of the findings that `correction` carries along. */
+  private origins = NOTHING.origins;
   private alone: { inputs: unknown[]; check: FileCheck } | undefined;
 
   constructor(private readonly options: ReviewOptions) {}
@@ -36,8 +38,10 @@ export class Review {
     const { unit } = subject;
     if (!unit || !this.correction) return undefined;
     const triage = this.triageOf(subject);
-    const { findings, problems } = this.checkAlone(subject, unit, this.rulesFor(subject, unit, triage));
-    return verdictOf(subject, triage, { ...NOTHING, problems, findings: this.correction.apply(unit.file, findings) });
+    const alone = this.checkAlone(subject, unit, this.rulesFor(subject, unit, triage));
+    const findings = this.correction.apply(unit.file, alone.findings);
+    const origins = new Map([...this.origins, ...alone.origins]);
+    return verdictOf(subject, triage, { ...NOTHING, problems: alone.problems, findings, origins });
   }
 
   /** What `check` says. */
@@ -54,6 +58,7 @@ export class Review {
       yield;
       const check = yield* checkInProgram(subject.program(), unit, rules);
       this.correction = new Correction(unit.file, alone.findings, check.findings);
+      this.origins = check.origins;
       return verdictOf(subject, triage, check);
     } catch (error) {
       const failure: Problem = {
@@ -98,12 +103,13 @@ function verdictOf(subject: Subject, triage: Triage, check: FullFileCheck): Verd
         problems: [...sources.problems.filter(({ kind }) => kind === 'configuration'), ...check.problems],
         contracts: [],
       },
+      check.origins,
     ),
   );
   return {
     ...check,
     subject,
-    findings: findings.filter((finding): finding is SourceFinding => finding.pc === undefined),
+    findings: findings.filter((finding): finding is SourceFinding => finding.file === name),
     problems,
     warnings: warnings?.filter(({ file }) => file === name) ?? [],
   };

@@ -93,9 +93,13 @@ export class Configurations {
       if (name === undefined) continue;
       const path = join(folder, name);
       if (second !== undefined) return this.refuse(path, `${second} lies beside it; keep one of the two`);
-      if (!isInside(folders.at(-1) ?? folder, realPath(path) ?? path))
+      const root = folders.at(-1) ?? folder;
+      if (!isInside(root, realPath(path) ?? path))
         return this.refuse(path, 'not read, because it lies outside the project');
-      return this.read(path);
+      const found = this.read(path);
+      const baseline = found?.baseline;
+      if (baseline === undefined || isInside(root, realPath(baseline) ?? baseline)) return found;
+      return this.refuse(path, '"baseline" lies outside the project; name such a file with --baseline');
     }
     return undefined;
   }

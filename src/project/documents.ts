@@ -89,7 +89,9 @@ function fromEtherscan(answer: JsonObject, code: string, name: string): Document
   const document: Document = JSON_START.test(code)
     ? fromJson(parseJson(code), name)
     : { sources: { [`${textAt(answer, 'ContractName') || name}.sol`]: code } };
-  return { ...document, solc, settings: document.settings ?? stated };
+  // The author wrote this JSON, so it has no say in which sources are reported on.
+  const { sources, remappings, settings = stated } = document;
+  return { sources, remappings, solc, settings };
 }
 
 /** A build-info is of the user's own build, so its names can be trusted to mark dependencies and tests. */

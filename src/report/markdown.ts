@@ -6,7 +6,16 @@ import { callText } from './evidence-text.ts';
 import { excerpt } from './excerpt.ts';
 import { code, codeBlock, prose, table } from './markdown-text.ts';
 import { repositoryUrl } from './repository-path.ts';
-import { counted, formatCounts, place, placedText, placeOfFinding, savingText, suppressedText } from './text.ts';
+import {
+  byCallGas,
+  counted,
+  formatCounts,
+  place,
+  placedText,
+  placeOfFinding,
+  savingText,
+  suppressedText,
+} from './text.ts';
 
 export interface MarkdownOptions {
   /** The working folder, from the root of its repository. */
@@ -31,12 +40,15 @@ export function formatMarkdown(run: Reported, { folder = '', linkBase }: Markdow
   const link: Linker = ({ file, line }) => {
     const text = code(place({ file, line }));
     if (linkBase === undefined || file === undefined) return text;
+    const path = repositoryUrl(folder, file);
+    // A name that an explorer gave could otherwise lead to another repository of the host.
+    if (path.split('/').includes('..')) return text;
     const base = linkBase.replace(/\/*$/, '/').replace(/[\s<>]/g, encodeURIComponent);
-    return `[${text}](<${base}${repositoryUrl(folder, file)}${line ? `#L${line}` : ''}>)`;
+    return `[${text}](<${base}${path}${line ? `#L${line}` : ''}>)`;
   };
 
   const groups = Object.entries(SECTIONS).map(([severity, title]) => {
-    const findings = result.findings.filter((finding) => finding.severity === severity);
+    const findings = result.findings.filter((finding) => finding.severity === severity).sort(byCallGas);
     const byRule = [...new Set(findings.map(({ rule }) => rule))].map((id) => ({
       id,
       rule: rules.find((rule) => rule.id === id),

@@ -30,7 +30,7 @@ export function formatText(result: CheckResult, sources: ReadonlyMap<string, Sou
   const findings = (...severities: Finding['severity'][]) =>
     severities
       .flatMap((severity) => result.findings.filter((finding) => finding.severity === severity))
-      .sort((left, right) => (right.callGas ?? 0) - (left.callGas ?? 0))
+      .sort(byCallGas)
       .map((finding) => findingLines(finding, sources, colours).join('\n'));
   const section = (title: string, blocks: string[]) =>
     blocks.some(Boolean) ? [colours.bold(colours.underline(title)), ...blocks] : [];
@@ -51,6 +51,9 @@ export function formatText(result: CheckResult, sources: ReadonlyMap<string, Sou
   ];
   return `${blocks.join('\n\n')}\n`;
 }
+
+/** Advice on the dearest calls comes first. */
+export const byCallGas = (left: Finding, right: Finding) => (right.callGas ?? 0) - (left.callGas ?? 0);
 
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;

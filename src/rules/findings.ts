@@ -1,12 +1,21 @@
 import { hash } from 'node:crypto';
-import { SEVERITIES, type SourceFinding } from '../core/result.ts';
+import { type Finding, SEVERITIES, type SourceFinding } from '../core/result.ts';
 import { identityOf } from './identity.ts';
 import type { RuleObservation } from './run.ts';
 
 const compareText = (first: string, second: string) => (first < second ? -1 : Number(first > second));
 
-/** Findings in the order that results list them: by severity, then by place. */
-export function toFindings(observations: RuleObservation[], callGas?: ReadonlyMap<object, number>): SourceFinding[] {
+/** What each finding was made from, by `findingKey`. */
+export type Origins = Map<string, RuleObservation>;
+
+export const findingKey = ({ file, fingerprint }: Pick<Finding, 'file' | 'fingerprint'>) => `${file} ${fingerprint}`;
+
+/** Findings in the order that results list them: by severity, then by place. Each is added to `origins`. */
+export function toFindings(
+  observations: RuleObservation[],
+  callGas?: ReadonlyMap<object, number>,
+  origins?: Origins,
+): SourceFinding[] {
   const repeats = new Map<string, number>();
   return observations
     .toSorted(
@@ -23,6 +32,8 @@ export function toFindings(observations: RuleObservation[], callGas?: ReadonlyMa
       const identity = `${rule.id}${severity === 'info' ? ' info' : ''}\n${identityOf(at)}`;
       const repeat = repeats.get(identity) ?? 0;
       repeats.set(identity, repeat + 1);
+      const fingerprint = hash('sha256', `${identity}\n${repeat}`).slice(0, 32);
+      origins?.set(findingKey({ file: file.path, fingerprint }), observation);
       return {
         rule: rule.id,
         class: rule.class,
@@ -33,7 +44,7 @@ export function toFindings(observations: RuleObservation[], callGas?: ReadonlyMa
         endLine: end.line,
         endColumn: end.column,
         message,
-        fingerprint: hash('sha256', `${identity}\n${repeat}`).slice(0, 32),
+        fingerprint,
         trace: steps.map((step) => ({
           file: step.at.unit.file.path,
           line: step.at.unit.file.position(step.at.span.start).line,

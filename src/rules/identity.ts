@@ -6,6 +6,7 @@ import { Token } from '../syntax/tokens.ts';
 
 /** Bounds the work for each finding in a giant statement. */
 const MOST_CHARACTERS = 100_000;
+const NEIGHBOUR_CHARACTERS = 24;
 
 /** What formatters add, drop or reorder. */
 const LOOSE = new Set([
@@ -36,16 +37,31 @@ function plainCode(file: SourceFile, { start, end }: Span): string {
   return code;
 }
 
-/** What the code says, and which statement and declaration it is in. Lines, layout and the working folder do not count. */
-export function identityOf({ unit, span }: Location): string {
-  const { file } = unit;
-  const names = membersAt(unit, span.start).map((member) => {
+/** The contract and the function, with its parameter types, that a place lies in. */
+export function ownersOf({ unit, span }: Location): string[] {
+  return membersAt(unit, span.start).map((member) => {
     if (member.kind !== 'FunctionDefinition') return 'name' in member ? member.name : '';
-    const types = member.parameters.map(({ typeName }) => typeName && plainCode(file, typeName));
+    const types = member.parameters.map(({ typeName }) => typeName && plainCode(unit.file, typeName));
     return `${member.name || member.form}(${types})`;
   });
+}
+
+/** A little of the code before and after a place's statement, within its function. */
+export function neighboursOf({ unit, span }: Location): [before: string, after: string] {
+  const member = membersAt(unit, span.start).at(-1) ?? span;
+  const head = headAt(unit, span.start) ?? span;
+  return [
+    plainCode(unit.file, { start: member.start, end: head.start }).slice(-NEIGHBOUR_CHARACTERS),
+    plainCode(unit.file, { start: head.end, end: member.end }).slice(0, NEIGHBOUR_CHARACTERS),
+  ];
+}
+
+/** What the code says, and which statement and declaration it is in. Lines, layout and the working folder do not count. */
+export function identityOf(at: Location): string {
+  const { unit, span } = at;
+  const { file } = unit;
   const head = headAt(unit, span.start);
   // A span may take in a whole body, where any edit would otherwise make the finding a new one.
   const own = plainCode(file, { start: span.start, end: Math.min(span.end, head?.end ?? span.end) });
-  return [file.stableName, ...names, own, head?.isStatement ? plainCode(file, head) : ''].join('\n');
+  return [file.stableName, ...ownersOf(at), own, head?.isStatement ? plainCode(file, head) : ''].join('\n');
 }

@@ -7,6 +7,8 @@ import type { Observation, Report, Rule } from './rule.ts';
 
 export interface RuleObservation extends Observation {
   rule: Rule;
+  /** All the observations that this one stands for, if there are several. */
+  merged?: RuleObservation[];
 }
 
 /** What rules of each scope run on. By default, all of the user's code. */
@@ -15,25 +17,29 @@ export interface Scope {
   units: readonly SourceUnit[];
 }
 
-const rank = ({ rule, severity, confidence }: RuleObservation) =>
+/** The lower, the worse. */
+export const rank = ({ rule, severity, confidence }: RuleObservation) =>
   SEVERITIES.indexOf(severity ?? rule.severity) * CONFIDENCES.length + CONFIDENCES.indexOf(confidence ?? 'likely');
 
-function keepWorst<Key>(kept: Map<Key, RuleObservation>, key: Key, observation: RuleObservation): void {
-  const earlier = kept.get(key);
-  if (!earlier || rank(observation) < rank(earlier)) kept.set(key, observation);
+function mergeBy(observations: RuleObservation[], keyOf: (observation: RuleObservation) => unknown): RuleObservation[] {
+  const groups = new Map<unknown, RuleObservation[]>();
+  for (const observation of observations) {
+    const key = keyOf(observation);
+    const group = groups.get(key);
+    if (group) group.push(observation);
+    else groups.set(key, [observation]);
+  }
+  return [...groups.values()].map((group) => {
+    const worst = group.reduce((kept, other) => (rank(other) < rank(kept) ? other : kept));
+    return group.length === 1 ? worst : { ...worst, merged: group.flatMap((one) => one.merged ?? one) };
+  });
 }
 
 /** One root cause is one finding, however many heirs or callers show it. */
 export function merge(observations: RuleObservation[]): RuleObservation[] {
   if (observations.length < 2) return observations;
-  const byCause = new Map<unknown, RuleObservation>();
-  for (const observation of observations) keepWorst(byCause, observation.cause ?? observation, observation);
-  const byPlace = new Map<string, RuleObservation>();
-  for (const observation of byCause.values()) {
-    const { unit, span } = observation.at;
-    keepWorst(byPlace, `${span.start}:${span.end}:${unit.file.path}`, observation);
-  }
-  return [...byPlace.values()];
+  const byCause = mergeBy(observations, (observation) => observation.cause ?? observation);
+  return mergeBy(byCause, ({ at: { unit, span } }) => `${span.start}:${span.end}:${unit.file.path}`);
 }
 
 /** One pass over all instructions serves every rule that looks for a few kinds. */

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { checkAddress } from '../../src/engine/check-address.ts';
+import { Service } from '../../src/project/addresses/service.ts';
 import { contract, flawed, RULE } from '../triage/support.ts';
 import { address, always, CODE, first, KEY, NODE_KEY, REPLIES, services } from './services.ts';
 
@@ -149,6 +150,13 @@ describe('a service at fault', () => {
     expect(messages((await checkAddress([A, B], { ...withKey, sourcify: false })).problems)).toMatch(message);
     expect(requests).toHaveLength(1);
   });
+
+  test.each([`https://${NODE_KEY}.node.example/`, `https://node.example/?${NODE_KEY}`])(
+    'the key in %s is not quoted',
+    (url) => {
+      expect(new Service('The node', url, 1).fault('request', `said ${url}`).message).not.toContain(NODE_KEY);
+    },
+  );
 
   test('no key is shown, even when a service quotes it or cannot be reached', async () => {
     const quoting = (service, url) =>

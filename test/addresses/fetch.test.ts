@@ -51,6 +51,14 @@ test('the filters keep what they should, and the records can be checked', async 
   expect(requests.filter(({ url }) => url.pathname.endsWith(LOGIC))).toHaveLength(1);
 });
 
+test('an implementation that was listed and filtered out still gets its record, or a reason', async () => {
+  const { withKey } = await services({ ...ACCOUNTS, [B]: account({ implementations: [OLD] }) });
+  const { run, lines } = workplace({ list: [LOGIC, A, B].join('\n') });
+  await run(withKey);
+  expect(lines().map((record) => record.address)).toEqual([LOGIC, A, B]);
+  expect(lines('.skipped').at(-1)).toMatchObject({ id: `1:${OLD}`, reason: expect.stringContaining('0.7.6') });
+});
+
 test('a run goes on after any cut, asks for nothing twice, and takes up what other filters skipped', async () => {
   const { withKey, requests } = await services(ACCOUNTS);
   const { run, out } = workplace();

@@ -11,6 +11,7 @@ import { Review } from '../../src/lsp/review.ts';
 import { Workspace } from '../../src/lsp/workspace.ts';
 import { ALL_RULES } from '../../src/rules/index.ts';
 import { folderWith } from '../project/folder.ts';
+import { baselineOf, contract, linesOf } from '../triage/support.ts';
 import { BASE, heir, TALLY, VAULT } from './sources.ts';
 
 function reviewer(root, info = false) {
@@ -61,6 +62,18 @@ test('a flaw that two heirs of one base show is still one finding', () => {
     contract ${name} is Base { uint256 public share; function split(uint256 value) external { share = value / parts; } }`;
   const findings = expectSameAsCheck(folderWith({ 'Base.sol': base, 'A.sol': user('A'), 'B.sol': user('B') }), 1);
   expect(findings.filter(({ rule }) => rule === 'division-by-zero')).toHaveLength(1);
+});
+
+test('a baseline holds in both passes, and hides nothing that is typed beside what it accepts', () => {
+  const casts = (more) =>
+    contract(`uint64 a; uint32 b; function f(uint x, uint y) external {\na = uint64(x);\n${more} }`);
+  const files = { 'solassay.toml': 'baseline = "base.json"', 'A.sol': casts('') };
+  const { review, type, settle } = reviewer(
+    folderWith({ ...files, 'base.json': baselineOf(files, { baseline: false }) }),
+  );
+  const typed = () => type('A.sol', casts('b = uint32(y);'));
+  const verdicts = [settle(type('A.sol')), review.glance(type('A.sol')), review.glance(typed()), settle(typed())];
+  expect(verdicts.map((verdict) => linesOf(verdict, 'lossy-cast'))).toEqual([[], [], [5], [5]]);
 });
 
 test('each prefix of a new function leaves the findings of the others', () => {

@@ -160,6 +160,22 @@ test('a profile shows its dearest line and its growth', async () => {
   await close();
 });
 
+test('a profile shows what grew since an earlier one', async () => {
+  const profile = (...flags) =>
+    solassay(['profile', 'Grown.sol', '--effort', '0.2', '--sizes', '1,2', ...flags], folder);
+  const write = (members) =>
+    writeFileSync(join(folder, 'Grown.sol'), `pragma solidity ^0.8.20; contract Grown { uint a; uint b; ${members} }`);
+  write('function set() external { a = 1; } function gone() external { b = 2; }');
+  profile('--format', 'json', '--out', 'before.json');
+  write('function set() external { a = 1; b = 1; } function added() external { b = 3; }');
+  const { stdout, status } = profile('--against', 'before.json', '--format', 'html');
+  const { close, text } = await open(stdout);
+  expect(status).toBe(1);
+  for (const row of [/set\(\).*\+\d+\.\d%.*over the threshold/, /added\(\).*new/, /gone\(\).*not measured/])
+    expect(await text()).toMatch(row);
+  await close();
+});
+
 test('an optimization shows each rewrite on its diff, and saves a patch', async () => {
   const { stdout } = solassay(['optimize', 'Tally.sol', '--format', 'html'], folder);
   const { page, go, close, text } = await open(stdout);

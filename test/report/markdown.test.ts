@@ -34,6 +34,11 @@ test('markup in names, messages and evidence adds no element', () => {
   expect(tagsOf(formatMarkdown(fullRun(hostile), options))).toBe(tagsOf(formatMarkdown(fullRun(), options)));
 });
 
+test('no name leads a link out of the repository', () => {
+  const text = formatMarkdown(fullRun('../../other/A.sol'), { linkBase: 'https://git.example/a/b/' });
+  expect([text.includes('`../../other/A.sol:'), text.includes('/a/b/..')]).toEqual([true, false]);
+});
+
 test('any text stays text', () => {
   const pieces = [...'`*_[]()<>|\\#-+=!&~:. \n1a', '```', '<b>', 'http://a.example', '@a', '    '];
   const texts = fc.string({ unit: fc.constantFrom(...pieces), minLength: 1 }).filter((text) => text.trim() !== '');

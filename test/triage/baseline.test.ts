@@ -5,14 +5,14 @@ import solidity from 'prettier-plugin-solidity';
 import { describe, expect, test } from 'vitest';
 import { check } from '../../src/engine/check.ts';
 import { checkRecord } from '../../src/engine/check-record.ts';
-import { formatBaseline, newFindings } from '../../src/engine/triage/baseline.ts';
 import { RULES } from '../../src/rules/index.ts';
 import { tokenize } from '../../src/syntax/tokenize.ts';
 import { folderWith } from '../project/folder.ts';
-import { checked, contract, flawed, KILL, linesOf } from './support.ts';
+import { baselineOf, checked, contract, flawed, KILL, linesOf, RULE } from './support.ts';
 
 const findingsIn = (source) => checkRecord({ sources: { 'A.sol': source } }, { models: false, info: true }).findings;
-const entriesOf = (findings) => JSON.parse(formatBaseline(findings)).findings;
+const withBaseline = (before, after, target = '.') =>
+  checked({ ...after, 'base.json': baselineOf(before) }, { baseline: 'base.json' }, target);
 const fingerprints = (source) =>
   findingsIn(source)
     .map(({ rule, fingerprint }) => `${rule} ${fingerprint}`)
@@ -97,19 +97,17 @@ describe('a baseline', () => {
     };
     const unchecked = (text) => findingsIn(text).filter(({ rule }) => rule === 'unchecked-call');
     const holds = async (calls) => {
-      const entries = entriesOf(unchecked(source(calls.filter(({ isNew }) => !isNew))));
+      const before = { 'A.sol': source(calls.filter(({ isNew }) => !isNew)) };
       const edited = await format(`// A new header.\n\n${source(calls)}`, { ...narrow, singleQuote: false });
       const findings = unchecked(edited);
       const inOrder = calls.toSorted((first, second) => first.place - second.place);
       const byLine = (list) => list.map(({ line }) => line).sort((first, second) => first - second);
       expect(findings).toHaveLength(calls.length);
-      expect(byLine(newFindings(findings, entries))).toEqual(byLine(findings).filter((_, at) => inOrder[at].isNew));
+      const shown = withBaseline(before, { 'A.sol': edited }).findings.filter(({ rule }) => rule === 'unchecked-call');
+      expect(byLine(shown)).toEqual(byLine(findings).filter((_, at) => inOrder[at].isNew));
     };
     await fc.assert(fc.asyncProperty(calls, holds), { seed: 1, numRuns: 25 });
   });
-
-  const withBaseline = (before, after, options = {}) =>
-    checked({ ...after, 'base.json': formatBaseline(checked(before).findings) }, { baseline: 'base.json', ...options });
 
   test('accepts as many identical statements as it saw', () => {
     const calls = (count) => ({
@@ -124,10 +122,72 @@ describe('a baseline', () => {
     expect([...new Set(findings.map(({ file }) => file))]).toEqual(['a/src/A.sol']);
   });
 
+  test('does not accept a flaw that was mended in one project and is new in another', () => {
+    const projects = (a, b) => ({ 'a/foundry.toml': '', 'a/src/A.sol': a, 'b/foundry.toml': '', 'b/src/A.sol': b });
+    const { findings } = withBaseline(projects(contract(''), flawed()), projects(flawed(), contract('')));
+    expect(findings).toContainEqual(expect.objectContaining({ rule: RULE, file: 'a/src/A.sol' }));
+  });
+
+  test('follows a project to another path', () => {
+    const project = (name) => ({ [`${name}/foundry.toml`]: '', [`${name}/src/A.sol`]: flawed() });
+    expect(withBaseline(project('base'), { ...project('base'), ...project('head') }, 'head').findings).toEqual([]);
+  });
+
+  test("that a project names counts neither in another project nor in an explorer's answer", () => {
+    const own = { 'foundry.toml': '', 'src/A.sol': flawed() };
+    const result = checked(
+      {
+        'a/solassay.toml': 'baseline = "base.json"',
+        'a/base.json': baselineOf(own),
+        'a/A.sol': contract(''),
+        'a/answer.json': JSON.stringify({ sources: { 'src/A.sol': { content: flawed() } } }),
+        'b/foundry.toml': '',
+        'b/src/A.sol': flawed(),
+      },
+      {},
+      ['a', 'b', 'a/answer.json'],
+    );
+    expect([result.problems, linesOf(result), result.suppressed.baseline]).toEqual([[], [3, 3], 0]);
+  });
+
+  test.each([0, 1, 2])('reports the one of three identical statements that is new: %i', (added) => {
+    const calls = (marks) => ({
+      'A.sol': contract(
+        `address to = msg.sender; event E(uint at); function f() external {${marks.map((mark) => `\nemit E(${mark}); to.call(""); emit E(${mark});`).join('')} }`,
+      ),
+    });
+    const result = withBaseline(calls([0, 1, 2].toSpliced(added, 1)), calls([0, 1, 2]));
+    expect(linesOf(result, 'unchecked-call')).toEqual([4 + added]);
+  });
+
+  test('reports a new flaw that shares its cause with an accepted one', () => {
+    const casts = (more) => ({
+      'A.sol': contract(`uint64 a; uint32 b; function f(uint x, uint y) external {\na = uint64(x);\n${more} }`),
+    });
+    const after = casts('b = uint32(y);');
+    expect(
+      [checked(after), withBaseline(after, after), withBaseline(casts(''), after)].map((result) =>
+        linesOf(result, 'lossy-cast'),
+      ),
+    ).toEqual([[4], [], [5]]);
+  });
+
+  test('reports a new way to an accepted flaw', () => {
+    const ways = (more) => ({
+      'A.sol': contract(`function end() private { ${KILL} }\nfunction close() external { end(); }\n${more}`),
+    });
+    const after = ways('function shut() external { end(); }');
+    const starts = ({ findings }) => findings.filter(({ rule }) => rule === RULE).map(({ trace }) => trace[0].line);
+    expect([checked(after), withBaseline(after, after), withBaseline(ways(''), after)].map(starts)).toEqual([
+      [4],
+      [],
+      [5],
+    ]);
+  });
+
   test('does not accept a finding that has grown more severe', () => {
-    const [finding] = findingsIn(contract(`function close() external { ${KILL} }`));
-    const entries = entriesOf([{ ...finding, severity: 'medium' }]);
-    const left = (severity) => newFindings([{ ...finding, severity }], entries).length;
+    const rated = (severity) => ({ 'A.sol': flawed(), 'solassay.toml': `rules.${RULE} = "${severity}"` });
+    const left = (severity) => linesOf(withBaseline(rated('medium'), rated(severity))).length;
     expect(['high', 'medium', 'low'].map(left)).toEqual([1, 0, 0]);
   });
 

@@ -75,6 +75,7 @@ test.each([
   [{ 'solassay.toml': 'exclude = [' }, /TOML/],
   [{ 'solassay.json': '{' }, /not valid JSON/],
   [{ 'solassay.json': '{}', 'solassay.toml': '' }, /keep one/],
+  [{ '.git/HEAD': '', 'solassay.toml': 'baseline = "../base.json"' }, /outside the project/],
   [{ 'solassay.toml': 'baseline = "gone.json"' }, /baseline is not used: .*no such file/],
 ])('a fault in %j is named, and hides nothing', (files, message) => {
   const result = checked({ ...PROJECT, ...files });

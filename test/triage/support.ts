@@ -1,4 +1,4 @@
-import { check } from '../../src/engine/check.ts';
+import { check, checkWithSources } from '../../src/engine/check.ts';
 import { folderWith } from '../project/folder.ts';
 
 export const KILL = 'selfdestruct(payable(msg.sender));';
@@ -10,6 +10,9 @@ export const flawed = (name = 'A') => contract(`function close() external { ${KI
 export function checked(files, options = {}, target = '.') {
   return check(target, { cwd: folderWith(files), models: false, ...options });
 }
+
+export const baselineOf = (files, options = {}) =>
+  checkWithSources('.', { cwd: folderWith(files), models: false, ...options }).baseline();
 
 export const linesOf = ({ findings }, rule = RULE) =>
   findings.filter((finding) => finding.rule === rule).map(({ line }) => line);

@@ -50,6 +50,27 @@ describe('comments', () => {
     ]);
   });
 
+  test.each(['tx-origin as all keepers are trusted', 'tx-origin - all are trusted', 'tx-origin, all are trusted'])(
+    'a word of a reason is no name: %s',
+    (text) => expect(linesOf(commented({ 5: `// solassay-disable-next-line ${text}` }))).toEqual([6, 10]),
+  );
+
+  test('a comment hides no other line that shares the cause', () => {
+    const comment = '// solassay-disable-line lossy-cast -- meant';
+    const left = (first, second) => {
+      const body = `\na = uint64(x); ${first}\nb = uint32(y); ${second}\n`;
+      const result = checked({
+        'A.sol': contract(`uint64 a; uint32 b; function f(uint x, uint y) external {${body}}`),
+      });
+      return [linesOf(result, 'lossy-cast'), result.warnings];
+    };
+    expect([left('', ''), left(comment, ''), left(comment, comment)]).toEqual([
+      [[4], []],
+      [[5], []],
+      [[], []],
+    ]);
+  });
+
   test('text in a string is no comment', () => {
     expect(linesOf(commented({ 3: 'string s = "// solassay-disable-file all -- x";' }))).toEqual([6, 10]);
   });
@@ -101,5 +122,11 @@ describe("an author cannot hide a finding in code that is not the user's own", (
   test("an explorer's answer", () => {
     const answer = JSON.stringify({ result: [{ SourceCode: JSON.stringify({ sources }) }] });
     expect(severities(checked({ 'answer.json': answer, ...beside }, {}, 'answer.json'))).toEqual(['high', 'high']);
+  });
+
+  test("an explorer's answer that poses as a build of the user's", () => {
+    const input = { sources: { 'B.sol': contract(''), 'lib/A.sol': flawed() } };
+    const answer = JSON.stringify({ result: [{ SourceCode: JSON.stringify({ input }) }] });
+    expect(severities(checked({ 'answer.json': answer }, {}, 'answer.json'))).toEqual(['high']);
   });
 });

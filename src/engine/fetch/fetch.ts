@@ -92,6 +92,10 @@ export async function fetchCorpus(list: string, options: FetchOptions): Promise<
       records.append(idOf(address), { chain, address, origin, implementations, ...record });
     written.add(idOf(address));
   };
+  const skip = (address: string, reason: string) => {
+    if (!skipped.has(idOf(address))) skips.append(idOf(address), { reason, terms });
+    skipped.add(idOf(address));
+  };
   const objection = ({ record, lack }: Deployment) => {
     if (!record) return lack;
     if (solcRange === undefined || satisfies(exactCompiler(record.solc) ?? '', solcRange)) return undefined;
@@ -106,6 +110,7 @@ export async function fetchCorpus(list: string, options: FetchOptions): Promise<
       const reason = objection(deployment);
       if (listed) {
         if (reason === undefined) write(deployment);
+        else skip(deployment.address, reason);
         continue;
       }
       if (reason !== undefined) return reason;
@@ -129,7 +134,7 @@ export async function fetchCorpus(list: string, options: FetchOptions): Promise<
   for (const address of pending) {
     try {
       const reason = written.has(idOf(address)) ? undefined : await settle(address);
-      if (reason !== undefined) skips.append(idOf(address), { reason, terms });
+      if (reason !== undefined) skip(address, reason);
       summary[reason === undefined ? 'fetched' : 'skipped'] += 1;
       failuresInARow = 0;
     } catch (error) {

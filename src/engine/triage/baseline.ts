@@ -1,26 +1,38 @@
+import { hash } from 'node:crypto';
 import { LIMITS } from '../../core/limits.ts';
-import { type Finding, type Problem, SEVERITIES, type Severity } from '../../core/result.ts';
+import { type Problem, SEVERITIES, type Severity } from '../../core/result.ts';
 import type { Disk } from '../../project/disk.ts';
 import { textAt, valueAt } from '../../project/json.ts';
+import { identityOf, neighboursOf, ownersOf } from '../../rules/identity.ts';
+import { entryOf, type Site } from './sites.ts';
 
 const BASELINE_VERSION = 1;
 
+/** One accepted site. */
 export interface BaselineEntry {
-  fingerprint: string;
-  severity: Severity;
-  rule: string;
   /** The file, or for bytecode the contract. It only tells apart copies in two projects. */
   file: string;
+  rule: string;
+  id: string;
+  severity: Severity;
+  /** Hashes of the code before and after it. They only tell apart identical statements in one function. */
+  near: string[];
 }
 
-const fileOf = (finding: Finding) => (finding.pc === undefined ? finding.file : finding.contract);
+const digest = (text: string, length: number) => hash('sha256', text).slice(0, length);
 
-/** One finding a line, in an order that edits do not change, so that its diffs are small and merge. */
-export function formatBaseline(findings: readonly Finding[]): string {
-  const lines = findings.map((finding) => {
-    const { rule, fingerprint, severity } = finding;
-    return `    ${JSON.stringify({ file: fileOf(finding), rule, fingerprint, severity } satisfies BaselineEntry)}`;
-  });
+function describe({ finding, origin }: Site): BaselineEntry {
+  const { rule, severity, fingerprint } = finding;
+  const file = finding.pc === undefined ? finding.file : finding.contract;
+  if (!origin) return { file, rule, id: fingerprint, severity, near: [] };
+  const entry = entryOf(origin);
+  const id = digest([rule, identityOf(origin.at), ...(entry ? ownersOf(entry) : [])].join('\n'), 32);
+  return { file, rule, id, severity, near: neighboursOf(origin.at).map((code) => digest(code, 4)) };
+}
+
+/** One site a line, in an order that edits do not change, so that its diffs are small and merge. */
+export function formatBaseline(sites: readonly Site[]): string {
+  const lines = sites.map((site) => `    ${JSON.stringify(describe(site))}`);
   const list = lines.length > 0 ? `\n${lines.sort().join(',\n')}\n  ` : '';
   return `{\n  "solassayBaseline": ${BASELINE_VERSION},\n  "findings": [${list}]\n}\n`;
 }
@@ -32,7 +44,8 @@ export function isBaseline(text: string): boolean {
 
 function isEntry(value: unknown): value is BaselineEntry {
   const severity = textAt(value, 'severity');
-  return textAt(value, 'fingerprint') !== undefined && SEVERITIES.some((known) => known === severity);
+  const isKnown = textAt(value, 'id') !== undefined && Array.isArray(valueAt(value, 'near'));
+  return isKnown && SEVERITIES.some((known) => known === severity);
 }
 
 export function readBaseline(disk: Disk, path: string): BaselineEntry[] | Problem {
@@ -53,18 +66,42 @@ export function readBaseline(disk: Disk, path: string): BaselineEntry[] | Proble
   return Array.isArray(entries) && entries.every(isEntry) ? entries : refusal('the baseline is damaged');
 }
 
-/** The findings that no entry accepts. An entry accepts one finding, and not after that has grown more severe. */
-export function newFindings(findings: readonly Finding[], entries: readonly BaselineEntry[]): Finding[] {
+/**
+ * The sites that the entries accept. An entry accepts one, and not after that has grown more severe. It follows its file
+ * to another path, as from another working folder, unless `analysed` shows that the file is still where it was.
+ */
+export function acceptedSites(
+  sites: readonly Site[],
+  entries: readonly BaselineEntry[],
+  analysed: readonly string[],
+): Site[] {
+  const rank = ({ severity }: BaselineEntry) => SEVERITIES.indexOf(severity);
+  const present = new Set(analysed);
   const unspent = new Map<string, BaselineEntry[]>();
-  for (const entry of entries) unspent.set(entry.fingerprint, [...(unspent.get(entry.fingerprint) ?? []), entry]);
-  const spends = (finding: Finding, mustBeSameFile: boolean) => {
-    const candidates = unspent.get(finding.fingerprint) ?? [];
-    const at = candidates.findIndex(
-      ({ file, severity }) =>
-        SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(finding.severity) &&
-        (!mustBeSameFile || file === fileOf(finding)),
-    );
-    return at >= 0 && candidates.splice(at, 1).length > 0;
-  };
-  return findings.filter((finding) => !spends(finding, true)).filter((finding) => !spends(finding, false));
+  // The mildest entry that will do is spent first, and on the worst site.
+  for (const entry of entries.toSorted((first, second) => rank(second) - rank(first))) {
+    const twins = unspent.get(entry.id);
+    if (twins) twins.push(entry);
+    else unspent.set(entry.id, [entry]);
+  }
+  const open = new Map(
+    sites.map((site) => [site, describe(site)] as const).sort(([, first], [, second]) => rank(first) - rank(second)),
+  );
+  const likeness = (entry: BaselineEntry, now: BaselineEntry) =>
+    (entry.file === now.file ? 3 : 0) + now.near.filter((code, side) => code === entry.near[side]).length;
+  for (let least = 5; least >= 0; least--) {
+    for (const [site, now] of open) {
+      const twins = unspent.get(now.id) ?? [];
+      const at = twins.findIndex(
+        (entry) =>
+          rank(entry) <= rank(now) &&
+          (entry.file === now.file || !present.has(entry.file)) &&
+          likeness(entry, now) >= least,
+      );
+      if (at < 0) continue;
+      twins.splice(at, 1);
+      open.delete(site);
+    }
+  }
+  return sites.filter((site) => !open.has(site));
 }

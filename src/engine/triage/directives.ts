@@ -15,6 +15,8 @@ export interface Directive {
 
 const COMMENT = /\/\/.*|\/\*[\s\S]*?\*\//g;
 const OURS = /^\/[/*][/*\s]*solassay-([\w-]*)([\s\S]*?)(?:\*\/)?$/;
+/** Only commas go on with the list, so that no word of a reason, such as "all", is taken for a name. */
+const LIST_AND_REASON = /^\s*(\w[\w/-]*(?:\s*,\s*\w[\w/-]*)*)?(?:\s*(?:--|:)([\s\S]*))?/;
 /** Slither's list ends at the first space. */
 const SLITHERS = /^\/\/\s*slither-(disable-(?:next-line|start|end))\s*([\w,-]*)/;
 
@@ -28,8 +30,8 @@ function readComment(comment: string): Pick<Directive, 'tool' | 'verb' | 'rules'
   if (slitherVerb) return { tool: 'slither', verb: slitherVerb, rules: names(detectors), reason: '' };
   const [, verb, rest = ''] = OURS.exec(comment) ?? [];
   if (verb === undefined) return undefined;
-  const [list = '', ...reason] = rest.split(/\s--|:/);
-  return { tool: 'solassay', verb, rules: names(list), reason: reason.join('').trim() };
+  const [, list = '', reason = ''] = LIST_AND_REASON.exec(rest) ?? [];
+  return { tool: 'solassay', verb, rules: names(list), reason: reason.trim() };
 }
 
 /** Comments are sought between tokens, so that text in a string is never taken for one. */

@@ -71,11 +71,16 @@ export class FileSuppressions {
   private namesIn(directive: Directive): string[] {
     if (directive.tool === 'slither') return directive.rules;
     if (directive.rules.length === 0) this.warn(directive, 'the suppression names no rule, and hides nothing');
-    else if (directive.reason === '') this.warn(directive, 'the suppression gives no reason; add one after " -- "');
+    else if (directive.reason === '')
+      this.warn(
+        directive,
+        'the suppression gives no reason; write its rules parted by commas, then " -- " and the reason',
+      );
     return directive.rules.filter((name) => {
-      const isKnown = name === 'all' || this.rules.has(name);
+      const isKnown = name === 'all' ? directive.rules.length === 1 : this.rules.has(name);
       // A prefix marks a team's own rule, whose module not every run is given.
-      if (!isKnown && !name.includes('/')) this.warn(directive, `the suppression names "${name}", which is no rule`);
+      const fault = name === 'all' ? 'must stand alone' : 'is no rule';
+      if (!isKnown && !name.includes('/')) this.warn(directive, `the suppression names "${name}", which ${fault}`);
       return isKnown;
     });
   }

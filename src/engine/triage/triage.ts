@@ -9,12 +9,14 @@ import {
   type Suppressed,
 } from '../../core/result.ts';
 import { type Configuration, Configurations, globMatcher, type Level } from '../../project/configuration.ts';
-import { Disk, realPath } from '../../project/disk.ts';
+import { Disk, isInside, realPath } from '../../project/disk.ts';
 import type { SourceSet } from '../../project/source-set.ts';
+import { findingKey, type Origins } from '../../rules/findings.ts';
 import type { Rule } from '../../rules/rule.ts';
 import { distinct, withProblems } from '../results.ts';
-import { type BaselineEntry, newFindings, readBaseline } from './baseline.ts';
+import { acceptedSites, formatBaseline, readBaseline } from './baseline.ts';
 import { mayHoldDirectives } from './directives.ts';
+import { type Site, sitesOf } from './sites.ts';
 import { FileSuppressions, type KnownRules } from './suppressions.ts';
 
 export interface TriageOptions {
@@ -35,6 +37,10 @@ export interface TriageOptions {
   skip?: readonly string[];
 }
 
+/** `path` is absolute, and undefined for code that is not on disk. */
+type PlacedSite = Site & { path: string | undefined };
+
+const bySeverity = (a: Finding, b: Finding) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
 const isLower = (severity: Severity, than: Severity) => SEVERITIES.indexOf(severity) > SEVERITIES.indexOf(than);
 
 /** Decides which findings of one run are shown, and how severe they are. It counts all that it hides. */
@@ -47,6 +53,8 @@ export class Triage {
   /** Undefined stands for code that has no configuration. */
   private readonly used = new Set<Configuration | undefined>();
   private readonly excluded = new Set<string>();
+  /** For each finding that is shown, its sites that nothing hides. */
+  private readonly sites = new Map<Finding, PlacedSite[]>();
   private readonly hidden = { comments: new Set<string>(), rules: new Set<string>(), lowered: new Set<string>() };
 
   constructor(
@@ -79,7 +87,7 @@ export class Triage {
   }
 
   /** Applies comments and rule levels to the result for one set of sources. */
-  apply(sources: SourceSet, result: CheckResult): CheckResult {
+  apply(sources: SourceSet, result: CheckResult, origins: Origins): CheckResult {
     for (const file of result.files.length > 0 ? result.files : [undefined])
       this.used.add(this.configurationAt(this.pathOf(sources, file)));
     const comments = this.commentsIn(sources);
@@ -92,17 +100,23 @@ export class Triage {
     const isShown = (level: Level): level is Severity => level !== 'off' && (level !== 'info' || showsInfo);
 
     const findings = result.findings.flatMap((finding) => {
-      const key = `${finding.file} ${finding.fingerprint}`;
-      const level = this.levelOf(finding, this.pathOf(sources, finding.file));
-      if (isCommentedOut(finding)) {
-        if (isShown(finding.severity) || isShown(level)) this.hidden.comments.add(key);
-      } else if (isShown(level)) {
-        if (isLower(level, finding.severity)) this.hidden.lowered.add(key);
-        return { ...finding, severity: level };
-      } else if (isShown(finding.severity)) this.hidden.rules.add(key);
-      return [];
+      const key = findingKey(finding);
+      let isCommented = false;
+      const sites = sitesOf(finding, origins).flatMap((site): PlacedSite | never[] => {
+        const path = this.pathOf(sources, site.finding.file);
+        const level = this.levelOf(site.finding, path);
+        if (isCommentedOut(site.finding)) isCommented ||= isShown(site.finding.severity) || isShown(level);
+        else if (isShown(level)) {
+          if (isLower(level, site.finding.severity)) this.hidden.lowered.add(key);
+          return { ...site, path, finding: { ...site.finding, severity: level } };
+        }
+        return [];
+      });
+      if (isCommented) this.hidden.comments.add(key);
+      else if (sites.length === 0 && isShown(finding.severity)) this.hidden.rules.add(key);
+      return this.show(sites);
     });
-    findings.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+    findings.sort(bySeverity);
     // A run without `--deep` still needs the comment on a finding that this one refuted.
     for (const refuted of result.deep?.refuted ?? []) isCommentedOut(refuted);
     const warnings = [...(result.warnings ?? []), ...[...comments.values()].flatMap((file) => file.warnings)];
@@ -135,13 +149,18 @@ export class Triage {
     const problems: Problem[] = [...only, ...skip]
       .filter((id) => !this.rules.has(id))
       .map((id) => ({ kind: 'configuration', message: `there is no rule "${id}"; \`solassay rules\` lists them` }));
-    const entries: BaselineEntry[] = this.baselines.flatMap((path) => {
-      const read = readBaseline(this.disk, path);
-      if (Array.isArray(read)) return read;
-      problems.push(read);
-      return [];
-    });
-    const findings = newFindings(result.findings, entries);
+    const sites = this.sitesIn(result);
+    const open = new Set<Site>(sites);
+    for (const [path, folders] of this.baselines) {
+      const entries = readBaseline(this.disk, path);
+      const isCovered = (site: PlacedSite) =>
+        folders.some((folder) => folder === undefined || (site.path !== undefined && isInside(folder, site.path)));
+      if (!Array.isArray(entries)) problems.push(entries);
+      else for (const site of acceptedSites(sites.filter(isCovered), entries, result.files)) open.delete(site);
+    }
+    const findings = result.findings
+      .flatMap((finding) => this.show(this.sitesIn({ findings: [finding] }).filter((site) => open.has(site))))
+      .sort(bySeverity);
     const suppressed: Suppressed = {
       comments: this.hidden.comments.size,
       rules: this.hidden.rules.size,
@@ -152,6 +171,11 @@ export class Triage {
     return withProblems({ ...result, findings, suppressed }, distinct([...this.configurations.problems, ...problems]));
   }
 
+  /** The text of a baseline that accepts what `finish` has left. */
+  baselineOf(result: CheckResult): string {
+    return formatBaseline(this.sitesIn(result));
+  }
+
   /** The strictest that any part of the run asks for. Ask after `apply`. */
   get failOn(): Severity | 'none' {
     const asked = [...this.used].map((configuration) => configuration?.settings.failOn ?? 'medium');
@@ -160,13 +184,32 @@ export class Triage {
 
   /** The absolute paths of the files that steer the run. */
   get inputs(): string[] {
-    return [...this.configurations.files, ...this.baselines];
+    return [...this.configurations.files, ...this.baselines.keys()];
   }
 
-  private get baselines(): string[] {
+  /** Each with the folders in which it counts. Undefined stands for all code: only the user can ask for that. */
+  private get baselines(): Map<string, (string | undefined)[]> {
     const { baseline } = this.options;
-    if (baseline !== undefined) return baseline === false ? [] : [resolve(this.disk.cwd, baseline)];
-    return distinct([...this.used].flatMap((configuration) => configuration?.baseline ?? []));
+    if (baseline !== undefined)
+      return new Map(baseline === false ? [] : [[resolve(this.disk.cwd, baseline), [undefined]]]);
+    const named = new Map<string, (string | undefined)[]>();
+    for (const configuration of this.used) {
+      if (configuration?.baseline === undefined) continue;
+      const folder = configuration === this.chosen ? undefined : configuration.folder;
+      named.set(configuration.baseline, [...(named.get(configuration.baseline) ?? []), folder]);
+    }
+    return named;
+  }
+
+  /** A finding is shown at the first of its sites that are left. */
+  private show(sites: PlacedSite[]): Finding[] {
+    const [first] = sites;
+    if (first) this.sites.set(first.finding, sites);
+    return first ? [first.finding] : [];
+  }
+
+  private sitesIn({ findings }: Pick<CheckResult, 'findings'>): PlacedSite[] {
+    return findings.flatMap((finding) => this.sites.get(finding) ?? []);
   }
 
   private commentsIn(sources: SourceSet): Map<string, FileSuppressions> {

@@ -74,7 +74,6 @@ export class Deployments {
     const reached = new Set([account.toLowerCase()]);
     for (const address of reached) {
       const deployment = await this.lookUp(address, account.toLowerCase());
-      if (!deployment.isProxy && deployment.failures.length === 0) this.settled.add(address);
       for (const next of deployment.implementations.filter((next) => !this.settled.has(next) && !reached.has(next))) {
         if (reached.size < MOST_FOLLOWED) reached.add(next);
         else if (deployment.failures.length === 0)
@@ -83,6 +82,8 @@ export class Deployments {
           );
       }
       yield deployment;
+      // Not reached if the caller stops here, and so has not kept it.
+      if (!deployment.isProxy && deployment.failures.length === 0) this.settled.add(address);
     }
   }
 

@@ -32,6 +32,8 @@ const LONGEST_WAIT_SECONDS = 120;
 const LONGEST_QUOTE = 200;
 /** Shorter parts of a path, such as `v2` or `server`, are no keys. */
 const SHORTEST_KEY = 8;
+/** A key may also stand as part of a host or as a parameter's name, where ordinary words are longer. */
+const SHORTEST_KEY_AS_NAME = 16;
 
 /** One JSON service over HTTP: paced, retried, and worded so that no key can reach a message. */
 export class Service {
@@ -52,9 +54,12 @@ export class Service {
     const parsed = URL.parse(url);
     if (!parsed?.protocol.match(/^https?:$/))
       throw new InputError(`the URL of ${name} must start with http:// or https://`);
-    const { username, password, pathname, searchParams } = parsed;
+    const { username, password, hostname, pathname, searchParams } = parsed;
     const parts = [username, ...pathname.split('/'), ...searchParams.values()].filter(
       (part) => part.length >= SHORTEST_KEY,
+    );
+    parts.push(
+      ...[...hostname.split('.'), ...searchParams.keys()].filter((name) => name.length >= SHORTEST_KEY_AS_NAME),
     );
     if (username || password) {
       // `fetch` refuses a URL with credentials, and quotes it.

@@ -1,4 +1,5 @@
 import { type ContractResult, type Finding, RISK_THRESHOLD, SEVERITIES } from '../../../../core/result.ts';
+import { byCallGas } from '../../../text.ts';
 import type { CheckData, RuleNote } from '../../data.ts';
 
 export const GRADE_TONES = { efficient: 'good', moderate: 'medium', inefficient: 'high' } as const;
@@ -27,9 +28,7 @@ export class CheckModel {
     const rank = ({ severity }: Finding) => SEVERITIES.indexOf(severity);
     const byContract = new Map(graphs.map((graph) => [keyOf(graph.contract, graph.file), graph]));
     this.result = result;
-    this.findings = result.findings.toSorted(
-      (one, other) => rank(one) - rank(other) || (other.callGas ?? 0) - (one.callGas ?? 0),
-    );
+    this.findings = result.findings.toSorted((one, other) => rank(one) - rank(other) || byCallGas(one, other));
     this.contracts = result.contracts.toSorted((one, other) => concern(other) - concern(one));
     this.drawn = this.contracts.flatMap((contract) => {
       const graph = byContract.get(keyOf(contract.name, contract.file));
