@@ -103,6 +103,14 @@ describe('attribution', () => {
     },
   );
 
+  test('does not charge a number with the runtime code that it happens to point into', async () => {
+    const { artifact } = await build({ 'A.sol': source.replace('uint x;', 'uint x = 300;') }, 'A');
+    const [, size] = [...bytesBySpan(artifact, 'creation')].find(([span]) => textOf(span).includes('300'));
+    expect(artifact.creation.dataStart).toBeLessThan(300);
+    expect(artifact.creation.bytes.length).toBeGreaterThan(400);
+    expect(size).toBeLessThan(20);
+  });
+
   test("charges helpers and other contracts' frames to the source that ran them", async () => {
     const { built, artifact } = await build({ 'A.sol': source });
     const pcs = [...artifact.runtime.bytes.keys()];
