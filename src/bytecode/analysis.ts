@@ -1,6 +1,5 @@
 import { type Flow, type Node, recoverFlow } from './flow.ts';
 import { BytecodeFunction, type Occurrence } from './functions.ts';
-import { RETURN } from './opcodes.ts';
 import { CHOSEN, union } from './value.ts';
 
 /** Deployed code: its functions, and what an outsider can reach in them. */
@@ -102,9 +101,9 @@ export class BytecodeAnalysis {
 export function analyseBytecode(bytes: Uint8Array): BytecodeAnalysis {
   const analysis = new BytecodeAnalysis(bytes);
   const { nodes } = analysis.flow;
-  const returns = ({ block }: Node) => bytes[block.end - 1] === RETURN;
-  // Creation code has no call data to read, and ends by returning a copy of what follows it.
-  const isCreation = analysis.functions.length === 1 && nodes.every((node) => !node.halts || returns(node));
+  // Creation code has no functions, and ends by returning a copy of what follows it. A clone with arguments copies
+  // what follows it too, but returns as much as it was answered.
+  const isCreation = analysis.functions.length === 1 && nodes.every((node) => !node.halts || node.returnsFixedSize);
   const codeEnd = nodes.reduce((end, { block }) => Math.max(end, block.end), 0);
   const copies = analysis.functions.flatMap(({ effects }) =>
     effects.flatMap(({ effect }) => (effect.kind === 'copy' ? effect : [])),

@@ -20,6 +20,8 @@ export class Node {
   unpaid: Node | undefined = undefined;
   /** It ends the call without reverting. */
   halts = false;
+  /** It does so by returning a fixed number of bytes. */
+  returnsFixedSize = false;
   isQueued = true;
 
   constructor(
@@ -41,6 +43,8 @@ export interface Flow {
   nodes: Node[];
   /** Jumps whose target is computed at run time. */
   openJumps: number[];
+  /** The first jump to an address past the end of the code. */
+  jumpPastEnd: number | undefined;
   isPastLimit: boolean;
 }
 
@@ -58,6 +62,7 @@ class Explorer {
   private readonly nodes: Node[] = [];
   /** Nodes to run again. They go before new ones, so that a change settles before more code is run on it. */
   private readonly changed: Node[] = [];
+  private jumpPastEnd: number | undefined;
 
   constructor(bytes: Uint8Array) {
     this.blocks = new Array(bytes.length);
@@ -85,6 +90,7 @@ class Explorer {
       node.gate = undefined;
       node.unpaid = undefined;
       const exit = this.machine.run(node.block, state, node.effects);
+      node.returnsFixedSize = exit.returnsFixedSize;
       if (exit.kind === 'halt') node.halts = true;
       else if (exit.kind) this.leave(node, state, exit);
       const jumps = exit.kind === 'jump' || (exit.kind === 'branch' && exit.condition.truth !== false);
@@ -93,6 +99,7 @@ class Explorer {
     return {
       nodes: this.nodes,
       openJumps: [...openJumps],
+      jumpPastEnd: this.jumpPastEnd,
       isPastLimit: steps >= STEP_LIMIT,
     };
   }
@@ -129,6 +136,7 @@ class Explorer {
     followsGuard: boolean,
   ): Node | undefined {
     const start = target ? Number(target.constant) : from.block.end;
+    if (target && start >= this.blocks.length) this.jumpPastEnd ??= from.block.end - 1;
     if (target && !this.destinations.has(start)) return undefined;
     // Running off the end of the code stops it.
     if (start >= this.blocks.length) from.halts = true;

@@ -56,6 +56,8 @@ export interface Exit {
   kind: 'halt' | 'fall' | 'jump' | 'branch' | undefined;
   target: Value;
   condition: Value;
+  /** It halts by returning a fixed number of bytes. */
+  returnsFixedSize: boolean;
 }
 
 /** Runs blocks on what is known of the stack and of memory. */
@@ -76,7 +78,7 @@ export class Machine {
 
   /** Changes `state`, and adds to `effects`. */
   run({ instructions }: BasicBlock, state: Value[], effects: Effect[]): Exit {
-    const exit: Exit = { kind: 'fall', target: NOTHING, condition: NOTHING };
+    const exit: Exit = { kind: 'fall', target: NOTHING, condition: NOTHING, returnsFixedSize: false };
     this.stack = state;
     this.effects = effects;
     for (let at = 0; at < instructions.length && exit.kind; at++) {
@@ -141,6 +143,7 @@ export class Machine {
       case 'STOP':
       case 'RETURN':
         exit.kind = 'halt';
+        exit.returnsFixedSize = second.constant !== undefined;
         return;
       case 'REVERT':
       case 'INVALID':

@@ -49,7 +49,6 @@ export const PUSH32 = 0x7f;
 export const DUP1 = 0x80;
 export const SWAP1 = 0x90;
 export const SWAP16 = 0x9f;
-export const RETURN = 0xf3;
 
 /** By the number of operands. Those that are not listed take none, or are `DUP` and `SWAP`. */
 const TAKERS = [

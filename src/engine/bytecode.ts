@@ -26,7 +26,7 @@ export function checkBytecode(bytes: Uint8Array, contract: string): CheckedBytec
     return { kind: 'input', message: `${contract} is in the EVM Object Format, which is not read` };
   }
   const analysis = analyseBytecode(bytes);
-  const { openJumps, isPastLimit, nodes } = analysis.flow;
+  const { openJumps, jumpPastEnd, isPastLimit, nodes } = analysis.flow;
   const proxy = proxyOf(analysis);
   const selectors = analysis.functions.flatMap(({ name }) => name ?? []).sort();
   const limits = [
@@ -35,6 +35,12 @@ export function checkBytecode(bytes: Uint8Array, contract: string): CheckedBytec
       `${contract} jumps to a computed address at pc ${openJumps[0]}, and the code there was not followed`,
   ];
   const problems = limits.flatMap((message): Problem[] => (message ? [{ kind: 'limit', message }] : []));
+  if (jumpPastEnd !== undefined) {
+    problems.push({
+      kind: 'input',
+      message: `${contract} jumps past its end at pc ${jumpPastEnd}: it may be cut short`,
+    });
+  }
   if (nodes.length === 1 && !nodes[0]?.halts && !proxy && problems.length === 0) {
     return { kind: 'input', message: `${contract} fails at once on every call: it may not be EVM code` };
   }

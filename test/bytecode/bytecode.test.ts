@@ -140,6 +140,9 @@ test('knows a clone and a delegating account', () => {
     kind: 'clone',
     target: `0x${target}`,
   });
+  // It copies the 32 bytes that follow it, as creation code would.
+  const withArguments = `3d3d3d3d363d3d37 610020 6037 36 39 36 610020 01 3d 73${target} 5af4 3d3d93803e 6035 57 fd 5b f3`;
+  expect(proxyIn(withArguments + '00'.repeat(32))).toEqual({ kind: 'clone', target: `0x${target}` });
   expect(proxyIn(`ef0100${target}`)).toEqual({ kind: 'delegation', target: `0x${target}` });
 });
 
@@ -170,6 +173,7 @@ describe('control flow', () => {
 
   test.each([
     ['a jump that the caller picks', '6000 35 56 5b 33 ff', 'partial', 'computed address at pc 3'],
+    ['code that is cut short', '34 610100 57 00', 'partial', 'jumps past its end at pc 4'],
     ['the object format', 'ef0001010004', 'failed', 'EVM Object Format'],
     ['bytes that are no code', 'deadbeef', 'failed', 'may not be EVM code'],
     ['too much', '5b'.repeat(2 ** 18 + 1), 'failed', 'limit of 256 KiB'],
