@@ -4,6 +4,8 @@ import { checkBytecode } from '../src/engine/bytecode.ts';
 import { mainContract, programOf } from '../src/engine/program.ts';
 import { assessRisk } from '../src/engine/risk.ts';
 import { bytecodeStream, RISK_RULES, sourceStreams } from '../src/engine/risk-streams.ts';
+import { riskModelAt } from '../src/models/gdsan/load.ts';
+import type { RiskModel } from '../src/models/gdsan/model.ts';
 import { type CorpusRecord, parseRecordLine, validateRecord } from '../src/project/corpus.ts';
 import { loadRecordSources } from '../src/project/record.ts';
 import { runRules } from '../src/rules/run.ts';
@@ -26,7 +28,10 @@ for await (const { bytes } of readRecords(process.argv.slice(2))) {
   subjects.push(...subjectOf(validateRecord(parseRecordLine(bytes))));
 }
 
+const model = riskModelAt() as RiskModel;
 const jobs: Record<string, (subject: Subject) => unknown> = {
+  'Score alone, from both': ({ source, bytecode }) =>
+    model.assess({ structure: source.stream.counts, opcodes: bytecode.stream }),
   'Score and reasons, from source': ({ source }) => assessRisk({ source }),
   'Score and reasons, from both': ({ source, bytecode }) => assessRisk({ source, bytecode }),
   "Counting the source's facts": ({ streamOf, source }) => streamOf(source.contract),

@@ -13,9 +13,10 @@ import { locateUse } from '../rules/evidence.ts';
 import { likeliestClass } from './risk-bands.ts';
 import type { BytecodeStream, SourceStream } from './risk-streams.ts';
 
-const MOST_REASONS = 5;
+const MOST_REASONS = 4;
 /** In log-odds. */
 const LEAST_WEIGHT = 0.1;
+const LEAST_CLUSTER_WEIGHT = 0.01;
 
 export interface RiskSubject {
   source?: { contract: ContractAnalysis; stream: SourceStream };
@@ -23,6 +24,7 @@ export interface RiskSubject {
   bytecode?: { stream: BytecodeStream; spanAt?: Code['spanAt'] };
 }
 
+type BytecodeSubject = NonNullable<RiskSubject['bytecode']>;
 type Place = Pick<RiskReason, 'file' | 'line' | 'pc'>;
 
 /** Scores one contract with the shipped weights or those in a file, and says why if the score is high. */
@@ -34,15 +36,20 @@ export function assessRisk({ source, bytecode }: RiskSubject, weights?: string):
   if (risk.score <= RISK_THRESHOLD) return risk;
 
   const { structure, metrics, steps } = attribute(model, streams, likeliestClass(risk) ?? 'other');
-  const reasons = [
+  const facts = [
     ...(source ? sourceReasons(source, structure) : []),
-    ...(bytecode ? bytecodeReasons(bytecode, metrics, steps) : []),
+    ...(bytecode ? bytecodeReasons(bytecode, metrics) : []),
   ];
-  risk.reasons = reasons
-    .sort((first, second) => second.weight - first.weight)
-    .slice(0, MOST_REASONS)
-    .map((reason) => ({ ...reason, weight: Math.round(reason.weight * 100) / 100 }));
+  // Only the network reads the sequence, so its weights are small, and its best cluster has a place of its own.
+  const cluster = bytecode ? heaviest(clusterReasons(bytecode, steps), 1) : [];
+  risk.reasons = heaviest([...heaviest(facts, MOST_REASONS - cluster.length), ...cluster], MOST_REASONS).map(
+    (reason) => ({ ...reason, weight: Math.round(reason.weight * 100) / 100 }),
+  );
   return risk;
+}
+
+function heaviest(reasons: RiskReason[], count: number): RiskReason[] {
+  return reasons.toSorted((first, second) => second.weight - first.weight).slice(0, count);
 }
 
 /** It has no classes and gives no reasons. The columns of a missing stream are zero, as in the paper's data. */
@@ -88,26 +95,21 @@ function worstOf<Sign extends Rated>(signs: readonly Sign[], name: Rated['class'
   return signs.filter((sign) => sign.class === name).sort((first, second) => levels(second) - levels(first))[0];
 }
 
-function bytecodeReasons(
-  { stream: { places, findings }, spanAt }: NonNullable<RiskSubject['bytecode']>,
-  metrics: Float32Array,
-  steps: Float32Array,
-): RiskReason[] {
-  const placeOf = (pc: number | undefined): Place => {
-    const span = pc ? spanAt?.(pc) : undefined;
-    return { ...(span && { file: span.file.path, line: span.file.position(span.start).line }), ...(pc && { pc }) };
-  };
-  const totals = staticReasons(BYTECODE_COLUMNS, metrics, (column, name) =>
-    placeOf(name ? worstOf(findings, name)?.pc : places.metrics[column]),
-  );
-  return [
-    ...totals.map((reason) => ({ ...reason, name: reason.name.replace(/^findings/, 'bytecode findings') })),
-    ...clusters(steps, places.steps).map(({ name, weight, pc }) => ({ name, weight, ...placeOf(pc) })),
-  ];
+function placeInCode({ spanAt }: BytecodeSubject, pc: number | undefined): Place {
+  const span = pc ? spanAt?.(pc) : undefined;
+  return { ...(span && { file: span.file.path, line: span.file.position(span.start).line }), ...(pc && { pc }) };
 }
 
-/** A cluster is a run of up to three steps of one function, named by the weightiest opcode of each. */
-function clusters(weights: Float32Array, places: Int32Array): { name: string; weight: number; pc: number }[] {
+function bytecodeReasons(bytecode: BytecodeSubject, weights: Float32Array): RiskReason[] {
+  const { places, findings } = bytecode.stream;
+  return staticReasons(BYTECODE_COLUMNS, weights, (column, name) =>
+    placeInCode(bytecode, name ? worstOf(findings, name)?.pc : places.metrics[column]),
+  ).map((reason) => ({ ...reason, name: reason.name.replace(/^findings/, 'bytecode findings') }));
+}
+
+/** A cluster is a run of up to three steps of one function that each raise the score, named by the weightiest opcode of each. */
+function clusterReasons(bytecode: BytecodeSubject, weights: Float32Array): RiskReason[] {
+  const places = bytecode.stream.places.steps;
   const width = STEP_FEATURES.length;
   const runs: { names: string[]; weight: number; pc: number; top: number }[] = [];
   let run: (typeof runs)[number] | undefined;
@@ -128,6 +130,8 @@ function clusters(weights: Float32Array, places: Int32Array): { name: string; we
     if (top > run.top) Object.assign(run, { top, pc: places[start + column] ?? 0 });
   }
   return runs.flatMap(({ names, weight, pc }) =>
-    weight < LEAST_WEIGHT ? [] : { name: names.join(' then '), weight, pc },
+    weight < LEAST_CLUSTER_WEIGHT
+      ? []
+      : { name: `opcodes: ${names.join(' then ')}`, weight, ...placeInCode(bytecode, pc) },
   );
 }

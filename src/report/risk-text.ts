@@ -3,8 +3,6 @@ import { type ContractResult, type Forwarding, RISK_THRESHOLD, type RiskReason }
 import { type BandCounts, likeliestClass, RISK_BANDS, type RiskBand } from '../engine/risk-bands.ts';
 import { printable } from './printable.ts';
 
-const MOST_REASONS = 3;
-
 const PROXIES: Record<Forwarding['kind'], string> = {
   clone: 'a clone of the code at',
   delegation: 'an account that delegates to',
@@ -28,7 +26,7 @@ export function riskLines(
     const parts = [reason.line !== undefined && line, reason.pc !== undefined && `pc ${reason.pc}`].filter(Boolean);
     return parts.length > 0 ? dim(` (${parts.join(', ')})`) : '';
   };
-  const reasons = (risk?.reasons ?? []).slice(0, MOST_REASONS);
+  const reasons = risk?.reasons ?? [];
   const address =
     proxy?.target ?? (proxy?.slot ? `the address in slot ${proxy.slot}` : 'an address that is set at deployment');
   return [

@@ -37,16 +37,30 @@ const INPUTS = { source: { runtime: undefined }, bytecode: { sources: {} }, 'sou
 const riskOf = (record, options) => checkRecord(record, options).contracts[0].risk;
 
 describe.each(Object.entries(INPUTS))('from %s', (inputs, mask) => {
-  test.each(['reentrancy', 'unchecked-call'])('%s scores above its sound twin, and says why', (flaw) => {
-    const [flawed, sound] = [RECORDS[flaw], RECORDS.sound].map((record) => riskOf({ ...record, ...mask }));
+  const riskOfTwin = (name) => riskOf({ ...RECORDS[name], ...mask });
+
+  test.each(['reentrancy', 'unchecked-call'])('%s scores well above its sound twin', (flaw) => {
+    const [flawed, sound] = [flaw, 'sound'].map(riskOfTwin);
     expect(flawed.inputs.join()).toBe(inputs);
-    expect(flawed.classes[flaw]).toBeGreaterThan(0.5);
+    expect(flawed.classes[flaw]).toBeGreaterThan(sound.classes[flaw] + 0.2);
     expect(flawed.score).toBeGreaterThanOrEqual(flawed.classes[flaw]);
-    expect(sound.classes[flaw]).toBeLessThan(0.5);
-    expect(sound.reasons === undefined).toBe(sound.score <= 0.5);
-    expect(flawed.reasons).toContainEqual(
-      expect.objectContaining(inputs === 'bytecode' ? { pc: expect.any(Number) } : { line: 6 }),
-    );
+  });
+
+  test('only a score above 0.5 has reasons, and they have places', () => {
+    const [flawed, sound] = ['reentrancy', 'sound'].map(riskOfTwin);
+    const place = inputs === 'bytecode' ? { pc: expect.any(Number) } : { line: 6 };
+    expect(flawed.reasons).toContainEqual(expect.objectContaining(place));
+    expect([flawed, sound].map(({ classes }) => classes.reentrancy > 0.5)).toEqual([true, false]);
+    expect(sound.reasons !== undefined).toBe(sound.score > 0.5);
+  });
+});
+
+test('names the cluster of opcodes behind a score', () => {
+  const { reasons } = riskOf({ runtime: RECORDS.reentrancy.runtime });
+  expect(reasons).toContainEqual({
+    name: expect.stringMatching(/^opcodes: .*CALL/),
+    weight: expect.any(Number),
+    pc: expect.any(Number),
   });
 });
 

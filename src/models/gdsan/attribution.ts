@@ -5,7 +5,7 @@ import type { NetworkInput } from './network.ts';
 import { addShapleyValues } from './tree-shapley.ts';
 
 /** Points on the path at which the gradient is taken. */
-const POINTS = 12;
+const POINTS = 8;
 
 /** What each count added to a class's log-odds, in the shape of the streams. */
 export interface Attributions {

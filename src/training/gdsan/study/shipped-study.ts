@@ -33,10 +33,9 @@ function predictionsOf(
   name: SecurityClass,
   scorer: Scorer,
 ): (Prediction & { contract: Tested })[] {
-  return contracts.flatMap((contract) => {
-    const positive = contract.verdicts[name];
-    return positive === undefined ? [] : { positive, score: scorer(contract, name), contract };
-  });
+  return contracts
+    .filter(({ verdicts }) => verdicts[name] !== undefined)
+    .map((contract) => ({ positive: contract.verdicts[name] === true, score: scorer(contract, name), contract }));
 }
 
 /** The scores on one set, each contract by the fold that tested it. */
