@@ -97,6 +97,12 @@ export async function wholeRange(runner: Runner, three: Task, regression: Task):
   ];
 }
 
+export async function allThreeClasses(runner: Runner, task: Task): Promise<string[]> {
+  const { accuracy, macroF1 } = measureClasses(pooled(await runner.run(task, IMPROVED)), 3);
+  const scores = `${percent(accuracy)}% accurate, with a macro F1 of ${percent(macroF1)}`;
+  return [`On one fold of all ${sizeOf(task)} contracts of A in three classes, the improved network is ${scores}.`];
+}
+
 export async function transfer(runner: Runner, task: Task): Promise<string[]> {
   if (!task.transfer?.length) return ['No record is for Solidity 0.5 to 0.7, so transfer was not measured.'];
   const rows = await rowsOf(HEADLINERS, async (contender) => {
