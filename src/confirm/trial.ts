@@ -36,9 +36,12 @@ export interface Confirmation {
 export function sitesToTry({ finding, sites, echoes }: Suspect, contract: ContractAnalysis): Site[] {
   const harm = HARMS[finding.rule];
   if (!harm) return [];
-  const own = [...sites, ...(harm.takesEchoes ? echoes : [])].filter((site) =>
-    isOpenIn(contract, site, harm.admitsPrivileged),
-  );
+  // A finding of a wrap also lists those that follow from it in other functions, and they do not show it.
+  const first = sites[0]?.event;
+  const isOwn = ({ event }: Site) => event?.kind !== 'operation' || event.frame.owner === first?.frame.owner;
+  const own = [...sites, ...(harm.takesEchoes ? echoes : [])]
+    .filter(isOwn)
+    .filter((site) => isOpenIn(contract, site, harm.admitsPrivileged));
   return [...new Map(own.map((site) => [site.event ?? site.trace, { ...site, contract }])).values()].slice(
     0,
     MOST_SITES,
