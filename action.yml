@@ -10,16 +10,16 @@ inputs:
     default: .
   fail-on:
     description: high, medium, low, gas, info or none. By default the configuration's, or else medium
-    default: ''
+    default: ""
   baseline:
     description: A file of accepted findings. By default the configuration's
-    default: ''
+    default: ""
   args:
     description: More flags for solassay check, parted by white space
-    default: ''
+    default: ""
   upload-sarif:
     description: Whether to send the findings to code scanning, which needs the security-events write permission
-    default: 'false'
+    default: "false"
   category:
     description: Tells this analysis from others in code scanning
     default: solassay

@@ -10,7 +10,7 @@ import { cached } from '../../src/chain/solc/cache.ts';
 import { download } from '../../src/chain/solc/download.ts';
 import { bundledCompiler, downloadPath } from '../../src/chain/solc/installed.ts';
 import { runCompiler } from '../../src/chain/solc/run.ts';
-import { optimizeTargets } from '../../src/engine/optimize.ts';
+import { optimize } from '../../src/engine/lazy.ts';
 import { profileWithSources } from '../../src/engine/profile.ts';
 import { loadTargets } from '../../src/project/targets.ts';
 import { folderWith } from '../project/folder.ts';
@@ -133,7 +133,7 @@ describe('the choice of compiler and settings', () => {
       'A.sol': heir('A', '^0.8.0'),
       'B.sol': heir('B', '0.5.17'),
     });
-    const { problems } = await optimizeTargets('.', { cwd, offline: true });
+    const { problems } = await optimize('.', { cwd, offline: true });
     expect(problems.at(-1).message).toMatch(/^A \(solc 0\.8\.\d+\) and B \(solc 0\.5\.17\).*--contract$/);
   });
 
