@@ -24,8 +24,8 @@ export class BytecodeFunction {
   readonly writes: Occurrence<StorageEffect>[] = [];
   /** The effects that can change state. */
   readonly actions: Occurrence[] = [];
-  /** The nodes of each loop, its header first. */
-  readonly loops: Node[][] = [];
+  /** The nodes that are in any loop. */
+  readonly inLoop = new Set<Node>();
   /** The marks of all that decides a branch, and of all that is written. */
   readonly tested: bigint = 0n;
   readonly written: bigint = 0n;
@@ -81,7 +81,7 @@ export class BytecodeFunction {
       for (const node of this.nodes.toReversed()) {
         const later = node.successors.reduce((marks, next) => union(marks, from.get(next) ?? 0n), 0n);
         if (later === after.get(node)) continue;
-        hasChanged = this.loops.length > 0;
+        hasChanged = this.inLoop.size > 0;
         after.set(node, later);
         from.set(node, union(later, marksWritten(node.effects)));
       }
@@ -131,13 +131,21 @@ export class BytecodeFunction {
       } else if (!isLeft.has(next) && belongs(next)) {
         isLeft.set(next, false);
         path.push({ node: next, pending: next.successors.slice() });
-      } else if (isLeft.get(next) === false && top.node) latches.set(next, [...(latches.get(next) ?? []), top.node]);
+      } else if (isLeft.get(next) === false && top.node) {
+        if (!latches.get(next)?.push(top.node)) latches.set(next, [top.node]);
+      }
     }
     this.nodes.reverse();
-    for (const [header, ends] of latches) {
-      const body = new Set([header, ...ends]);
-      for (const node of body) if (node !== header) for (const earlier of node.predecessors) body.add(earlier);
-      this.loops.push([...body]);
+    // Outer loops come first and hold the inner ones, so each node is visited once however deep they nest.
+    for (const header of this.nodes) {
+      const pending = latches.get(header);
+      if (!pending) continue;
+      this.inLoop.add(header);
+      for (let node = pending.pop(); node; node = pending.pop()) {
+        if (this.inLoop.has(node)) continue;
+        this.inLoop.add(node);
+        for (const earlier of node.predecessors) pending.push(earlier);
+      }
     }
   }
 }

@@ -57,7 +57,6 @@ const ARITHMETIC_NOTES: Partial<Record<string, Note>> = { DIV: 'DIV', SDIV: 'DIV
 
 /** Describes the effects of one function. */
 export class Noter {
-  private readonly inLoop: Set<Node>;
   /** The shapes of what it compares, and of what it stores or pays, each with its operands. */
   private readonly compared = new Set<number>();
   private readonly kept = new Set<number>();
@@ -70,7 +69,6 @@ export class Noter {
     private readonly contract: BytecodeAnalysis,
   ) {
     this.draw = code.draw?.effect;
-    this.inLoop = new Set(code.loops.flat());
     const add = (shapes: Set<number>, { shape, left, right }: Value) => shapes.add(shape).add(left).add(right);
     for (const { effect, node } of code.effects) {
       if (effect.kind === 'comparison') add(add(this.compared, effect.first), effect.second);
@@ -99,7 +97,7 @@ export class Noter {
     if (slot.sources === From.Argument) note('SSTORE to a chosen key');
     if (slot.sources === (From.Caller | From.Argument) && value.sources === From.Argument) note('SSTORE of a grant');
     if (value.sources & BLOCK_DATA) note('SSTORE of block data');
-    if (this.inLoop.has(node)) note('SSTORE in a loop');
+    if (this.code.inLoop.has(node)) note('SSTORE in a loop');
   }
 
   /** One side of its branch always reverts. */
@@ -111,7 +109,7 @@ export class Noter {
     if (isGuard(meaning)) note(meaning.kind === 'origin' ? 'ORIGIN as authority' : 'JUMPI on the caller');
     if (sources & From.Payment && meaning?.kind !== 'payment') note('JUMPI on CALLVALUE');
     for (const [source, name] of BRANCH_NOTES) if (sources & source) note(name);
-    const leaves = this.inLoop.has(node) && node.successors.some((next) => !this.inLoop.has(next));
+    const leaves = this.code.inLoop.has(node) && node.successors.some((next) => !this.code.inLoop.has(next));
     if (leaves && sources && !this.isCheck(node)) note(sources & From.Storage ? 'loop bounded by storage' : 'loop');
   }
 
@@ -139,7 +137,7 @@ export class Noter {
     note(isDelegation(call) ? 'DELEGATECALL' : isLimited ? 'CALL with the stipend' : 'CALL');
     if (isChosenTarget(call)) note('CALL to a chosen account');
     if (target.sources & From.Storage) note('CALL to a stored account');
-    if (this.inLoop.has(node)) note('CALL in a loop');
+    if (this.code.inLoop.has(node)) note('CALL in a loop');
     const isDropped = this.code.dropsSuccessOf(call);
     if (isDropped) note('unchecked CALL');
     if (!ether) return;

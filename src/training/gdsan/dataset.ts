@@ -2,13 +2,11 @@ import { hash } from 'node:crypto';
 import { basename } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { deserialize, serialize } from 'node:v8';
-import { STEP_FEATURES } from '../../bytecode/features.ts';
 import { describeError } from '../../core/errors.ts';
 import { mapInOrder } from '../../engine/ordered-pool.ts';
-import { BYTECODE_COLUMNS, SOURCE_COLUMNS } from '../../models/gdsan/columns.ts';
 import { Cache } from '../cache.ts';
 import { hashFile, parseTrainingRecord, readRecords } from '../records.ts';
-import { workerPath } from '../worker-path.ts';
+import { hashWorker, workerPath } from '../worker-path.ts';
 import type { Example } from './examples.ts';
 import { readLabels } from './labels.ts';
 import type { Job, Outcome } from './sample-worker.ts';
@@ -29,7 +27,7 @@ export interface Dataset {
   /** The records that gave no features, counted by reason. */
   skipped: Record<string, number>;
   files: { name: string; sha256: string }[];
-  /** Differs when the files or the features do. */
+  /** Differs when the files or the program do. */
   key: string;
 }
 
@@ -59,7 +57,8 @@ export class Store {
 export async function buildDataset(paths: readonly string[], options: DatasetOptions): Promise<Dataset> {
   const files = [];
   for (const path of paths) files.push({ name: basename(path), sha256: await hashFile(path) });
-  const key = hash('sha256', JSON.stringify([files, SOURCE_COLUMNS.names, BYTECODE_COLUMNS.names, STEP_FEATURES]));
+  const worker = workerPath('gdsan-sample-worker');
+  const key = hash('sha256', JSON.stringify([files, hashWorker(worker)]));
   const store = new Store(options, key);
   const outcomes: Outcome[] = [];
   const nameOf = (start: number) => `gdsan-examples-${start / CHUNK_RECORDS}`;
@@ -69,7 +68,7 @@ export async function buildDataset(paths: readonly string[], options: DatasetOpt
   }
 
   const outputs = mapInOrder<Job, Outcome>(readJobs(paths, outcomes.length), {
-    worker: pathToFileURL(workerPath('gdsan-sample-worker')),
+    worker: pathToFileURL(worker),
     options: {},
     threads: options.threads,
     heapMebibytes: 4096,
