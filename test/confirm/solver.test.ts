@@ -7,8 +7,8 @@ import { programOf } from '../support/program.ts';
 const solver = await loadSolver();
 
 /** What the solver says of the one `assert` in `f`. */
-async function verdictOn(members) {
-  const contract = programOf(`contract C { ${members} }`).contracts[0];
+async function verdictOn(members, versions = '^0.8.0') {
+  const contract = programOf(`pragma solidity ${versions}; contract C { ${members} }`).contracts[0];
   const trace = contract.entries.find(({ name }) => name === 'f');
   const sites = trace.conditions.filter(({ form }) => form === 'assert').map((event) => ({ contract, trace, event }));
   expect(sites.length).toBeGreaterThan(0);
@@ -70,8 +70,44 @@ test.each([
   ],
   ['unchecked arithmetic', 'function f(uint a, uint b) public { unchecked { assert(a - b <= a); } }'],
   ['widened bytes', 'function f(bytes4 a) public { assert(uint(bytes32(a)) < 2 ** 32); }'],
-])('proves nothing past %s', async (_, members) => {
-  expect((await verdictOn(members)).kind).toBe('possible');
+  [
+    'recursion through another function',
+    'function g(uint n) internal { assert(n < 9); h(n); } function h(uint n) internal { if (n < 20) g(n + 1); } function f(uint a) public { require(a < 5); g(a); }',
+  ],
+  [
+    'a modifier that skips its function',
+    'modifier m(bool c) { if (c) _; } function g(uint a, bool c) internal m(c) returns (uint) { return a; } function f(uint a, bool c) public { require(a > 5); assert(g(a, c) > 4); }',
+  ],
+  ['an address as widened bytes', 'function f(address a) public { assert(uint(bytes32(bytes20(a))) < 2 ** 160); }'],
+  [
+    'the other end of a word',
+    'function f(uint a) public { require(uint32(a) > 5); assert(uint32(bytes4(bytes32(a))) > 4); }',
+  ],
+  [
+    'bits that are shifted out',
+    'function f(uint a) public { require(a > 2 ** 200); assert((a << 96) >> 96 > 2 ** 199); }',
+  ],
+  [
+    'a balance from before a loop',
+    'function f(address payable p, uint a) public { uint b = address(this).balance; require(a > 5); for (uint i; i < 2; i++) { assert((address(this).balance == b ? a : 0) > 4); p.transfer(1); } }',
+  ],
+  [
+    'the order of two operands',
+    'uint x; function r() internal returns (uint) { x = 0; return 0; } function f() public { require(x > 5); assert(x + r() > 4); }',
+  ],
+  [
+    'a shortened array',
+    'uint[] v; function f() public { require(v[0] > 5); v.length = 0; v.length = 1; assert(v[0] > 4); }',
+    '^0.4.24',
+  ],
+  ['a compiler that may not check arithmetic', 'function f(uint a, uint b) public { assert(a - b <= a); }', '>=0.6.0'],
+  [
+    'a view that may not be called statically',
+    'uint public x; function f(C c) public { require(x > 5); c.x(); assert(x > 4); }',
+    '>=0.4.24',
+  ],
+])('proves nothing past %s', async (_, members, versions) => {
+  expect((await verdictOn(members, versions)).kind).toBe('possible');
 });
 
 test('gives the arguments that break an assertion', async () => {

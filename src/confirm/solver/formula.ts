@@ -47,7 +47,7 @@ export class Formula {
     private readonly trust: Trust,
   ) {
     for (const event of trace.operations) {
-      if (event.overflow === 'checked' && PLAIN[event.name])
+      if (trust.isChecked(event) && PLAIN[event.name])
         this.checked.set(event.point, [...(this.checked.get(event.point) ?? []), event]);
     }
   }

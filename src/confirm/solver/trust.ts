@@ -1,11 +1,12 @@
-import type { Event, Frame, LoopEvent, ReadEvent } from '../../analysis/events.ts';
+import type { Event, Frame, LoopEvent, OperationEvent, ReadEvent } from '../../analysis/events.ts';
 import type { Point } from '../../analysis/point.ts';
 import type { Program } from '../../analysis/program.ts';
 import { Source, type Term } from '../../analysis/term.ts';
 import type { Trace } from '../../analysis/trace.ts';
 import { once } from '../../core/once.ts';
+import type { Span } from '../../core/source-file.ts';
 import type { Instruction, IrFunction } from '../../ir/instructions.ts';
-import { isStorageReference } from '../../semantics/semantics.ts';
+import { isStorageReference, release } from '../../semantics/semantics.ts';
 import { walk } from '../../syntax/walk.ts';
 
 const ALWAYS = Number.POSITIVE_INFINITY;
@@ -24,7 +25,11 @@ function isMemoryStore({ opcode, operands: [place] }: Instruction): boolean {
   return whole !== undefined && whole.type.kind !== 'mapping' && !isStorageReference(whole.type);
 }
 
-/** Whether it has assembly, changes memory in place or moves a reference in a loop. */
+/** A term does not show where in the word short bytes lie, so it can pass for the number that they came from. */
+const makesShortBytes = ({ name, type }: Instruction) =>
+  name === 'cast' && type.kind === 'fixedBytes' && type.size < 32;
+
+/** Whether it has assembly, changes memory in place, makes short bytes or moves a reference in a loop. */
 function isLooselyTraced({ owner, instructions, blocks }: IrFunction): boolean {
   let hasAssembly = false;
   if (owner.kind === 'FunctionDefinition' && owner.body) {
@@ -35,22 +40,58 @@ function isLooselyTraced({ owner, instructions, blocks }: IrFunction): boolean {
   const movesReference = blocks.some(({ loop }) =>
     loop?.phis.some(({ type }) => 'location' in type || type.kind === 'mapping' || type.kind === 'unknown'),
   );
-  return hasAssembly || movesReference || instructions.some(isMemoryStore);
+  return hasAssembly || movesReference || instructions.some(isMemoryStore) || instructions.some(makesShortBytes);
 }
 
-function mayRecur(frame: Frame, { instructions }: IrFunction): boolean {
-  const callers = new Set<string>();
-  for (let outer: Frame | undefined = frame; outer; outer = outer.parent) callers.add(outer.name);
-  return instructions.some(
-    ({ opcode, callee }) =>
-      opcode === 'invoke' &&
-      (!callee || !('definition' in callee) || (callee.lookup !== 'super' && callers.has(callee.definition.name))),
+function framesAround(frame: Frame | undefined): Frame[] {
+  return frame ? [frame, ...framesAround(frame.parent)] : [];
+}
+
+/** The frames whose code `frame` may run again, with other arguments and no events to tell of it. */
+function reenteredBy(frame: Frame, { instructions }: IrFunction): Frame[] {
+  const callers = framesAround(frame);
+  return instructions.flatMap(({ opcode, callee }) => {
+    if (opcode !== 'invoke') return [];
+    if (!callee || callee.lookup === 'pointer') return callers;
+    if (!('definition' in callee) || callee.lookup === 'super') return [];
+    return callers.filter(({ name }) => name === callee.definition.name);
+  });
+}
+
+/** Whether it is a modifier that may not run its function exactly once. A trace gives that function's results all the same. */
+function isIrregularModifier({ owner }: IrFunction): boolean {
+  if (owner.kind !== 'FunctionDefinition' || owner.form !== 'modifier' || !owner.body) return false;
+  let turns = 0;
+  walk(owner.body, ({ kind }) => {
+    if (kind === 'Placeholder' || kind === 'Return') turns++;
+  });
+  return turns !== 1 || !owner.body.statements.some(({ kind }) => kind === 'Placeholder');
+}
+
+/** Traces take a balance to be the same in each iteration, and a shift by 96 bits and back to clean an address. */
+function isFoldedLoosely({ name, loop, operands: [, right] }: OperationEvent): boolean {
+  return name === 'balance' ? loop !== undefined : name === '<<' && right?.equals(96n) === true;
+}
+
+/** The operations whose sides the two pipelines of solc evaluate in opposite orders. */
+function unorderedIn({ owner }: IrFunction): Span[] {
+  const spans: Span[] = [];
+  walk(owner, (node) => {
+    if (node.kind === 'Binary' && node.operator !== '&&' && node.operator !== '||') spans.push(node);
+  });
+  return spans;
+}
+
+function mayBeReordered({ lowering }: Program, first: Event, second: Event): boolean {
+  const shared = framesAround(first.frame).find((frame) => framesAround(second.frame).includes(frame));
+  const code = shared && lowering.of(shared.owner).body;
+  if (!code) return true;
+  const sites = [first, second].map(
+    ({ frame, span }) => framesAround(frame).find(({ parent }) => parent === shared)?.site ?? span,
   );
-}
-
-function disturbs(event: Event, { cell }: ReadEvent): boolean {
-  if (event.kind === 'write') return !event.cell.variable || !cell.variable || event.cell.overlaps(cell);
-  return event.kind === 'call' && event.form !== 'staticcall';
+  return once(code, unorderedIn).some(({ start, end }) =>
+    sites.every((site) => site.start >= start && site.end <= end),
+  );
 }
 
 /**
@@ -66,16 +107,19 @@ export class Trust {
 
   constructor(
     private readonly trace: Trace,
-    { lowering }: Program,
+    private readonly program: Program,
   ) {
     if (trace.damaged || trace.originals.size > 0 || trace.events.length > MOST_EVENTS) {
       this.horizon = 0;
       return;
     }
     for (const frame of trace.frames) {
-      const { parts } = lowering.of(frame.owner);
-      if (parts.some((code) => once(code, isLooselyTraced) || mayRecur(frame, code))) this.stopAt(frame);
+      const { parts } = program.lowering.of(frame.owner);
+      if (parts.some((code) => once(code, isLooselyTraced))) this.stopAt(frame);
+      for (const caller of parts.flatMap((code) => reenteredBy(frame, code))) this.stopAt(caller);
+      if (frame.parent !== trace.root && parts.some((code) => once(code, isIrregularModifier))) this.stopAt(frame);
     }
+    for (const event of trace.operations.filter(isFoldedLoosely)) this.stopAt(event);
     for (const frame of trace.calculations)
       if (frame.arguments.some(({ type }) => 'location' in type)) this.stopAt(frame);
     for (const event of trace.unknowns) this.stopAt(event);
@@ -91,6 +135,23 @@ export class Trust {
     return index < this.limitOf(term);
   }
 
+  /** Whether it reverts on overflow with every compiler that may build it. */
+  isChecked(event: OperationEvent): boolean {
+    return event.overflow === 'checked' && this.isSince(8, event);
+  }
+
+  private isSince(minor: number, { unit }: Event): boolean {
+    return this.program.semantics.releasesOf(unit).lowest >= release(minor);
+  }
+
+  private disturbs(event: Event, { cell }: ReadEvent): boolean {
+    if (event.kind !== 'write')
+      return event.kind === 'call' && (event.form !== 'staticcall' || !this.isSince(5, event));
+    // Shortening an array clears its elements.
+    const written = (event.cell.step === 'length' && event.cell.parent) || event.cell;
+    return !written.variable || !cell.variable || written.overlaps(cell);
+  }
+
   private stopAt({ point, loop }: Pick<Frame, 'point' | 'loop'>): void {
     this.horizon = Math.min(this.horizon, (outermostLoop(loop)?.point ?? point)?.index ?? 0);
   }
@@ -102,8 +163,11 @@ export class Trust {
     const forwarded: ReadEvent[] = [];
     for (const read of reads) {
       const { place, value } = read;
-      const disturbances = effects.filter((event) => disturbs(event, read));
+      const disturbances = effects.filter((event) => this.disturbs(event, read));
       const last = disturbances.findLast(({ index }) => index < read.index);
+      const next = disturbances.find(({ index }) => index > read.index);
+      if (last && mayBeReordered(this.program, last, read)) this.stopAt(last);
+      if (next && mayBeReordered(this.program, read, next)) this.stopAt(read);
       const loop = outermostLoop(read.loop);
       if ('location' in place.type) {
         // The parts of a copy are loads that no event tells of.
