@@ -6,7 +6,7 @@ import { once } from '../core/once.ts';
 import type { SourceFinding } from '../core/result.ts';
 import { locate, locateUse } from '../rules/evidence.ts';
 import { RULES } from '../rules/index.ts';
-import { observe, type RuleObservation } from '../rules/run.ts';
+import { type RuleObservation, runRules } from '../rules/run.ts';
 import { append } from '../semantics/collections.ts';
 
 /** One way to a flaw. Without an event, the whole entry point is at fault. */
@@ -67,20 +67,10 @@ function echoesOf(program: Program, { contract, event }: Site<Event>): Site<Even
   );
 }
 
-/** All the observations that were merged into `first`'s finding. */
-function mergedWith(first: RuleObservation, observations: RuleObservation[]): RuleObservation[] {
-  const group = new Set([first]);
-  for (const { cause, at } of group) {
-    for (const other of observations)
-      if ((cause !== undefined && other.cause === cause) || placeKey(other.at) === placeKey(at)) group.add(other);
-  }
-  return [...group];
-}
-
 /** The findings that lie on a path through the code. The rules run again, since a result keeps no events. */
 export function suspectsOf(program: Program, findings: readonly SourceFinding[]): Suspect[] {
   const ids = new Set(findings.filter((finding) => finding.class !== 'gas').map(({ rule }) => rule));
-  const byRule = new Map(RULES.filter(({ id }) => ids.has(id)).map((rule) => [rule.id, observe(program, [rule])]));
+  const byRule = new Map(RULES.filter(({ id }) => ids.has(id)).map((rule) => [rule.id, runRules(program, [rule])]));
   return findings.flatMap((finding) => {
     const observations = byRule.get(finding.rule) ?? [];
     const first = observations.find(({ at: { unit, span }, message }) => {
@@ -93,7 +83,7 @@ export function suspectsOf(program: Program, findings: readonly SourceFinding[])
       );
     });
     if (!first) return [];
-    const subjects = new Set(mergedWith(first, observations).flatMap(subjectsOf));
+    const subjects = new Set([first, ...(first.merged ?? [])].flatMap(subjectsOf));
     const sites = [...subjects].flatMap((subject) => sitesOf(program, subject));
     const echoes = new Set(sites.filter(hasEvent).flatMap((site) => echoesOf(program, site)));
     const related = (first.steps ?? []).flatMap(({ event }) =>
