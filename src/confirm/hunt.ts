@@ -89,6 +89,16 @@ export class Hunt {
     });
   }
 
+  /** The background, and then its payments again with `account` preparing them: it is the seller whom others pay. */
+  async earnings(account: Address): Promise<Move[][]> {
+    const deposits = await this.deposits();
+    const paid = deposits.findLastIndex((move) => move.kind === 'call' && move.value > 0n);
+    const again = deposits
+      .slice(0, paid + 1)
+      .map((move) => (move.kind === 'call' && move.value === 0n ? { ...move, from: account } : move));
+    return again.every((move) => deposits.includes(move)) ? [] : [[...(await this.background()), ...again]];
+  }
+
   /** The background, and then `account` gets some of the contract's tokens, as on an exchange. */
   holdings(account: Address): Promise<Move[][]> {
     return this.remember(`holdings ${account}`, async () => {

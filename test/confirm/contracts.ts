@@ -116,6 +116,17 @@ contract Cheques {
         payable(msg.sender).transfer(amount);
     }
 }
+contract Guild {
+    address[] members;
+    mapping(address => uint256) owed;
+    function join() external { members.push(msg.sender); }
+    function share() external payable { for (uint256 i; i < members.length; i++) owed[members[i]] += msg.value / members.length; }
+    function collect() external {
+        (bool paid, ) = msg.sender.call{value: owed[msg.sender]}("");
+        require(paid);
+        owed[msg.sender] = 0;
+    }
+}
 contract Bounty {
     address immutable sponsor = msg.sender; uint256 reward;
     function offer() external payable { require(msg.sender == sponsor); payable(sponsor).transfer(reward); reward = msg.value; }

@@ -23,6 +23,7 @@ describe('confirming', async () => {
 
   test.each([
     ['Ledger', 'reentrancy', /into give, the stranger gets 2 ether more/],
+    ['Guild', 'reentrancy', /into collect, the stranger gets 5 ether more/],
     ['Lender', 'reentrancy-balance', /into deposit, the stranger gets 2 ether more/],
     ['Shares', 'read-only-reentrancy', /price show a state that exists neither/],
     ['Tap', 'unprotected-withdrawal', /2 ether more than it began with/],

@@ -54,6 +54,7 @@ async function* starts(item: Case) {
     [single],
   );
   yield* combine(stakes.slice(0, 1), namings(hunt.guess(entry, AGENT, 0n), AGENT));
+  yield* withdrawing(await hunt.earnings(AGENT));
 }
 
 /** The plan, still without calls, for the first turn that the stranger's contract gets in the event's call. */
