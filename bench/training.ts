@@ -65,7 +65,8 @@ async function runOurs(samples: LabelledGraph[], threads: number): Promise<Run> 
 
 function writePeerInput(folder: string, samples: LabelledGraph[]): void {
   const values = Float32Array.from(freshModel().parameters.list.flatMap((parameter) => [...parameter.values]));
-  const arrays = { ...toColumns(samples.map(({ graph }) => graph)), values };
+  const edgeCounts = Int32Array.from(samples, ({ graph }) => graph.edgeSources.length);
+  const arrays = { ...toColumns(samples.map(({ graph }) => graph)), edgeCounts, values };
   for (const [name, array] of Object.entries(arrays)) writeFileSync(join(folder, name), array);
   const labels = samples.map(({ target }) => ('label' in target ? target.label : 0));
   writeFileSync(join(folder, 'job.json'), JSON.stringify({ ...PAPER_RECIPE, epochs: EPOCHS, labels }));
