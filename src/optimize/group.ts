@@ -6,6 +6,7 @@ import { adviseOnSettings } from './advice.ts';
 import type { Candidate } from './candidates.ts';
 import type { Draft, Revision } from './draft.ts';
 import type { Run } from './measurement.ts';
+import { meteredCode } from './metered.ts';
 import type { Group } from './plan.ts';
 import { Search, type SearchOptions } from './search.ts';
 import { type SetUpOptions, setUp } from './set-up.ts';
@@ -40,7 +41,10 @@ export async function optimizeGroup(draft: Draft, group: Group, options: GroupOp
     options.kept.get(path) ??
     untestable.get(path) ??
     (files.has(path) ? undefined : `it would also change ${path}, which is not being optimized`);
-  const { final, ...found } = await new Search(rig, { ...options, files, keptBecause }).run();
+  const metered = group.contracts
+    .flatMap(meteredCode)
+    .map((owner) => draft.pointsOf({ unit: owner.unit, span: owner }));
+  const { final, ...found } = await new Search(rig, { ...options, files, keptBecause, metered }).run();
   return {
     ...found,
     problems: [...problems, ...found.problems],

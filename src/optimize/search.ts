@@ -2,7 +2,7 @@ import type { Level, MeasuredSaving, RewriteResult } from '../core/optimize-resu
 import type { Problem } from '../core/result.ts';
 import type { Span } from '../core/source-file.ts';
 import type { Rule } from '../rules/rule.ts';
-import { type Candidate, compatible, editsOf, keyOf, offersFor, type Refusal } from './candidates.ts';
+import { type Candidate, compatible, editsOf, keyOf, offersFor, overlap, type Refusal } from './candidates.ts';
 import type { Draft } from './draft.ts';
 import { type Ledger, sharesOf, totalSaving, weigh, without } from './ledger.ts';
 import { Measurement, type PointSet } from './measurement.ts';
@@ -24,6 +24,8 @@ export interface SearchOptions {
   isSilenced?(rule: string, place: Candidate['place']): boolean;
   /** Leaves out, without a word, the rewrites for which it is false. */
   isWanted?(rule: string, place: Candidate['place']): boolean;
+  /** The points of code whose results may depend on what it costs. */
+  metered: readonly Span[];
   onProgress?(message: string): void;
 }
 
@@ -127,6 +129,8 @@ export class Search {
       const reason = this.options.keptBecause(unit.file.path);
       if (reason) return reason;
     }
+    if (regions.some((region) => this.options.metered.some((span) => overlap(region, span))))
+      return 'a function that runs this code reads how much gas is left, so a saving would change what it sees';
     const ran = (span: Span) => this.executed.touches(span);
     const isTested = regions.some(ran) && witnesses.every((span) => ran(span) || !this.compiled.touches(span));
     return isTested ? undefined : 'no generated call ran all the code that it changes';

@@ -73,3 +73,16 @@ test('the savings of the rewrites add up to those of the functions', () => {
   expect(Math.abs(saved - claimed)).toBeLessThan(25);
   expect(unreached.map(({ signature }) => signature)).toEqual(['locked(bytes32)']);
 });
+
+test.each([
+  ['uint256 start = gasleft(); step(); if (total > 1e30) emit Spent(start - gasleft());', false],
+  ['step(); uint256 left; assembly { left := gas() } if (total > 1e30) emit Spent(left);', false],
+  ['step(); (bool sent, ) = msg.sender.call{gas: gasleft()}(""); require(sent);', true],
+])('a rewrite under `%s` is accepted: %s', async (body, accepted) => {
+  const program = programFrom(`pragma solidity ^0.8.20; contract Meter { uint256 total; event Spent(uint256 gas);
+    function run() external { ${body} }
+    function step() private { total += 1; total += 2; } }`);
+  const rules = [replacingRule('merge', 'total += 1; total += 2;', 'total += 3;')];
+  const [{ rewrites }] = await optimizeContracts(program, { rules, allowed: new Set(['safe']), kept: new Map() });
+  expect(rewrites).toMatchObject([accepted ? { accepted } : { reason: expect.stringMatching(/how much gas/) }]);
+});

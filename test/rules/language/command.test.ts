@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { formatRulePage } from '../../../src/report/rule-page.ts';
-import { RULES } from '../../../src/rules/index.ts';
+import { ALL_RULES, RULES } from '../../../src/rules/index.ts';
 import { solassay } from '../../cli/run.ts';
 
 const words = (text) => text.split(/\s+/).join(' ');
@@ -8,7 +8,7 @@ const words = (text) => text.split(/\s+/).join(' ');
 test('lists every rule', () => {
   const { stdout, status } = solassay(['rules']);
   expect(status).toBe(0);
-  expect([...stdout.matchAll(/^ {2}(\S+)/gm)].map(([, id]) => id).sort()).toEqual(RULES.map(({ id }) => id).sort());
+  expect([...stdout.matchAll(/^ {2}(\S+)/gm)].map(([, id]) => id).sort()).toEqual(ALL_RULES.map(({ id }) => id).sort());
 });
 
 test.each(['unset-storage-pointer', 'slither:uninitialized-storage', 'uninitialized-storage'])('finds %s', (id) => {

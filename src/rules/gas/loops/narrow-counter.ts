@@ -25,7 +25,7 @@ function takesAnyWidth(body: Body, use: Expression): boolean {
 }
 
 export const narrowCounter = gasRule({
-  id: 'narrow-loop-counter',
+  id: 'small-loop-counter',
   severity: 'info',
   level: 'safe',
   title: "A loop's counter is narrower than a word",
