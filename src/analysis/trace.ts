@@ -62,6 +62,8 @@ export class Trace implements Keeper {
   tested = 0;
   /** A syntax error cost part of the code, so the absence of a check proves nothing. */
   damaged = false;
+  /** A limit kept some call from being expanded, so it lacks events. */
+  isCut = false;
   private readonly futures = new Map<Point, Uint8Array>();
   private rootsRead: Set<Cell> | undefined;
   private decidingTerms: Set<Term> | undefined;

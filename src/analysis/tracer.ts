@@ -230,7 +230,10 @@ export class Tracer {
     let runs = 0;
     const placeholder = () => {
       // Modifiers with several placeholders multiply, so they answer to the budget too.
-      if (runs++ > 0 && this.steps > EXPANSION_BUDGET) return;
+      if (runs++ > 0 && this.steps > EXPANSION_BUDGET) {
+        this.trace.isCut = true;
+        return;
+      }
       const modifierFrame = recorder.frame;
       recorder.frame = functionFrame;
       results = inner();
@@ -322,6 +325,7 @@ export class Tracer {
     const { terms, problems } = this.setting;
     const earlier = this.expansions.get(callee);
     if (active.size >= DEEPEST_CALL) {
+      this.trace.isCut = true;
       const message = `calls nest more than ${DEEPEST_CALL} deep here, so what lies beyond is analysed without its callers`;
       problems.push(recorder.frame.owner.unit.file.problem('limit', instruction.span.start, message));
     } else if (earlier && this.steps > EXPANSION_BUDGET) this.repeat(earlier);
@@ -353,6 +357,7 @@ export class Tracer {
   private repeat({ events: [from, to], entry, exit }: Expansion): void {
     const { recorder, trace } = this;
     const { events, point, loop } = recorder;
+    trace.isCut = true;
     if (events.length > REPEAT_BUDGET || to - from > REPEAT_BUDGET) return;
     const seen = new Set<Span>();
     for (const event of events.slice(from, to)) {

@@ -1,3 +1,4 @@
+import * as AbiFunction from 'ox/AbiFunction';
 import type { Hex } from 'ox/Hex';
 import { bitsOf } from '../analysis/algebra.ts';
 import type { Cell } from '../analysis/cell.ts';
@@ -18,6 +19,19 @@ export const MOST_ETHER = 10n ** 6n * ETHER;
 
 /** No honest account mints this much, or sets such a price. */
 const ABSURD = 1n << 128n;
+
+/** Whether a call has such a number at any depth. No honest account sends data that does not decode, either. */
+export function holdsAbsurdNumber(signature: string, data: Hex): boolean {
+  const isAbsurd = (value: unknown): boolean =>
+    Array.isArray(value) ? value.some(isAbsurd) : typeof value === 'bigint' && value >= ABSURD;
+  try {
+    return isAbsurd(
+      AbiFunction.decodeData(AbiFunction.from(`function ${signature}` as string) as AbiFunction.AbiFunction, data),
+    );
+  } catch {
+    return true;
+  }
+}
 
 /** The storage that says who is in charge. */
 export function authoritiesOf({ entries, access }: ContractAnalysis): Set<Cell> {
@@ -51,6 +65,8 @@ export function isImpartial(
   if (STRANGERS.includes(from)) return true;
   const { trace, parameters } = entries.find((entry) => entry.signature === signature) ?? {};
   if (parameters?.parts.some(({ kind }, at) => kind === 'uint' && wordAt(data, 4 + 32 * at) >= ABSURD)) return false;
+  const isNested = parameters?.parts.some(({ kind }) => kind === 'list' || kind === 'tuple');
+  if (isNested && signature && holdsAbsurdNumber(signature, data)) return false;
   if (!namesStranger(data)) return true;
   const authorities = [...contract.once(authoritiesOf)];
   if (!allowsGifts || !trace) return false;

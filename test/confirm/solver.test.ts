@@ -1,5 +1,7 @@
 import fc from 'fast-check';
+import * as AbiFunction from 'ox/AbiFunction';
 import { expect, test } from 'vitest';
+import { holdsAbsurdNumber } from '../../src/confirm/fairness.ts';
 import { judgeAssertion } from '../../src/confirm/solver/questions.ts';
 import { loadSolver } from '../../src/confirm/solver/z3.ts';
 import { programOf } from '../support/program.ts';
@@ -100,6 +102,15 @@ test.each([
     'uint[] v; function f() public { require(v[0] > 5); v.length = 0; v.length = 1; assert(v[0] > 4); }',
     '^0.4.24',
   ],
+  [
+    'an array that may cover other variables',
+    'uint x; uint[] v; function f(uint i) public { require(x > 5); v[i] = 0; assert(x > 4); }',
+    '^0.4.24',
+  ],
+  [
+    'code that a creation adds',
+    'function f(address p, uint a) public { require(a > 5); uint n = p.code.length; new D(); assert((p.code.length == n ? a : 0) > 4); } } contract D {',
+  ],
   ['a compiler that may not check arithmetic', 'function f(uint a, uint b) public { assert(a - b <= a); }', '>=0.6.0'],
   [
     'a view that may not be called statically',
@@ -108,6 +119,41 @@ test.each([
   ],
 ])('proves nothing past %s', async (_, members, versions) => {
   expect((await verdictOn(members, versions)).kind).toBe('possible');
+});
+
+const GUARDED = 'function g(uint a) internal { assert(a > 4); } function f(uint a) public { require(a > 5); g(a); }';
+const DOUBLING = Array.from({ length: 14 }, (_, at) => `function d${at + 1}() internal { d${at}(); d${at}(); }`).join(
+  ' ',
+);
+
+test.each([
+  ['nothing', '', 'impossible'],
+  ['a stored function pointer', 'function(uint) internal p = g; function h() public { p(0); }', 'unknown'],
+  [
+    'a trace that was cut',
+    `uint x; function d0() internal { x++; } ${DOUBLING} function k(bool c) internal { if (c) g(0); } function h() public { k(false); d14(); k(true); }`,
+    'unknown',
+  ],
+  [
+    'one value packed at two widths',
+    'function h(uint8 a) public { if (keccak256(abi.encodePacked(a)) != keccak256(abi.encodePacked(uint16(a)))) g(0); }',
+    'unknown',
+  ],
+  [
+    'code that a creation adds',
+    'function h(address p) public { uint n = p.code.length; new D(); if (p.code.length != n) g(0); } } contract D {',
+    'unknown',
+  ],
+])('allows for a caller hidden by %s', async (_, members, kind) => {
+  expect((await verdictOn(`${GUARDED} ${members}`)).kind).toBe(kind);
+});
+
+test('finds an absurd number in an array of structs', () => {
+  const signature = 'f((address,uint256)[])';
+  const call = (amount) =>
+    AbiFunction.encodeData(AbiFunction.from(`function ${signature}`), [[[`0x${'11'.repeat(20)}`, amount]]]);
+  expect(holdsAbsurdNumber(signature, call(2n ** 128n))).toBe(true);
+  expect(holdsAbsurdNumber(signature, call(2n ** 128n - 1n))).toBe(false);
 });
 
 test('gives the arguments that break an assertion', async () => {

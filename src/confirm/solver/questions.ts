@@ -1,9 +1,10 @@
 import type { Event } from '../../analysis/events.ts';
 import type { Term } from '../../analysis/term.ts';
+import { once } from '../../core/once.ts';
 import { quote } from '../../rules/evidence.ts';
 import { hasEvent, type Site, type Suspect } from '../suspects.ts';
 import { Formula } from './formula.ts';
-import { Trust } from './trust.ts';
+import { mayHidePaths, Trust } from './trust.ts';
 import type { Solver } from './z3.ts';
 
 /** Code with more callers than this is left alone: one of them will nearly always be beyond the solver. */
@@ -29,7 +30,7 @@ const wrapped: Goal = (formula, event) =>
 const broken: Goal = (formula, event) =>
   event.kind === 'condition' ? [formula.reaches(event), `(not ${formula.holds(event.term, event)})`] : ['true'];
 
-/** Impossible only if it is so at every site. */
+/** Impossible only if it is so at every site, and there can be no other. */
 async function decide(solver: Solver, sites: Site<Event>[], goal: Goal): Promise<Verdict> {
   if (sites.length === 0) return { kind: 'unknown' };
   // Heirs share their events.
@@ -44,7 +45,8 @@ async function decide(solver: Solver, sites: Site<Event>[], goal: Goal): Promise
     const inputs = new Map([...names].map(([term, name]) => [term, answer.values.get(name) ?? 0n]));
     return { kind: 'possible', seed: { site, inputs } };
   }
-  return { kind: distinct.length > MOST_SITES ? 'unknown' : 'impossible' };
+  const isPartial = distinct.length > MOST_SITES || sites.some(({ contract }) => once(contract.program, mayHidePaths));
+  return { kind: isPartial ? 'unknown' : 'impossible' };
 }
 
 /** Whether any run can take the finding's path. */

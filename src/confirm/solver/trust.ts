@@ -1,3 +1,4 @@
+import { bitsOf } from '../../analysis/algebra.ts';
 import type { Event, Frame, LoopEvent, OperationEvent, ReadEvent } from '../../analysis/events.ts';
 import type { Point } from '../../analysis/point.ts';
 import type { Program } from '../../analysis/program.ts';
@@ -94,6 +95,44 @@ function mayBeReordered({ lowering }: Program, first: Event, second: Event): boo
   );
 }
 
+const callsPointer = ({ instructions }: IrFunction) =>
+  instructions.some(({ opcode, callee }) => opcode === 'invoke' && (!callee || callee.lookup === 'pointer'));
+
+/** Traces take an account's code to stay the same, though a call may create it. */
+const readsCode = ({ instructions }: IrFunction) =>
+  instructions.some(({ opcode, name }) => opcode === 'operation' && (name === 'code' || name === 'codehash'));
+
+/** A term does not show the widths at which values are packed, so two encodings can pass for one. */
+function packsAlike({ operations }: Trace): boolean {
+  const widths = new Map<Term, string>();
+  return operations.some(({ name, term, instruction }) => {
+    if (name !== 'abi.encodePacked') return false;
+    const own = instruction.operands.map(({ type }) => bitsOf(type)).join();
+    if (!widths.has(term)) widths.set(term, own);
+    return widths.get(term) !== own;
+  });
+}
+
+function isInArray(place: Term): boolean {
+  if (!place.cell?.parent || place.left === place) return false;
+  return (place.kind === 'index' && place.left.type.kind !== 'mapping') || isInArray(place.left);
+}
+
+/** Whether some trace may lack a call or a branch. Any code could then have a caller that no site tells of. */
+export function mayHidePaths({ subjects, lowering }: Program): boolean {
+  return subjects.some(({ traces }) =>
+    traces.some((trace) => {
+      const parts = trace.frames.flatMap(({ owner }) => lowering.of(owner).parts);
+      return (
+        trace.isCut ||
+        packsAlike(trace) ||
+        parts.some((code) => once(code, callsPointer)) ||
+        (trace.calls.some(({ form }) => form === 'create') && parts.some((code) => once(code, readsCode)))
+      );
+    }),
+  );
+}
+
 /**
  * How far the terms of a trace can be taken at their word. Traces serve rules, and so guess: two keys differ, storage
  * outlasts a call, memory is not shared. A proof may rest on none of that.
@@ -109,13 +148,14 @@ export class Trust {
     private readonly trace: Trace,
     private readonly program: Program,
   ) {
-    if (trace.damaged || trace.originals.size > 0 || trace.events.length > MOST_EVENTS) {
+    if (trace.damaged || trace.isCut || trace.events.length > MOST_EVENTS) {
       this.horizon = 0;
       return;
     }
     for (const frame of trace.frames) {
       const { parts } = program.lowering.of(frame.owner);
       if (parts.some((code) => once(code, isLooselyTraced))) this.stopAt(frame);
+      if (trace.calls.length > 0 && parts.some((code) => once(code, readsCode))) this.stopAt(frame);
       for (const caller of parts.flatMap((code) => reenteredBy(frame, code))) this.stopAt(caller);
       if (frame.parent !== trace.root && parts.some((code) => once(code, isIrregularModifier))) this.stopAt(frame);
     }
@@ -123,6 +163,9 @@ export class Trust {
     for (const frame of trace.calculations)
       if (frame.arguments.some(({ type }) => 'location' in type)) this.stopAt(frame);
     for (const event of trace.unknowns) this.stopAt(event);
+    // Before 0.6 a length can be set to anything, and an element can then be any slot.
+    for (const event of trace.writes.length > 0 ? [...trace.reads, ...trace.writes] : [])
+      if (isInArray(event.place) && !this.isSince(6, event)) this.stopAt(event);
     this.judgeReads();
   }
 
