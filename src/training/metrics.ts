@@ -111,17 +111,6 @@ export function areaUnderCurve(predictions: readonly Prediction[]): number {
   return wins / (positives * negatives);
 }
 
-/** The lowest threshold with the best accuracy. Fit it on other data than you report. */
-export function bestThreshold(predictions: readonly Prediction[]): number {
-  let best = { threshold: Number.POSITIVE_INFINITY, gain: Number.NEGATIVE_INFINITY };
-  let gain = 0;
-  for (const level of levels(predictions)) {
-    if (gain > best.gain) best = { threshold: level.score, gain };
-    gain += level.negatives - level.positives;
-  }
-  return gain > best.gain ? Number.POSITIVE_INFINITY : best.threshold;
-}
-
 /** The distinct scores, lowest first, each with its count of either class. */
 export function levels(predictions: readonly Prediction[]): { score: number; positives: number; negatives: number }[] {
   const byScore = new Map<number, { score: number; positives: number; negatives: number }>();

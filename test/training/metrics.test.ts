@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { areaUnderCurve, bestThreshold, measure } from '../../src/training/metrics.ts';
+import { areaUnderCurve, measure } from '../../src/training/metrics.ts';
 import { splitByFamily } from '../../src/training/split.ts';
 
 const predictions = fc.array(fc.record({ positive: fc.boolean(), score: fc.nat(5) }));
@@ -23,13 +23,6 @@ test('AUC is the share of pairs in the right order', () => {
     expect(areaUnderCurve(all)).toBe(pairs.reduce((sum, win) => sum + win, 0) / pairs.length);
   });
   fc.assert(property, { seed: 1 });
-});
-
-test('no threshold is more accurate than the best one', () => {
-  const property = fc.property(predictions, fc.nat(6), (all, other) => {
-    expect(measure(all, bestThreshold(all)).accuracy).toBeGreaterThanOrEqual(measure(all, other).accuracy);
-  });
-  fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
 test('a family stays in one part, and the parts have their shares', () => {
