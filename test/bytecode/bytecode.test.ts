@@ -227,5 +227,6 @@ test('finds the nodes of loops that nest 10,000 deep', () => {
   const depth = 10_000;
   const latches = Array.from({ length: depth }, (_, at) => `4261${(depth - 1 - at).toString(16).padStart(4, '0')}57`);
   const [{ nodes, inLoop }] = analyse(`${'5b'.repeat(depth)}${latches.join('')}00`).functions;
-  expect([nodes.length, inLoop.size]).toEqual([2 * depth + 1, 2 * depth]);
+  // The innermost header and its latch are one block, and the final STOP is in no loop.
+  expect([nodes.length, inLoop.size]).toEqual([2 * depth, 2 * depth - 1]);
 });
