@@ -3,6 +3,7 @@ import { describeError } from '../core/errors.ts';
 import type { Level } from '../core/optimize-result.ts';
 import type { Saving } from '../core/result.ts';
 import type { Span } from '../core/source-file.ts';
+import { contains } from '../rules/gas/body.ts';
 import { commentsIn } from '../rules/gas/editing/edits.ts';
 import type { Edit, Rewrite, WasRun } from '../rules/rewrite.ts';
 import type { Rule } from '../rules/rule.ts';
@@ -36,7 +37,6 @@ export interface Refusal extends Pick<Candidate, 'rule' | 'site' | 'place' | 're
 
 const STATEMENTS = new Set(['VariableStatement', 'ExpressionStatement', 'Return', 'Emit', 'Revert', 'Assembly']);
 
-const encloses = (outer: Span, inner: Span) => outer.start <= inner.start && inner.end <= outer.end;
 export const overlap = (first: Span, second: Span) => first.start < second.end && second.start < first.end;
 
 interface Surroundings {
@@ -51,7 +51,7 @@ function surroundings({ unit, span }: Location): Surroundings {
   const isEmpty = span.start === span.end;
   const found: Surroundings = { span, witness: isEmpty ? undefined : span, owner: undefined };
   const widen = (around: Span) => Object.assign(found, { span: around, witness: around });
-  const holds = (node: Span) => (isEmpty ? node.start < span.start && span.end < node.end : encloses(node, span));
+  const holds = (node: Span) => (isEmpty ? node.start < span.start && span.end < node.end : contains(node, span));
   walk(unit, (node) => {
     if (node.kind === 'SourceUnit') return true;
     if (!holds(node)) return false;
@@ -63,7 +63,7 @@ function surroundings({ unit, span }: Location): Surroundings {
     else if (node.kind === 'Block') widen(span);
     if (node.kind === 'Block' && isEmpty)
       found.witness = node.statements.find(({ start }) => start >= span.start) ?? node.statements.at(-1);
-    if (node.kind !== 'Loop' || !encloses(node.header, span)) return true;
+    if (node.kind !== 'Loop' || !contains(node.header, span)) return true;
     widen(node.header);
     return false;
   });
@@ -145,7 +145,7 @@ function conflict(first: Candidate, second: Candidate): boolean {
   const editsOf = ({ edits, shared = [] }: Rewrite) => [...edits, ...shared];
   if (editsOf(one).some((edit) => editsOf(other).some((another) => collide(edit, another)))) return true;
   const isLocal = ({ edits, shared }: Rewrite, { owners }: Candidate) =>
-    !shared?.length && edits.every((edit) => owners.some((owner) => encloses(owner, edit)));
+    !shared?.length && edits.every((edit) => owners.some((owner) => contains(owner, edit)));
   const shareScope =
     !isLocal(one, first) || !isLocal(other, second) || first.owners.some((owner) => second.owners.includes(owner));
   const shareDeclaration = one.shared?.some((edit) => other.shared?.some((another) => isSame(edit, another)));

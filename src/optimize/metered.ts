@@ -2,12 +2,12 @@ import { type ContractAnalysis, ownersIn } from '../analysis/contract.ts';
 import type { Owner } from '../ir/instructions.ts';
 import { type Body, bodyOf } from '../rules/gas/body.ts';
 import type { Node } from '../syntax/walk.ts';
-import { createdBy } from './plan.ts';
+import { partsOf } from './plan.ts';
 
 /** The code of each entry point that looks at how much gas is left. Any saving there changes what it sees. */
 export function meteredCode(contract: ContractAnalysis): Owner[] {
   const { program } = contract;
-  return [contract, ...createdBy(contract).flatMap((created) => program.analysisOf(created) ?? [])]
+  return partsOf(contract)
     .flatMap(({ outerTraces }) => outerTraces.map((trace) => [...ownersIn([trace], new Set())]))
     .filter((owners) => owners.some((owner) => readsGas(bodyOf(program, owner))))
     .flat();

@@ -26,10 +26,17 @@ export function createdBy(contract: ContractAnalysis): ContractDefinition[] {
   return [...found].slice(1);
 }
 
+/** It, and the user's contracts that it deploys. */
+export function partsOf(contract: ContractAnalysis): ContractAnalysis[] {
+  return [contract, ...createdBy(contract).flatMap((created) => contract.program.analysisOf(created) ?? [])];
+}
+
 /** The files that its code comes from. */
 export function unitsIn(contract: ContractAnalysis): Set<SourceUnit> {
-  const parts = [contract, ...createdBy(contract).flatMap((created) => contract.program.analysisOf(created) ?? [])];
-  const owners = parts.flatMap((part) => [...part.model.linearization, ...ownersIn(part.outerTraces, new Set())]);
+  const owners = partsOf(contract).flatMap((part) => [
+    ...part.model.linearization,
+    ...ownersIn(part.outerTraces, new Set()),
+  ]);
   return new Set(owners.map(({ unit }) => unit));
 }
 

@@ -5,6 +5,7 @@ import { replay } from '../chain/replay.ts';
 import type { Level } from '../core/optimize-result.ts';
 import type { Span } from '../core/source-file.ts';
 import type { SourceUnit } from '../syntax/tree.ts';
+import { overlap } from './candidates.ts';
 import type { Draft } from './draft.ts';
 import { Measurement } from './measurement.ts';
 
@@ -82,6 +83,6 @@ function compileFailure(draft: Draft, { messages }: CompileError): Failure {
     });
   return {
     reason: `it does not compile: ${messages[0]?.message.split('\n')[0]}`,
-    implicates: ({ start, end }) => culprits.some((culprit) => culprit.start < end && start < culprit.end),
+    implicates: (region) => culprits.some((culprit) => overlap(culprit, region)),
   };
 }
