@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { describeError, InputError } from '../core/errors.ts';
 import type { ContractGraph } from '../core/graph-result.ts';
+import { replaceFile } from '../core/replace-files.ts';
 import type { CheckRun } from '../engine/check.ts';
 import { printable, printableJson } from '../report/printable.ts';
 import type { formatText as FormatText } from '../report/text.ts';
@@ -56,13 +57,10 @@ export async function writeReports(
 export async function writeBaseline({ result, baseline }: CheckRun, file: string): Promise<void> {
   const { status, findings } = result;
   if (status !== 'ok') throw new InputError('no baseline is written from an incomplete run; mend its problems first');
-  const [{ isBaseline }, { default: writeFile }] = await Promise.all([
-    import('../engine/triage/baseline.ts'),
-    import('write-file-atomic'),
-  ]);
+  const { isBaseline } = await import('../engine/triage/baseline.ts');
   try {
     if (existsSync(file) && !isBaseline(readFileSync(file, 'utf8'))) throw new Error('it holds something else');
-    await writeFile(file, baseline());
+    replaceFile(file, baseline());
   } catch (error) {
     throw new InputError(`cannot write the baseline ${file}: ${describeError(error)}`, { cause: error });
   }

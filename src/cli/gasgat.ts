@@ -3,6 +3,7 @@ import { printable } from '../report/printable.ts';
 import type { GasGatTrainingOptions } from '../training/gasgat/index.ts';
 import type { StudyOptions } from '../training/gasgat/study/index.ts';
 import { positiveInteger, wholeNumber } from './options.ts';
+import { writeOutput } from './output.ts';
 
 const log = (line: string) => process.stderr.write(`${printable(line)}\n`);
 
@@ -36,7 +37,7 @@ export function trainGasGatCommand(): Command {
     .option('--paper', "the paper's layers, features and protocol, in place of the four options above")
     .action(async (files: string[], flags: Omit<GasGatTrainingOptions, 'log'>) => {
       const { trainGasGat } = await import('../training/gasgat/index.ts');
-      process.stdout.write(await trainGasGat(files, { ...flags, log }));
+      writeOutput(await trainGasGat(files, { ...flags, log }));
     });
 }
 
@@ -55,6 +56,6 @@ export function evaluateGasGatCommand(): Command {
     )
     .action(async (files: string[], flags: Omit<StudyOptions, 'log'>) => {
       const { evaluateGasGat } = await import('../training/gasgat/study/index.ts');
-      process.stdout.write(await evaluateGasGat(files, { ...flags, log }));
+      writeOutput(await evaluateGasGat(files, { ...flags, log }));
     });
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Command, Option } from 'commander';
 import { printable } from '../report/printable.ts';
 import { positiveInteger, share, wholeNumber } from './options.ts';
+import { writeOutput } from './output.ts';
 
 interface GdSanFlags {
   out: string;
@@ -77,7 +78,7 @@ export function gdsanStudyCommand(): Command {
     async (files: string[], flags: GdSanFlags & { folds: string; checked: number }) => {
       const { evaluateGdSan } = await import('../training/gdsan/study/index.ts');
       const text = await evaluateGdSan(files, { ...optionsOf(flags), folds: Number(flags.folds) });
-      process.stdout.write(text.split('\n').map(printable).join('\n'));
+      writeOutput(text.split('\n').map(printable).join('\n'));
     },
   );
 }

@@ -41,6 +41,19 @@ export function levels(text: string, earlier: OptimizeFlags['allow'] = []): Opti
   return [...earlier, ...known];
 }
 
+/** Files are written in one step at the very end, so a signal that is seen before then finds them as they were. */
+async function watchForInterruption(): Promise<() => void> {
+  const { STOP_SIGNALS } = await import('../optimize/patch.ts');
+  const stop = (signal: NodeJS.Signals) => {
+    process.stderr.write('Interrupted: no file was changed.\n');
+    process.kill(process.pid, signal);
+  };
+  for (const signal of STOP_SIGNALS) process.once(signal, stop);
+  return () => {
+    for (const signal of STOP_SIGNALS) process.off(signal, stop);
+  };
+}
+
 async function run(targets: string[], flags: OptimizeFlags): Promise<void> {
   const [{ optimizeWithSources }, { readScenario }, { formatOptimization }] = await Promise.all([
     import('../engine/optimize.ts'),
@@ -49,13 +62,14 @@ async function run(targets: string[], flags: OptimizeFlags): Promise<void> {
   ]);
   const { allow, write, contract, effort, trySettings, format, out, verbose } = flags;
   const inputs = [...targets, ...(flags.scenario ? [flags.scenario] : [])];
+  const unwatch = write ? await watchForInterruption() : undefined;
   const { result, sources } = await optimizeWithSources(targets, {
     ...runOptions(flags),
     ...(await addressOptions(targets, flags)),
     ...{ allow, write, contract, effort, trySettings },
     scenario: flags.scenario === undefined ? undefined : readScenario(flags.scenario),
     onProgress: process.stderr.isTTY ? (message) => process.stderr.write(`${printable(message)}\n`) : undefined,
-  });
+  }).finally(unwatch);
   process.exitCode = result.status === 'ok' ? EXIT.clean : EXIT.incomplete;
   if (format === 'json') writeOutput(printableJson(result), out, inputs);
   else if (format === 'html') {

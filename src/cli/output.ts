@@ -1,20 +1,32 @@
-import { writeFileSync } from 'node:fs';
+import { createWriteStream, fstatSync, writeFileSync } from 'node:fs';
+import type { Writable } from 'node:stream';
 import { describeError, InputError } from '../core/errors.ts';
+import { replaceFile } from '../core/replace-files.ts';
 import { refuseToOverwrite } from '../engine/output-file.ts';
 
+const STANDARD_OUTPUT = 1;
+
 /** Writes a command's result to the file `out`, never over one of `inputs`, or else to standard output. */
-export function writeOutput(text: string, out: string | undefined, inputs: Iterable<string>): void {
-  if (out === undefined) {
-    process.stdout.write(text);
-    return;
-  }
-  if (out.endsWith('.sol')) throw new InputError(`the output ${out} is named like a source file; choose another name`);
-  refuseToOverwrite(out, inputs);
+export function writeOutput(text: string, out?: string, inputs: Iterable<string> = []): void {
+  if (out?.endsWith('.sol')) throw new InputError(`the output ${out} is named like a source file; choose another name`);
+  if (out !== undefined) refuseToOverwrite(out, inputs);
   try {
-    writeFileSync(out, text);
+    if (out !== undefined) replaceFile(out, text);
+    else if (isRedirected()) writeFileSync(STANDARD_OUTPUT, text);
+    else process.stdout.write(text);
   } catch (error) {
-    throw new InputError(`cannot write ${out}: ${describeError(error)}`, { cause: error });
+    throw new InputError(`cannot write ${out ?? 'the result'}: ${describeError(error)}`, { cause: error });
   }
+}
+
+/** For results that come bit by bit. */
+export function standardOutput(): Writable {
+  return isRedirected() ? createWriteStream('', { fd: STANDARD_OUTPUT, autoClose: false }) : process.stdout;
+}
+
+/** On a file, `process.stdout` drops without a word what a disk that fills up no longer takes. */
+function isRedirected(): boolean {
+  return fstatSync(STANDARD_OUTPUT).isFile();
 }
 
 /** Follows the NO_COLOR and FORCE_COLOR conventions. A file never gets colour. */

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { InputError } from '../core/errors.ts';
 import type { RuleData } from '../rules/rule.ts';
-import { wantsColour } from './output.ts';
+import { wantsColour, writeOutput } from './output.ts';
 
 /** The rule with this id, or else those that stand in for another analyzer's detector. */
 function rulesNamed(rules: readonly RuleData[], name: string): RuleData[] {
@@ -26,6 +26,6 @@ export function rulesCommand(): Command {
         id === undefined
           ? [formatRuleList(ALL_RULES, useColour)]
           : rulesNamed(ALL_RULES, id).map((rule) => formatRulePage(rule, useColour));
-      process.stdout.write(blocks.join('\n'));
+      writeOutput(blocks.join('\n'));
     });
 }

@@ -2,6 +2,7 @@ import { Command, Option } from 'commander';
 import { type DeepFlags, deepOptions, withDeepFlags } from './deep-flags.ts';
 import { enforceMaxRisk, exitStatus } from './exit-status.ts';
 import { type AnalysisFlags, analysisOptions, positiveInteger, withAnalysisFlags } from './options.ts';
+import { standardOutput } from './output.ts';
 
 interface ScanFlags extends AnalysisFlags, DeepFlags {
   out?: string;
@@ -36,7 +37,7 @@ async function run(files: string[], flags: ScanFlags): Promise<void> {
   const bar = process.stderr.isTTY && (flags.out || !process.stdout.isTTY) ? await startProgressBar() : undefined;
   const { records, statuses, findings, bands, highestRisk } = await scan(files, {
     ...analysisOptions(flags),
-    out: flags.out ?? process.stdout,
+    out: flags.out ?? standardOutput(),
     riskiest: flags.riskiest,
     threads: flags.threads,
     deep: deepOptions(flags),

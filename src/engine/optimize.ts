@@ -49,7 +49,8 @@ export async function optimizeWithSources(
     parts.push(await optimizePart(program, { ...options, isSilenced: silencers[index] }));
   const files = programs.flatMap(({ sources }) => sources.units.map(({ file }) => file));
   return {
-    result: resultOf(parts, options),
+    // Last of all, so that a run that is interrupted has changed nothing.
+    result: resultOf(options.write ? parts.map(written) : parts, options),
     sources: new Map(files.map((file) => [file.path, file])),
     changes: parts.flatMap((part) => part.changes),
   };
@@ -102,15 +103,18 @@ async function optimizePart(
         : [];
     });
   const changes = groups.flatMap(changesOf);
-  const written: string[] = [];
-  try {
-    if (write) written.push(...writeChanges(changes));
-  } catch (error) {
-    problems.push({ kind: 'input', message: `no file was changed: ${describeError(error)}` });
-  }
   const others = new Set([...(dependents?.code ?? []), ...(dependents?.tests ?? [])].map(({ file }) => file.path));
   const own = problemsOf(program).filter(({ file = '' }) => !others.has(file));
-  return { groups, problems: [...own, ...problems], changes, written };
+  return { groups, problems: [...own, ...problems], changes, written: [] };
+}
+
+function written(part: Part): Part {
+  try {
+    return { ...part, written: writeChanges(part.changes) };
+  } catch (error) {
+    const message = `no file was changed: ${describeError(error)}`;
+    return { ...part, problems: [...part.problems, { kind: 'input', message }] };
+  }
 }
 
 function resultOf(parts: Part[], options: OptimizeOptions): OptimizeResult {

@@ -1,6 +1,7 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
+import { InputError } from '../core/errors.ts';
+import { writeAtomically } from '../core/replace-files.ts';
 
 // Layout: a CRC-32 of all that follows, the header's length, the JSON header, then the arrays. Little-endian.
 const PREFIX_BYTES = 8;
@@ -25,14 +26,7 @@ interface Header extends Format {
 }
 
 /** A file that is damaged, or is not of the expected format and version. */
-export class FormatError extends Error {}
-
-/** A reader sees the old file or the new one, never a part, even if the process is killed. */
-export function writeAtomically(path: string, content: string | Uint8Array): void {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(`${path}.partial`, content);
-  renameSync(`${path}.partial`, path);
-}
+export class FormatError extends InputError {}
 
 export function writeArrayFile(path: string, format: Format, { metadata, arrays }: ArrayFile): void {
   const listed = Object.entries(arrays).map(([name, array]) => ({
@@ -51,7 +45,7 @@ export function writeArrayFile(path: string, format: Format, { metadata, arrays 
 /** The format and version vouch for the shape of `Content`. */
 export function readArrayFile<Content extends ArrayFile>(path: string, format: Format): Content {
   const bytes = readFileSync(path);
-  if (bytes.length < PREFIX_BYTES || bytes.readUInt32LE(0) !== crc32(bytes.subarray(4))) {
+  if (bytes.length <= PREFIX_BYTES || bytes.readUInt32LE(0) !== crc32(bytes.subarray(4))) {
     throw new FormatError(`${path} is damaged or is not a file of ${format.name}: its checksum does not match`);
   }
   let start = PREFIX_BYTES + bytes.readUInt32LE(4);

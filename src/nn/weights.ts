@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { type ArrayFile, type Format, FormatError, writeArrayFile, writeAtomically } from './array-file.ts';
+import { writeAtomically } from '../core/replace-files.ts';
+import { type ArrayFile, type Format, FormatError, writeArrayFile } from './array-file.ts';
 import type { ParameterSet } from './parameters.ts';
 
 const MANIFEST_VERSION = 1;

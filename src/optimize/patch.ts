@@ -1,12 +1,12 @@
 import { isUtf8 } from 'node:buffer';
 import { accessSync, constants, readFileSync } from 'node:fs';
 import { FILE_HEADERS_ONLY, formatPatch, structuredPatch } from 'diff';
-import writeFileAtomic from 'write-file-atomic';
 import { InputError } from '../core/errors.ts';
+import { replaceFiles } from '../core/replace-files.ts';
 import { SourceFile } from '../core/source-file.ts';
 import type { Revision } from './draft.ts';
 
-const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
+export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** A file as it is saved, and as it would be. */
 export interface FileChange {
@@ -56,18 +56,11 @@ export function writeChanges(changes: readonly FileChange[]): string[] {
   if (stale) throw new InputError(`${stale.path} changed while it was being optimized`);
   // Ctrl-C must not fall between two files, and the work is over a moment later anyway.
   const ignore = () => {};
-  for (const signal of SIGNALS) process.on(signal, ignore);
-  const written: FileChange[] = [];
+  for (const signal of STOP_SIGNALS) process.on(signal, ignore);
   try {
-    for (const change of changes) {
-      writeFileAtomic.sync(change.location, change.after);
-      written.push(change);
-    }
-  } catch (error) {
-    for (const { location, before } of written) writeFileAtomic.sync(location, before);
-    throw error;
+    replaceFiles(changes.map(({ location, after }) => [location, after]));
   } finally {
-    for (const signal of SIGNALS) process.off(signal, ignore);
+    for (const signal of STOP_SIGNALS) process.off(signal, ignore);
   }
-  return written.map(({ path }) => path);
+  return changes.map(({ path }) => path);
 }

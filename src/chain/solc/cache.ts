@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import envPaths from 'env-paths';
-import writeFileAtomic from 'write-file-atomic';
+import { writeAtomically } from '../../core/replace-files.ts';
 
 /** Part of the folder's name, so that entries of another format are never read. */
 const FORMAT = 1;
@@ -13,12 +13,6 @@ const SHARDS = 16;
 
 export function cacheFolder(): string {
   return resolve(process.env.SOLASSAY_CACHE || envPaths('solassay', { suffix: '' }).cache);
-}
-
-/** No reader ever sees part of the file, and of two writers one wins whole. */
-export function writeAtomically(path: string, data: Uint8Array): void {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileAtomic.sync(path, Buffer.from(data));
 }
 
 /** What `make` gave for this `key` before, or else gives now. A cache that is damaged or read-only costs only time. */

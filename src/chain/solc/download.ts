@@ -6,8 +6,8 @@ import { promisify } from 'node:util';
 import { gunzipSync } from 'node:zlib';
 import { parseTar } from 'nanotar';
 import { describeError } from '../../core/errors.ts';
+import { writeAtomically } from '../../core/replace-files.ts';
 import { CompilerUnavailableError } from '../compile-error.ts';
-import { writeAtomically } from './cache.ts';
 import { type Compiler, downloadPath } from './installed.ts';
 
 const TIME_LIMIT_MS = 300_000;

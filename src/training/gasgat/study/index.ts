@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { InputError } from '../../../core/errors.ts';
-import { writeAtomically } from '../../../nn/array-file.ts';
+import { writeAtomically } from '../../../core/replace-files.ts';
 import { lineChart } from '../../charts.ts';
 import { buildDataset, type Sample } from '../dataset.ts';
 import { measuredOf, readMeasurements, readScores } from '../label-files.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import { writeAtomically } from '../../../core/replace-files.ts';
 import { withBytecode } from '../../../models/gdsan/paper.ts';
-import { writeAtomically } from '../../../nn/array-file.ts';
 import { hashFile } from '../../records.ts';
 import { buildDataset, type Dataset, Store } from '../dataset.ts';
 import { benchmarksIn, type Example, isScored } from '../examples.ts';
