@@ -58,6 +58,7 @@ export class Tracer {
   private readonly overrides = new Map<FunctionDefinition, FunctionDefinition>();
   private placeholder: (() => void) | undefined;
   private steps = 0;
+  private readonly step = this.evaluateStep.bind(this);
 
   constructor(
     private readonly setting: TracerSetting,
@@ -184,12 +185,12 @@ export class Tracer {
     return new Flow(this.recorder, code, parameters, this.step).run();
   }
 
-  private readonly step = (instruction: Instruction, values: Values): Term => {
+  private evaluateStep(instruction: Instruction, values: Values): Term {
     if (instruction.opcode === 'invoke') return this.invoke(instruction, this.evaluator.operands(instruction, values));
     if (instruction.opcode !== 'placeholder') return this.evaluator.evaluate(instruction, values);
     this.placeholder?.();
     return this.setting.terms.zero;
-  };
+  }
 
   private dispatch(definition: FunctionDefinition, after?: ContractDefinition): FunctionDefinition {
     if (!this.contract || definition.container?.form === 'library') return definition;

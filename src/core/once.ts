@@ -1,6 +1,7 @@
 /**
  * Something that analyses keep their answers on. A `WeakMap` would do the same, but young collections treat its
  * values as live, so each record of a scan would be copied into the old generation before it could be freed.
+ * An arrow function that is assigned straight to a property does the same harm: V8 makes it in the old generation.
  */
 export interface Keeper {
   kept: Map<unknown, unknown> | undefined;

@@ -20,7 +20,7 @@ export class QuietLibraries {
   private readonly candidates = new Map<ContractDefinition, string>();
   private outerNames: Set<string> | undefined;
 
-  readonly isKnown = ({ definition, program }: ContractAnalysis, reached: ReadonlySet<Owner>): boolean => {
+  isKnown({ definition, program }: ContractAnalysis, reached: ReadonlySet<Owner>): boolean {
     const { semantics } = program;
     if (definition.form !== 'library' || definition.name === '' || semantics.sources.problems.length > 0) return false;
     const { lowest, highest } = semantics.releasesOf(definition.unit);
@@ -37,7 +37,7 @@ export class QuietLibraries {
     if (quiet.has(key)) return true;
     this.candidates.set(definition, key);
     return false;
-  };
+  }
 
   /** `observations` must be all that a run shows by default. */
   learn(program: Program, observations: readonly Observation[]): void {
