@@ -3,6 +3,7 @@ import type { Problem } from '../core/result.ts';
 import { tokenize } from './tokenize.ts';
 import { isName, spelling, Token } from './tokens.ts';
 import type { ContractDefinition, SourceUnit } from './tree.ts';
+import { wordAt } from './words.ts';
 
 /** Thrown, once the problem is recorded, to reach the nearest place that can resume. Valid code never throws. */
 export const SYNTAX_ERROR = Symbol('syntax error');
@@ -21,6 +22,7 @@ export class Cursor {
   readonly kinds: Uint8Array;
   readonly starts: Int32Array;
   readonly ends: Int32Array;
+  private readonly hashes: Int32Array;
   readonly count: number;
   /** How many stray `}` are still to be found. */
   surplusBraces: number;
@@ -50,6 +52,7 @@ export class Cursor {
     this.kinds = tokens.kinds;
     this.starts = tokens.starts;
     this.ends = tokens.ends;
+    this.hashes = tokens.hashes;
     this.count = tokens.count;
     this.surplusBraces = tokens.surplusBraces;
     this.kind = this.kindAt(0);
@@ -118,9 +121,15 @@ export class Cursor {
     return this.text.slice(this.starts[index], this.ends[index]);
   }
 
+  takeWord(): string {
+    const index = this.index++;
+    this.kind = this.kinds[index + 1] ?? Token.End;
+    return wordAt(this.text, this.starts[index] ?? 0, this.ends[index] ?? 0, this.hashes[index] ?? 0);
+  }
+
   name(): string {
     if (!isName(this.kind)) this.fail('a name');
-    return this.take();
+    return this.takeWord();
   }
 
   startsLine(index: number): boolean {

@@ -81,7 +81,7 @@ function parseOperand(cursor: Cursor): Expression {
 
 function parseIdentifier(cursor: Cursor): Expression {
   const start = cursor.start();
-  const name = cursor.take();
+  const name = cursor.takeWord();
   return { kind: 'Identifier', start, end: start + name.length, id: cursor.ids++, name };
 }
 
@@ -251,7 +251,7 @@ function parseMemberAccess(cursor: Cursor, base: Expression): Expression {
   cursor.advance();
   // `f.address` has a keyword for its name.
   if (!isWord(cursor.kind) || cursor.kind > Token.ElementaryType) cursor.fail('a member name');
-  const name = cursor.take();
+  const name = cursor.takeWord();
   return { kind: 'MemberAccess', start: base.start, end: cursor.end(), id: cursor.ids++, base, name };
 }
 

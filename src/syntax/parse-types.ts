@@ -22,7 +22,7 @@ export function parseNamePath(cursor: Cursor): NamePath {
 
 export function parseElementaryType(cursor: Cursor): ElementaryTypeName {
   const start = cursor.start();
-  const name = cursor.take();
+  const name = cursor.takeWord();
   const payable = cursor.kind === Token.Payable && name === 'address' && cursor.accept(Token.Payable);
   return { kind: 'ElementaryTypeName', start, end: cursor.end(), name, payable };
 }

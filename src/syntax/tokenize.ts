@@ -5,6 +5,8 @@ export interface Tokens {
   kinds: Uint8Array;
   starts: Int32Array;
   ends: Int32Array;
+  /** Of words only. */
+  hashes: Int32Array;
   count: number;
   /** How many more `}` there are than `{`. */
   surplusBraces: number;
@@ -78,7 +80,8 @@ function allocate(length: number) {
   const size = length + Size.Padding;
   const codes = new Uint16Array(size);
   const bytes = Buffer.from(codes.buffer);
-  return { codes, bytes, kinds: new Uint8Array(size), starts: new Int32Array(size), ends: new Int32Array(size) };
+  const integers = () => new Int32Array(size);
+  return { codes, bytes, kinds: new Uint8Array(size), starts: integers(), ends: integers(), hashes: integers() };
 }
 
 // Pages that are never touched cost no memory.
@@ -86,11 +89,11 @@ const SHARED = allocate(Size.Shared);
 
 export function tokenize(text: string): Tokens {
   const length = text.length;
-  const { codes, bytes, kinds, starts, ends } = length <= Size.Shared ? SHARED : allocate(length);
+  const { codes, bytes, kinds, starts, ends, hashes } = length <= Size.Shared ? SHARED : allocate(length);
   // A typed copy reads faster than a string, whose representation varies from file to file.
   bytes.write(text, 'utf16le');
   codes.fill(0, length, length + Size.Padding);
-  const tokens: Tokens = { kinds, starts, ends, count: 0, surplusBraces: 0 };
+  const tokens: Tokens = { kinds, starts, ends, hashes, count: 0, surplusBraces: 0 };
   const count = scan(text, codes, tokens);
   tokens.count = count;
   kinds.fill(Token.End, count, count + Size.Padding);
@@ -100,7 +103,7 @@ export function tokenize(text: string): Tokens {
 }
 
 function scan(text: string, codes: Uint16Array, tokens: Tokens): number {
-  const { kinds, starts, ends } = tokens;
+  const { kinds, starts, ends, hashes } = tokens;
   const inWord = IN_WORD;
   const longerOperator = LONGER_OPERATOR;
   const length = text.length;
@@ -119,6 +122,7 @@ function scan(text: string, codes: Uint16Array, tokens: Tokens): number {
       } else {
         let hash = code;
         for (code = codes[at] ?? 0; inWord[code] === 1; code = codes[++at] ?? 0) hash = ((hash << 5) - hash + code) | 0;
+        hashes[count] = hash;
         kind = wordKind(text, codes, start, at, hash);
         if (code === Character.DoubleQuote || code === Character.SingleQuote) {
           const prefix = text.slice(start, at);
