@@ -33,7 +33,7 @@ interface Run {
 
 function optimize({ sources, name, solc }: OneFileRecord, folder: string, levels: string[]): Run {
   writeFileSync(join(folder, 'Main.sol'), Object.values(sources).join(''));
-  const command = [process.execPath, resolve('dist/solassay.js'), 'optimize', 'Main.sol', '--write', ...levels];
+  const command = [process.execPath, resolve('dist/solassay.cjs'), 'optimize', 'Main.sol', '--write', ...levels];
   command.push('--format', 'json', '--out', 'result.json', '--contract', name, '--solc', solc);
   const usage = measure([...command, '--optimizer-runs', '200'], folder, [0, 2]);
   const read = (file: string) => readFileSync(join(folder, file), 'utf8');

@@ -12,7 +12,7 @@ const folder = mkdtempSync(join(tmpdir(), 'solassay-bench-'));
 const file = join(folder, 'report.html');
 const browser = await launchBrowser();
 try {
-  measure([process.execPath, resolve('dist/solassay.js'), 'check', '--format', 'html', '--out', file], source, [0, 1]);
+  measure([process.execPath, resolve('dist/solassay.cjs'), 'check', '--format', 'html', '--out', file], source, [0, 1]);
   const rounds: { wall: number; busy: number; faults: string[] }[] = [];
   for (let round = 0; round < ROUNDS; round++) {
     const { page, faults } = await openReport(browser, file);

@@ -1,11 +1,10 @@
 import { execSync } from 'node:child_process';
 import { rmSync, writeFileSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
 import { build } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
-import { compileBundle } from '../src/cli/compiled.ts';
 import { configurationSchema } from '../src/project/configuration-schema.ts';
 import { ALL_RULES } from '../src/rules/index.ts';
+import buildExecutable from './executable.ts';
 import buildKernels from './kernels.ts';
 import buildReportPages from './report-pages.ts';
 
@@ -23,9 +22,13 @@ const entryPoints: Record<string, string> = {
 /** What `check` needs is bundled, because finding and loading each package's files would slow every start. */
 const BUNDLED = ['@noble/hashes', 'commander', 'picocolors', 'picomatch', 'resolve.exports', 'semver', 'smol-toml'];
 
+const external = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }).filter(
+  (name) => !BUNDLED.includes(name),
+);
+
 await buildKernels();
 rmSync('dist', { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   entryPoints,
   outdir: 'dist',
   bundle: true,
@@ -33,29 +36,13 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
-  external: Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }).filter(
-    (name) => !BUNDLED.includes(name),
-  ),
+  external,
+  metafile: true,
   // Bundled CommonJS packages still call `require` for Node's own modules.
   banner: { js: 'const require = (name) => process.getBuiltinModule(name);' },
 });
-await build({
-  entryPoints: ['src/cli/check-bundle.ts'],
-  outfile: 'dist/check.cjs',
-  bundle: true,
-  platform: 'node',
-  target: 'node20.19',
-  minifySyntax: true,
-  minifyWhitespace: true,
-  define: { 'import.meta.url': 'bundleUrl' },
-});
+await buildExecutable(metafile, external);
 await buildReportPages();
-
-// V8 would leave every function for later, and accepts bytecode only under the flags that it is saved with.
-setFlagsFromString('--no-lazy');
-const compiled = compileBundle('dist/check.cjs');
-setFlagsFromString('--lazy');
-writeFileSync('dist/check.cjs.bytecode', compiled.createCachedData());
 
 const schema = configurationSchema(ALL_RULES.map(({ id }) => id)).toJSONSchema({ target: 'draft-7' });
 writeFileSync('dist/configuration.schema.json', `${JSON.stringify(schema, null, 2)}\n`);

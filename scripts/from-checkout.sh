@@ -7,4 +7,4 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 if [ ! -f "$root/dist/types/index.d.ts" ]; then
   (cd "$root" && npm ci --include=dev --ignore-scripts --no-audit --no-fund && npm run --silent build) >&2 || exit 2
 fi
-exec node "$root/dist/solassay.js" "$@"
+exec node "$root/dist/solassay.cjs" "$@"

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 
 /** Data flows down this list: a folder imports only from the lines above its own. */
 const LAYERS = [
+  ['package-file.ts'],
   ['core'],
   ['syntax'],
   ['bytecode'],

@@ -6,9 +6,11 @@ import { riskiestOf } from '../engine/risk-bands.ts';
 import { type AddressFlags, addressOptions, withAddressFlags } from './address-flags.ts';
 import type * as CheckBundle from './check-bundle.ts';
 import { FORMATS, type OutputFlags, writeBaseline, writeReports } from './check-output.ts';
+import { runBundle } from './compiled.ts';
 import { type DeepFlags, deepOptions, withDeepFlags } from './deep-flags.ts';
 import { enforceMaxRisk, exitStatus } from './exit-status.ts';
 import { type AnalysisFlags, analysisOptions, repeated, withAnalysisFlags } from './options.ts';
+import { tuneForOneProject } from './v8-flags.ts';
 
 interface CheckFlags extends AnalysisFlags, AddressFlags, DeepFlags, OutputFlags {
   contract?: string;
@@ -54,11 +56,7 @@ async function loadEngine({ rules }: CheckFlags): Promise<typeof CheckBundle & P
     const { loadRules } = await import('../rules/load.ts');
     return { ...(await import('./check-bundle.ts')), rules: await loadRules(rules) };
   }
-  const [{ loadCheckBundle }, { tuneForOneProject }] = await Promise.all([
-    import('./compiled.ts'),
-    import('./v8-flags.ts'),
-  ]);
-  const bundle = loadCheckBundle();
+  const bundle = runBundle('check') as typeof CheckBundle;
   tuneForOneProject();
   return bundle;
 }

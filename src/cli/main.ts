@@ -1,7 +1,6 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { describeError, InputError } from '../core/errors.ts';
+import { describeError } from '../core/errors.ts';
 import { printable } from '../report/printable.ts';
 import { checkCommand } from './check.ts';
 import { evaluateCommand } from './evaluate.ts';
@@ -40,7 +39,8 @@ function fail(error: unknown): void {
   }
   process.exitCode = EXIT.incomplete;
   if (isClosedPipe(error)) return;
-  const isExpected = error instanceof InputError || (error instanceof Error && 'syscall' in error);
+  // By name, since each bundle has its own copy of the class.
+  const isExpected = error instanceof Error && (error.name === 'InputError' || 'syscall' in error);
   const message = error instanceof Error ? error.message : describeError(error);
   process.stderr.write(`${isExpected ? 'error' : 'internal error'}: ${printable(message)}\n`);
 }
@@ -57,4 +57,4 @@ const program = new Command('solassay').description(manifest.description).versio
 for (const command of commands) {
   program.addCommand(command.exitOverride(), { isDefault: command.name() === 'check' });
 }
-await program.parseAsync().catch(fail);
+program.parseAsync().catch(fail);

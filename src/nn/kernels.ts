@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { packageFile } from '../package-file.ts';
 
 /** A byte address in an arena's memory: the `byteOffset` of one of its arrays. */
 export type Address = number;
@@ -55,6 +55,6 @@ export interface Kernels {
 let compiled: WebAssembly.Module | undefined;
 
 export function instantiateKernels<Extra>(memory: WebAssembly.Memory): Kernels & Extra {
-  compiled ??= new WebAssembly.Module(readFileSync(createRequire(import.meta.url).resolve('#kernels')));
+  compiled ??= new WebAssembly.Module(readFileSync(packageFile('build/kernels.wasm')));
   return new WebAssembly.Instance(compiled, { env: { memory } }).exports as Kernels & Extra;
 }

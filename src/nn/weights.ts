@@ -1,6 +1,6 @@
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { writeAtomically } from '../core/replace-files.ts';
+import { packageFile } from '../package-file.ts';
 import { type ArrayFile, type Format, FormatError, writeArrayFile } from './array-file.ts';
 import type { ParameterSet } from './parameters.ts';
 
@@ -48,5 +48,5 @@ export function assignWeights(
 }
 
 export function shippedWeights(model: Format): string {
-  return createRequire(import.meta.url).resolve(`#weights/${model.name}.weights`);
+  return packageFile(`weights/${model.name}.weights`);
 }

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
+import { packageFile } from '../package-file.ts';
 
 /** A worker's entry point in the bundle, wherever the caller runs from. */
 export function workerPath(name: string): string {
-  return createRequire(import.meta.url).resolve(`#bundle/${name}.js`);
+  return packageFile(`dist/${name}.js`);
 }
 
 /** Changes with the code that the worker runs, so that what it made is not used after a change to the program. */

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { resolve } from 'node:path';
 
 /** The built command, which `npm test` rebuilds first. */
-export const BIN = resolve('dist/solassay.js');
+export const BIN = resolve('dist/solassay.cjs');
 
 export function solassay(args: string[], cwd = '.') {
   const env = { SOLASSAY_CACHE: process.env.SOLASSAY_CACHE };

@@ -1,9 +1,10 @@
 import { hash } from 'node:crypto';
-import { createRequire } from 'node:module';
+import { readFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import manifest from '../../../package.json' with { type: 'json' };
 import type { SourceFile } from '../../core/source-file.ts';
+import { packageFile } from '../../package-file.ts';
 import { printableLines } from '../printable.ts';
 import type { Envelope, PageAssets, PageKind } from './data.ts';
 
@@ -19,7 +20,9 @@ const VERBATIM_KEYS = new Set(['text', 'diff']);
 
 /** One file that needs nothing else. Users' text is only in the packed data, so none of it is ever parsed as markup. */
 export function htmlDocument<Data>(kind: PageKind, data: Data, { targets, sources }: PageOptions): string {
-  const { script, style, licences }: PageAssets = createRequire(import.meta.url)(`#bundle/report/${kind}.json`);
+  const { script, style, licences }: PageAssets = JSON.parse(
+    readFileSync(packageFile(`dist/report/${kind}.json`), 'utf8'),
+  );
   const named = [...filesIn(data, new Set())].flatMap((path) => {
     const file = sources.get(path);
     return file ? { path, text: file.text } : [];
