@@ -40,19 +40,23 @@ export class ContractAnalysis implements Keeper {
     return this.definition.form === 'contract' && (this.model.deployable || this.isLeaf);
   }
 
-  /** Traces its own functions that are not in `reached`, public before private, so that helpers are seen with their callers' checks. */
-  traceRemaining(reached: Set<Owner>): Trace[] {
-    const functions = this.definition.members
-      .filter(
-        (member): member is FunctionDefinition =>
-          member.kind === 'FunctionDefinition' && member.body !== undefined && member.form !== 'constructor',
-      )
-      .sort((first, second) => VISIBILITY_ORDER[first.visibility] - VISIBILITY_ORDER[second.visibility]);
-    return functions.flatMap((definition) => {
-      const trace = reached.has(definition) ? undefined : this.program.trace(definition, this.definition, 'internal');
-      if (trace) ownersIn([trace], reached);
-      return trace ?? [];
-    });
+  /**
+   * Traces its own functions that are not in `reached`, public before private, so that helpers are seen with their
+   * callers' checks.
+   */
+  traceRemaining(reached: Set<Owner>, isSpared?: (definition: FunctionDefinition) => boolean): Trace[] {
+    const traces: Trace[] = [];
+    for (const rank of [0, 1, 2]) {
+      for (const member of this.definition.members) {
+        if (member.kind !== 'FunctionDefinition' || VISIBILITY_ORDER[member.visibility] !== rank) continue;
+        if (!member.body || member.form === 'constructor' || reached.has(member) || isSpared?.(member)) continue;
+        const trace = this.program.trace(member, this.definition, 'internal');
+        if (!trace) continue;
+        ownersIn([trace], reached);
+        traces.push(trace);
+      }
+    }
+    return traces;
   }
 
   /** The deployment and the entry points. */

@@ -5,13 +5,7 @@ import { Lowering } from '../ir/lower.ts';
 import { importersOf } from '../project/import-graph.ts';
 import type { Semantics } from '../semantics/model.ts';
 import { constructorOf } from '../semantics/semantics.ts';
-import type {
-  ContractDefinition,
-  FunctionDefinition,
-  Member,
-  SourceUnit,
-  VariableDeclaration,
-} from '../syntax/tree.ts';
+import type { ContractDefinition, FunctionDefinition, SourceUnit, VariableDeclaration } from '../syntax/tree.ts';
 import { Algebra } from './algebra.ts';
 import { Calculations } from './calculations.ts';
 import { ContractAnalysis, ownersIn } from './contract.ts';
@@ -23,12 +17,19 @@ import { Tracer, type TracerSetting } from './tracer.ts';
 /** Traces of one function kept for heirs to share. More rarely match, and searching them would cost time. */
 const VARIANTS_KEPT = 8;
 
+/** Knows functions that hold nothing to report. */
+export interface Sparing {
+  /** For such a function: itself and all that it runs. */
+  ownersRunBy(definition: FunctionDefinition, semantics: Semantics): Owner[] | undefined;
+}
+
 /** The analyses of one set of sources. */
 export class Program implements TracerSetting, Keeper {
   kept: Keeper['kept'] = undefined;
   readonly problems: Problem[] = [];
   readonly terms = new Terms();
   readonly algebra = new Algebra(this.terms);
+  readonly userUnits: SourceUnit[];
   readonly lowering: Lowering;
   readonly calculations: Calculations;
   /** The user's contracts and libraries, without interfaces. */
@@ -37,7 +38,7 @@ export class Program implements TracerSetting, Keeper {
     valueOf: (variable: VariableDeclaration) => this.constantValue(variable),
     nameOf: (term: Term) => this.constantNames.get(term),
   };
-  private readonly spared = new Set<Member>();
+  private readonly spared = new Set<Owner>();
   private readonly constantValues = new Map<VariableDeclaration, Term>();
   private readonly constantNames = new Map<Term, string>();
   private readonly traces = new Map<FunctionDefinition, Trace[]>();
@@ -46,11 +47,11 @@ export class Program implements TracerSetting, Keeper {
   private readonly nameless = new Map<SourceUnit, ContractAnalysis>();
   private readonly unreached = new Map<ContractAnalysis, Trace[]>();
 
-  /** `isSpared` says that a contract's functions outside `reached` are known to hold nothing to report. */
   constructor(
     readonly semantics: Semantics,
-    private readonly isSpared?: (contract: ContractAnalysis, reached: ReadonlySet<Owner>) => boolean,
+    private readonly sparing?: Sparing,
   ) {
+    this.userUnits = semantics.sources.units.filter((unit) => this.isUsers(unit));
     this.lowering = new Lowering(semantics, this.problems);
     this.calculations = new Calculations(this.lowering);
     for (const unit of this.userUnits) {
@@ -67,10 +68,6 @@ export class Program implements TracerSetting, Keeper {
         }
       }
     }
-  }
-
-  get userUnits(): SourceUnit[] {
-    return this.semantics.sources.units.filter((unit) => this.isUsers(unit));
   }
 
   isUsers(unit: SourceUnit): boolean {
@@ -106,13 +103,18 @@ export class Program implements TracerSetting, Keeper {
   }
 
   codeIn(units: readonly SourceUnit[]): IrFunction[] {
-    if (this.isSpared) this.traceLeftovers(this.userUnits);
-    return units
-      .flatMap((unit) => unit.members.flatMap((outer) => (outer.kind === 'ContractDefinition' ? outer.members : outer)))
-      .flatMap((member) => {
-        const hasCode = member.kind === 'FunctionDefinition' || (member.kind === 'VariableDeclaration' && member.value);
-        return hasCode && !this.spared.has(member) ? this.lowering.of(member).parts : [];
-      });
+    if (this.sparing) this.traceLeftovers(this.userUnits);
+    const code: IrFunction[] = [];
+    for (const unit of units) {
+      for (const outer of unit.members) {
+        for (const member of outer.kind === 'ContractDefinition' ? outer.members : [outer]) {
+          if (member.kind !== 'FunctionDefinition' && (member.kind !== 'VariableDeclaration' || !member.value))
+            continue;
+          if (!this.spared.has(member)) for (const part of this.lowering.of(member).parts) code.push(part);
+        }
+      }
+    }
+    return code;
   }
 
   /** A base whose entry points all stand unchanged in one heir has nothing to show that the heir does not. */
@@ -147,13 +149,21 @@ export class Program implements TracerSetting, Keeper {
     const reached = new Set<Owner>();
     for (const contract of all) if (contract.isWhole) ownersIn(contract.outerTraces, reached);
     for (const contract of fresh) this.unreached.set(contract, []);
+    const isSpared = this.sparing && this.spare.bind(this);
     // Callers tend to come after what they use, and heirs always do, so going backward finds the most context.
     for (const contract of all.toReversed()) {
       if (!fresh.has(contract)) ownersIn(this.unreachedIn(contract), reached);
-      else if (!this.isSpared?.(contract, reached)) this.unreached.set(contract, contract.traceRemaining(reached));
-      else for (const member of contract.definition.members) if (!reached.has(member as Owner)) this.spared.add(member);
+      else this.unreached.set(contract, contract.traceRemaining(reached, isSpared));
     }
+    if (this.spared.size > 0) for (const owner of reached) this.spared.delete(owner);
     return all;
+  }
+
+  private spare(definition: FunctionDefinition): boolean {
+    if (this.spared.has(definition)) return true;
+    const owners = this.sparing?.ownersRunBy(definition, this.semantics);
+    for (const owner of owners ?? []) this.spared.add(owner);
+    return owners !== undefined;
   }
 
   /** Undefined if the expansion failed, which is listed in `problems`. */

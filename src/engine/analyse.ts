@@ -38,6 +38,8 @@ export interface AnalysisOptions {
   onGraph?: (graph: ContractGraph) => void;
   riskWeights?: string;
   origins?: Origins;
+  /** Whether to remember, for later programs, which library functions hold nothing to report. */
+  isOneOfMany?: boolean;
 }
 
 /** Sources in, result out. */
@@ -47,14 +49,14 @@ export function analyse(
 ): CheckResult {
   const allRules = [...RULES, ...(options.rules ?? [])];
   // A library that is quiet under our rules need not be under others.
-  const libraries = options.info || options.rules?.length ? undefined : new QuietLibraries();
+  const libraries = options.isOneOfMany && !options.info && !options.rules?.length ? new QuietLibraries() : undefined;
   const program = programOf(sources, libraries);
   const files = program.userUnits.map((unit) => unit.file.path);
   const runtime = hex ? decodeBytecode(hex) : undefined;
   const rules = options.info ? allRules : allRules.filter((rule) => rule.severity !== 'info');
   const observed = runRules(program, rules);
   const observations = observed.filter(({ severity }) => options.info || severity !== 'info');
-  libraries?.learn(program, observations);
+  libraries?.learn(program, observed);
   const judge = new GasJudge(observations);
 
   const problems: Problem[] = [];

@@ -25,10 +25,10 @@ export interface AnalysisOptions {
 /** Analyses one program, and turns a fault of ours into a problem so that other programs go on. */
 export function checkProgram(
   program: AnalysisInput,
-  { models = true, info = false, rules, onGraph, riskWeights, origins }: AnalysisOptions & { origins?: Origins },
+  { models = true, info = false, ...options }: AnalysisOptions & { origins?: Origins; isOneOfMany?: boolean },
 ): CheckResult {
   try {
-    return analyse(program, { models, info, rules, onGraph, riskWeights, origins });
+    return analyse(program, { ...options, models, info });
   } catch (error) {
     const message = `the analysis failed: ${describeError(error)}`;
     return failedResult([...program.sources.problems, { kind: 'internal', message }]);
@@ -38,7 +38,7 @@ export function checkProgram(
 /** Checks sources or bytecode held in memory. It never reads a path in the record; a malformed record fails. */
 export function checkRecord(record: Partial<CorpusRecord>, options: AnalysisOptions = {}): CheckResult {
   const program = loadRecord(record);
-  return 'status' in program ? program : checkProgram(program, options);
+  return 'status' in program ? program : checkProgram(program, { ...options, isOneOfMany: true });
 }
 
 /** A malformed record gives its failed result. */

@@ -7,7 +7,7 @@ import type { QuietLibraries } from './quiet-libraries.ts';
 import { distinct } from './results.ts';
 
 export function programOf(sources: SourceSet, libraries?: QuietLibraries): Program {
-  return new Program(createSemantics(sources), libraries?.isKnown.bind(libraries));
+  return new Program(createSemantics(sources), libraries);
 }
 
 const sizeOf = ({ model }: ContractAnalysis) =>

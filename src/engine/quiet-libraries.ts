@@ -1,83 +1,93 @@
-import { hash } from 'node:crypto';
-import type { ContractAnalysis } from '../analysis/contract.ts';
-import type { Program } from '../analysis/program.ts';
+import type { Location } from '../analysis/events.ts';
+import type { Program, Sparing } from '../analysis/program.ts';
+import type { Term } from '../analysis/term.ts';
+import type { Trace } from '../analysis/trace.ts';
 import type { Owner } from '../ir/instructions.ts';
-import type { Observation } from '../rules/rule.ts';
-import { builtinsOf } from '../semantics/builtins.ts';
-import type { ContractDefinition } from '../syntax/tree.ts';
-import { walk } from '../syntax/walk.ts';
+import type { RuleObservation } from '../rules/run.ts';
+import type { Semantics } from '../semantics/model.ts';
+import type { ContractDefinition, Declaration, FunctionDefinition, Member } from '../syntax/tree.ts';
+import { type Closure, Closures } from './closures.ts';
 
-const MOST_REMEMBERED = 100_000;
+const MOST_LIBRARIES = 20_000;
 
-/** Kept for the life of the thread, since the same libraries stand in most records of a corpus. */
-const quiet = new Set<string>();
+/** A place in a closure's declarations, and in that one's members unless it is a free function. */
+type Position = [declaration: number, member: number];
 
 /**
- * Spares the unused functions of a library that has been analysed before, with the same text, compilers and used
- * functions, and gave nothing to report. Only a library that names nothing outside itself counts, so no result changes.
+ * By a library's closure and a function's place in it: what that function runs. It is kept for the life of the
+ * thread, since the same libraries stand in most records of a corpus.
  */
-export class QuietLibraries {
-  private readonly candidates = new Map<ContractDefinition, string>();
-  private outerNames: Set<string> | undefined;
+const quiet = new Map<string, Map<number, Position[]>>();
 
-  isKnown({ definition, program }: ContractAnalysis, reached: ReadonlySet<Owner>): boolean {
-    const { semantics } = program;
-    if (definition.form !== 'library' || definition.name === '' || semantics.sources.problems.length > 0) return false;
-    const { lowest, highest } = semantics.releasesOf(definition.unit);
-    // A file may give a name of the language, such as `assert`, a meaning of its own.
-    const { globals } = builtinsOf(highest);
-    if ([...this.outerNamesIn(program)].some((name) => globals.has(name))) return false;
-    const pragmas = definition.unit.pragmas.flatMap(({ name, value }) => (name === 'solidity' ? [] : value));
-    const used = definition.members.map((member) => Number(reached.has(member as Owner))).join('');
-    const key = hash(
-      'sha256',
-      `${lowest} ${highest} ${[...new Set(pragmas)]} ${used} ${definition.unit.file.slice(definition)}`,
-      'base64',
-    );
-    if (quiet.has(key)) return true;
-    this.candidates.set(definition, key);
-    return false;
+/**
+ * Spares a library's unused function if it was analysed before, with the same text, compilers and dependencies, and
+ * nothing that it runs was reported. It must touch no storage that other functions can, so that no result changes.
+ */
+export class QuietLibraries implements Sparing {
+  private closures: Closures | undefined;
+  private readonly libraries = new Map<ContractDefinition, Closure | undefined>();
+
+  ownersRunBy(definition: FunctionDefinition, semantics: Semantics): Owner[] | undefined {
+    const library = definition.container;
+    if (library?.form !== 'library') return undefined;
+    this.closures ??= new Closures(semantics);
+    if (!this.libraries.has(library)) this.libraries.set(library, this.closures.of(library));
+    const closure = this.libraries.get(library);
+    const positions = closure && quiet.get(closure.key)?.get(library.members.indexOf(definition));
+    return positions?.map(([at, member]) => {
+      const declaration = closure?.declarations[at];
+      return (declaration?.kind === 'ContractDefinition' ? declaration.members[member] : declaration) as Owner;
+    });
   }
 
-  /** `observations` must be all that a run shows by default. */
-  learn(program: Program, observations: readonly Observation[]): void {
-    if (this.candidates.size === 0 || program.problems.length + program.semantics.problems.length > 0) return;
-    // Functions attached at file level can be called without being named by their library.
-    const { units } = program.semantics.sources;
-    if (units.some(({ members }) => members.some(({ kind }) => kind === 'UsingDirective'))) return;
-    const outerNames = this.outerNamesIn(program);
-    for (const [library, key] of this.candidates) {
-      const isReported = observations.some(
-        ({ at }) => at.unit === library.unit && at.span.start < library.end && at.span.end > library.start,
-      );
-      if (!isReported && quiet.size < MOST_REMEMBERED && standsAlone(library, outerNames)) quiet.add(key);
+  /** `observations` must be all that the rules gave. */
+  learn(program: Program, observations: readonly RuleObservation[]): void {
+    if (program.problems.length + program.semantics.problems.length > 0) return;
+    if (quiet.size >= MOST_LIBRARIES) quiet.clear();
+    const reported = observations.flatMap((observation) => observation.merged ?? observation);
+    for (const [library, closure] of this.libraries) {
+      const traces = program.analysisOf(library)?.unreached ?? [];
+      if (!closure || traces.length === 0) continue;
+      const inside = reported.filter(({ at }) => closure.declarations.some((declaration) => overlaps(at, declaration)));
+      // Such a finding may be there only because some function was traced.
+      if (inside.some(({ rule, at }) => rule.scope === 'contract' && isBetweenFunctions(at, closure))) continue;
+      const known = quiet.get(closure.key) ?? new Map<number, Position[]>();
+      quiet.set(closure.key, known);
+      for (const trace of traces) {
+        const owners = [...new Set(trace.frames.map(({ owner }) => owner))];
+        if (!keepsToItself(trace) || inside.some(({ at }) => owners.some((owner) => overlaps(at, owner)))) continue;
+        known.set(
+          library.members.indexOf(trace.root.owner as FunctionDefinition),
+          owners.map((owner) => positionOf(owner, closure)),
+        );
+      }
     }
-  }
-
-  private outerNamesIn({ semantics }: Program): Set<string> {
-    this.outerNames ??= new Set(
-      semantics.sources.units.flatMap(({ members, imports }) => [
-        ...members.flatMap((member) => (member.kind === 'UsingDirective' ? [] : member.name)),
-        ...imports
-          .flatMap((directive) => [directive, ...(directive.symbols ?? [])])
-          .flatMap(({ alias }) => alias ?? []),
-      ]),
-    );
-    return this.outerNames;
   }
 }
 
-function standsAlone(library: ContractDefinition, outerNames: Set<string>): boolean {
-  let isAlone = true;
-  walk(library, (node) => {
-    const name =
-      node.kind === 'Identifier' || node.kind === 'YulIdentifier'
-        ? node.name
-        : node.kind === 'NamePath'
-          ? node.names[0]
-          : undefined;
-    if (name !== undefined && name !== library.name && outerNames.has(name)) isAlone = false;
-    return isAlone;
-  });
-  return isAlone;
+function overlaps({ unit, span }: Location, declaration: Declaration): boolean {
+  return unit === declaration.unit && span.start < declaration.end && span.end > declaration.start;
+}
+
+function isBetweenFunctions(at: Location, { declarations }: Closure): boolean {
+  return !declarations
+    .flatMap<Declaration | Member>((declaration) =>
+      declaration.kind === 'ContractDefinition' ? declaration.members : declaration,
+    )
+    .some((member) => member.kind === 'FunctionDefinition' && overlaps(at, member));
+}
+
+function positionOf(owner: Owner, { declarations }: Closure): Position {
+  const { container } = owner;
+  return [declarations.indexOf(container ?? owner), container?.members.indexOf(owner as FunctionDefinition) ?? 0];
+}
+
+function keepsToItself({ reads, writes }: Trace): boolean {
+  return [...reads, ...writes].every(({ place }) => isBehindParameter(place));
+}
+
+function isBehindParameter(place: Term): boolean {
+  let root = place;
+  while (root.cell?.parent) root = root.left;
+  return root.left.kind === 'parameter';
 }

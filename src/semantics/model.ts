@@ -124,6 +124,8 @@ export interface Semantics {
   /** With its data location, defaults applied. For a `var`, bind its function first. */
   typeOfVariable(variable: VariableDeclaration): Type;
   contract(definition: ContractDefinition): ContractModel;
+  /** What a name stands for at file level, through imports. A unit is the alias of an import. */
+  declarationsNamed(unit: SourceUnit, name: string): readonly (Declaration | SourceUnit)[];
   /**
    * What runs in `contract` for a virtual call or modifier, or, given `after`, for a `super` call written in that base.
    * `definition` itself when nothing overrides it.

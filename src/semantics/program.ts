@@ -16,7 +16,7 @@ import { NONE } from './collections.ts';
 import { Constants } from './constants.ts';
 import { Contracts } from './contracts.ts';
 import { DeclaredTypes } from './declared-types.ts';
-import { FileScopes } from './file-scopes.ts';
+import { type Entity, FileScopes } from './file-scopes.ts';
 import { Inheritance } from './inheritance.ts';
 import { Layouts } from './layout.ts';
 import type { Bindings, ContractModel, ReleaseRange, Semantics, StorageEntry } from './model.ts';
@@ -65,6 +65,10 @@ export class Program implements Semantics {
 
   contract(definition: ContractDefinition): ContractModel {
     return this.contracts.model(definition);
+  }
+
+  declarationsNamed(unit: SourceUnit, name: string): readonly Entity[] {
+    return this.files.lookup(unit, name);
   }
 
   dispatch(

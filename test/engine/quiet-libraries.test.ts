@@ -46,3 +46,34 @@ test('a library is judged again under another compiler', () => {
   expect(rulesOf(record(library))).toEqual([]);
   expect(rulesOf(record(library, '0.7.6'))).toContain('integer-overflow');
 });
+
+const tracedIn = (input, name) =>
+  programOf(loadRecordSources(input), new QuietLibraries())
+    .contracts.find(({ definition }) => definition.name === name)
+    .traces.map((trace) => trace.name);
+
+test('only the functions with findings are traced again, whichever of the others are used', () => {
+  const library = `library Mixed {
+    function twice(uint n) internal pure returns (uint) { return Base.half(n) * 4; }
+    function thrice(uint n) internal pure returns (uint) { return n * 3; }
+    function pay(address to) internal { to.call{value: 1}(""); }
+  }`;
+  const base = 'library Base { function half(uint n) internal pure returns (uint) { return n / 2; } }';
+  checkRecord(record(`${base} ${library}`));
+  const user = 'contract A { function f(uint n) external pure returns (uint) { return Mixed.thrice(n); } }';
+  const later = record(`\n\n${base} ${library} ${user}`);
+  expect(tracedIn(later, 'Mixed')).toEqual(['pay']);
+  expect(tracedIn(later, 'Base')).toEqual([]);
+  expect(rulesOf(later)).toContain('unchecked-call');
+  expect(tracedIn(record(`${base.replace('/ 2', '/ 3')} ${library}`), 'Mixed')).toEqual(['twice', 'thrice', 'pay']);
+});
+
+test('a function that touches storage which others can reach is always traced', () => {
+  const input = record(`library Slots {
+    struct Box { uint value; }
+    function given(Box storage box) internal view returns (uint) { return box.value; }
+    function fixedSlot() internal view returns (uint value) { assembly { value := sload(77) } }
+  }`);
+  checkRecord(input);
+  expect(tracedIn(input, 'Slots')).toEqual(['fixedSlot']);
+});

@@ -65,10 +65,7 @@ function readSources(record: CorpusRecord) {
   const libraries = new QuietLibraries();
   const program = programOf(loadRecordSources(record), libraries);
   const observations = runRules(program, RISK_RULES);
-  libraries.learn(
-    program,
-    observations.filter(({ severity }) => severity !== 'info'),
-  );
+  libraries.learn(program, observations);
   return { program, streamOf: sourceStreams(observations) };
 }
 
