@@ -3,7 +3,6 @@ import type { Problem } from '../core/result.ts';
 import { tokenize } from './tokenize.ts';
 import { isName, spelling, Token } from './tokens.ts';
 import type { ContractDefinition, SourceUnit } from './tree.ts';
-import { wordAt } from './words.ts';
 
 /** Thrown, once the problem is recorded, to reach the nearest place that can resume. Valid code never throws. */
 export const SYNTAX_ERROR = Symbol('syntax error');
@@ -22,7 +21,7 @@ export class Cursor {
   readonly kinds: Uint8Array;
   readonly starts: Int32Array;
   readonly ends: Int32Array;
-  private readonly hashes: Int32Array;
+  private readonly words: string[];
   readonly count: number;
   /** How many stray `}` are still to be found. */
   surplusBraces: number;
@@ -52,7 +51,7 @@ export class Cursor {
     this.kinds = tokens.kinds;
     this.starts = tokens.starts;
     this.ends = tokens.ends;
-    this.hashes = tokens.hashes;
+    this.words = tokens.words;
     this.count = tokens.count;
     this.surplusBraces = tokens.surplusBraces;
     this.kind = this.kindAt(0);
@@ -124,7 +123,7 @@ export class Cursor {
   takeWord(): string {
     const index = this.index++;
     this.kind = this.kinds[index + 1] ?? Token.End;
-    return wordAt(this.text, this.starts[index] ?? 0, this.ends[index] ?? 0, this.hashes[index] ?? 0);
+    return this.words[index] ?? '';
   }
 
   name(): string {

@@ -144,6 +144,7 @@ function continuesName(cursor: Cursor, index: number): boolean {
 /** The keywords of Solidity are names here. */
 function takeName(cursor: Cursor): string {
   if (!isWord(cursor.kind)) cursor.fail('a name');
+  if (!continuesName(cursor, cursor.index + 1)) return cursor.takeWord();
   const start = cursor.start();
   do cursor.advance();
   while (continuesName(cursor, cursor.index));

@@ -1,12 +1,13 @@
-import { BINARY_OPERATORS, COMPOUND_OPERATORS, keywords, PUNCTUATION, Token } from './tokens.ts';
+import { BINARY_OPERATORS, COMPOUND_OPERATORS, PUNCTUATION, Token } from './tokens.ts';
+import { wordAt } from './words.ts';
 
 /** Parallel arrays that end with `Token.End` at `count`. They are valid until the next call of `tokenize`. */
 export interface Tokens {
   kinds: Uint8Array;
   starts: Int32Array;
   ends: Int32Array;
-  /** Of words only. */
-  hashes: Int32Array;
+  /** Empty for a token that is no word. */
+  words: string[];
   count: number;
   /** How many more `}` there are than `{`. */
   surplusBraces: number;
@@ -29,14 +30,10 @@ enum Character {
   Backslash = 92,
   Underscore = 95,
   E = 101,
-  F = 102,
-  U = 117,
-  X = 120,
   AsciiEnd = 128,
 }
 
 enum Size {
-  KeywordSlots = 2048,
   /** Room to look past the end without a bounds check. */
   Padding = 8,
   /** Files up to this long share one set of buffers. */
@@ -63,25 +60,13 @@ for (const [kind, text] of OPERATORS.sort((a, b) => a[1].length - b[1].length)) 
   LONGER_OPERATOR[slot] = kind;
 }
 
-const KEYWORD_KINDS = new Uint8Array(Size.KeywordSlots);
-const KEYWORD_HASHES = new Int32Array(Size.KeywordSlots);
-const KEYWORD_TEXTS = new Array<string>(Size.KeywordSlots).fill('');
-for (const [kind, word] of keywords()) {
-  let hash = 0;
-  for (let at = 0; at < word.length; at++) hash = ((hash << 5) - hash + word.charCodeAt(at)) | 0;
-  let slot = hash & (Size.KeywordSlots - 1);
-  while (KEYWORD_KINDS[slot]) slot = (slot + 1) & (Size.KeywordSlots - 1);
-  KEYWORD_KINDS[slot] = kind;
-  KEYWORD_HASHES[slot] = hash;
-  KEYWORD_TEXTS[slot] = word;
-}
-
 function allocate(length: number) {
   const size = length + Size.Padding;
   const codes = new Uint16Array(size);
   const bytes = Buffer.from(codes.buffer);
+  const words: string[] = [];
   const integers = () => new Int32Array(size);
-  return { codes, bytes, kinds: new Uint8Array(size), starts: integers(), ends: integers(), hashes: integers() };
+  return { codes, bytes, kinds: new Uint8Array(size), starts: integers(), ends: integers(), words };
 }
 
 // Pages that are never touched cost no memory.
@@ -89,11 +74,11 @@ const SHARED = allocate(Size.Shared);
 
 export function tokenize(text: string): Tokens {
   const length = text.length;
-  const { codes, bytes, kinds, starts, ends, hashes } = length <= Size.Shared ? SHARED : allocate(length);
+  const { codes, bytes, kinds, starts, ends, words } = length <= Size.Shared ? SHARED : allocate(length);
   // A typed copy reads faster than a string, whose representation varies from file to file.
   bytes.write(text, 'utf16le');
   codes.fill(0, length, length + Size.Padding);
-  const tokens: Tokens = { kinds, starts, ends, hashes, count: 0, surplusBraces: 0 };
+  const tokens: Tokens = { kinds, starts, ends, words, count: 0, surplusBraces: 0 };
   const count = scan(text, codes, tokens);
   tokens.count = count;
   kinds.fill(Token.End, count, count + Size.Padding);
@@ -103,7 +88,7 @@ export function tokenize(text: string): Tokens {
 }
 
 function scan(text: string, codes: Uint16Array, tokens: Tokens): number {
-  const { kinds, starts, ends, hashes } = tokens;
+  const { kinds, starts, ends, words } = tokens;
   const inWord = IN_WORD;
   const longerOperator = LONGER_OPERATOR;
   const length = text.length;
@@ -115,6 +100,7 @@ function scan(text: string, codes: Uint16Array, tokens: Tokens): number {
     while (code === Character.Space || code === Character.LineFeed) code = codes[++at] ?? 0;
     const start = at++;
     let kind: Token;
+    let spelling = '';
     if (inWord[code] === 1) {
       if (code <= Character.Nine && code >= Character.Zero) {
         kind = Token.Number;
@@ -122,13 +108,13 @@ function scan(text: string, codes: Uint16Array, tokens: Tokens): number {
       } else {
         let hash = code;
         for (code = codes[at] ?? 0; inWord[code] === 1; code = codes[++at] ?? 0) hash = ((hash << 5) - hash + code) | 0;
-        hashes[count] = hash;
-        kind = wordKind(text, codes, start, at, hash);
+        const word = wordAt(text, codes, start, at, hash);
+        kind = word.kind;
+        spelling = word.spelling;
         if (code === Character.DoubleQuote || code === Character.SingleQuote) {
-          const prefix = text.slice(start, at);
-          if (prefix === 'hex' || prefix === 'unicode') {
+          if (spelling === 'hex' || spelling === 'unicode') {
             const end = stringEnd(codes, at, length);
-            kind = end < 0 ? Token.OpenString : prefix === 'hex' ? Token.HexString : Token.UnicodeString;
+            kind = end < 0 ? Token.OpenString : spelling === 'hex' ? Token.HexString : Token.UnicodeString;
             at = Math.abs(end);
           }
         }
@@ -169,30 +155,11 @@ function scan(text: string, codes: Uint16Array, tokens: Tokens): number {
       }
     }
     kinds[count] = kind;
+    words[count] = spelling;
     starts[count] = start;
     ends[count++] = at;
   }
   return count;
-}
-
-function wordKind(text: string, codes: Uint16Array, start: number, end: number, hash: number): Token {
-  const mask = Size.KeywordSlots - 1;
-  for (let slot = hash & mask; KEYWORD_KINDS[slot] !== 0; slot = (slot + 1) & mask) {
-    if (KEYWORD_HASHES[slot] !== hash) continue;
-    const word = KEYWORD_TEXTS[slot] ?? '';
-    const length = word.length;
-    let same = 0;
-    while (same < length && word.charCodeAt(same) === codes[start + same]) same++;
-    if (same === length && start + length === end) return KEYWORD_KINDS[slot] ?? 0;
-  }
-  const stem = codes[start] === Character.U ? start + 1 : start;
-  const nearlyFixed = codes[stem] === Character.F && codes[stem + 2] === Character.X;
-  return nearlyFixed && isFixedType(text.slice(stem, end)) ? Token.ElementaryType : Token.Identifier;
-}
-
-function isFixedType(word: string): boolean {
-  const [, bits, decimals] = /^fixed([1-9]\d*)x(0|[1-9]\d*)$/.exec(word) ?? [];
-  return Number(bits) % 8 === 0 && Number(bits) <= 256 && Number(decimals) <= 80;
 }
 
 function isDigit(code: number): boolean {
