@@ -1,11 +1,12 @@
+import { append, NONE } from '../semantics/collections.ts';
 import type { Cell } from './cell.ts';
 import type { ContractAnalysis } from './contract.ts';
 import type { Coverage } from './coverage.ts';
 import type { Event, WriteEvent } from './events.ts';
-import { type Guard, guardOf, guardOfLoop, guardOfWildcard, namesAuthority } from './guards.ts';
-import { isClosedToCallers, isUnsetAuthority, oneTimeCoverage } from './one-time.ts';
+import { Gates } from './gates.ts';
+import type { Guard } from './guards.ts';
+import { oneTimeCoverage } from './one-time.ts';
 import { CALLER_CHOSEN, Source, type Term } from './term.ts';
-import { admitsTraders } from './token-gates.ts';
 import type { Trace } from './trace.ts';
 
 /** Who can make an event happen. */
@@ -19,14 +20,6 @@ export type Reach =
   | 'deployer'
   /** No entry point reaches it. */
   | 'internal';
-
-interface Gates {
-  guards: Map<Term, Guard>;
-  any: Coverage;
-  trusted: Coverage;
-  trustedOrUnknown: Coverage;
-  authority: () => Coverage;
-}
 
 const OUTSIDERS = CALLER_CHOSEN | Source.Signer;
 
@@ -72,12 +65,12 @@ export class Access {
       }
     }
     const byRoot = new Map<Cell, Cell[]>();
-    for (const cell of dependents.keys()) byRoot.set(cell.root, [...(byRoot.get(cell.root) ?? []), cell]);
-    const pending = new Set(entries);
+    for (const cell of dependents.keys()) append(byRoot, cell.root, cell);
+    const pending = new Set(byRoot.size > 0 ? entries : NONE);
     for (const trace of pending) {
       pending.delete(trace);
       for (const write of trace.writes) {
-        for (const cell of byRoot.get(write.cell.root) ?? []) {
+        for (const cell of byRoot.get(write.cell.root) ?? NONE) {
           if (this.open.has(cell) || !cell.overlaps(write.cell) || onlyTakesAway(write)) continue;
           if (!this.isOpen(trace, write) || this.isOneTime(trace, write)) continue;
           const account = keyedByAccount.has(cell) ? accountsOf(write) : [];
@@ -93,12 +86,12 @@ export class Access {
   }
 
   reach(trace: Trace, event: Event): Reach {
-    return this.reachWhere(trace, (coverage) => coverage.covers(event));
+    return trace.exposure === 'deployment' ? 'deployer' : this.reachWhere(trace, event);
   }
 
   /** Who can complete the call at all. */
   reachOf(trace: Trace): Reach {
-    return this.reachWhere(trace, (coverage) => coverage.coversAll);
+    return trace.exposure === 'deployment' ? 'deployer' : this.reachWhere(trace, undefined);
   }
 
   /** Whether an outsider can make it happen. */
@@ -109,7 +102,7 @@ export class Access {
 
   /** Whether the caller must be a particular account or have a role, even if outsiders can obtain that standing. */
   isBehindAuthority(trace: Trace, event: Event): boolean {
-    return this.gatesOf(trace).authority().covers(event);
+    return this.gatesOf(trace).authority.covers(event);
   }
 
   /** Whether it can happen only once in the contract's life, as in an initializer. */
@@ -123,8 +116,8 @@ export class Access {
   }
 
   /** Every guard that the trace tests somewhere, whether or not it must pass. */
-  guardsOf(trace: Trace): Guard[] {
-    return [...this.gatesOf(trace).guards.values()];
+  guardsOf(trace: Trace): readonly Guard[] {
+    return this.gatesOf(trace).guards;
   }
 
   /** Whether outsiders can write a cell that some guard relies on. */
@@ -160,45 +153,23 @@ export class Access {
       );
   }
 
-  private reachWhere(trace: Trace, isCovered: (coverage: Coverage) => boolean): Reach {
-    if (trace.exposure === 'deployment') return 'deployer';
+  private reachWhere(trace: Trace, event: Event | undefined): Reach {
     const { any, trusted, trustedOrUnknown } = this.gatesOf(trace);
-    if (isCovered(trusted)) return 'privileged';
+    if (isCovered(trusted, event)) return 'privileged';
     if (trace.exposure === 'internal') return 'internal';
-    if (trace.damaged || isCovered(trustedOrUnknown)) return 'unknown';
-    return isCovered(any) ? 'holder' : 'anyone';
+    if (trace.damaged || isCovered(trustedOrUnknown, event)) return 'unknown';
+    return isCovered(any, event) ? 'holder' : 'anyone';
   }
 
   private gatesOf(trace: Trace): Gates {
     let gates = this.gates.get(trace);
-    if (gates) return gates;
-    const guards = new Map<Term, Guard>();
-    const closed = new Set<Term>();
-    const any = trace.coverage((fact) => {
-      const guard = guards.get(fact) ?? guardOf(fact) ?? guardOfLoop(trace, fact) ?? guardOfWildcard(trace, fact);
-      if (guard) guards.set(fact, admitsTraders(this.contract, trace, guard) ? { ...guard, kind: 'holding' } : guard);
-      else if (isClosedToCallers(this.contract, trace, fact) || isUnsetAuthority(this.contract, trace, fact))
-        closed.add(fact);
-      return guard !== undefined || closed.has(fact);
-    });
-    const where = (accepts: (guard: Guard) => boolean) => {
-      if ([...guards.values()].every(accepts)) return any;
-      return trace.coverage((fact) => {
-        const guard = guards.get(fact) ?? guardOf(fact);
-        return guard ? accepts(guard) : closed.has(fact);
-      });
-    };
-    const trusted = where((guard) => this.isPrivilege(guard));
-    const hasUnknown = [...guards.values()].some((guard) => guard.kind === 'unknown');
-    let authority: Coverage | undefined;
-    gates = {
-      authority: () => (authority ??= where(namesAuthority)),
-      guards,
-      any,
-      trusted,
-      trustedOrUnknown: hasUnknown ? where((guard) => guard.kind === 'unknown' || this.isPrivilege(guard)) : trusted,
-    };
-    this.gates.set(trace, gates);
+    if (!gates) {
+      gates = new Gates(this.contract, trace, this);
+      this.gates.set(trace, gates);
+    }
     return gates;
   }
 }
+
+const isCovered = (coverage: Coverage, event: Event | undefined) =>
+  event ? coverage.covers(event) : coverage.coversAll;

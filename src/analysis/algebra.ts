@@ -31,6 +31,12 @@ export function isSigned(type: Type): boolean {
   return type.kind === 'valueType' ? isSigned(type.underlying) : type.kind === 'integer' && type.signed;
 }
 
+function fits(from: Type, to: Type): boolean {
+  const width = bitsOf(from);
+  const room = bitsOf(to);
+  return width > 0 && (isSigned(from) ? isSigned(to) && width <= room : width <= room - Number(isSigned(to)));
+}
+
 function wrap(value: bigint, type: Type): bigint {
   const bits = bitsOf(type) || 256;
   return isSigned(type) ? BigInt.asIntN(bits, value) : BigInt.asUintN(bits, value);
@@ -67,8 +73,6 @@ function fold(operator: string, left: bigint, right: bigint): bigint | undefined
 
 /** Builds operations in a normal form, so that two ways to write one thing give one term. */
 export class Algebra {
-  private readonly negations = new Map<Term, Term>();
-
   constructor(private readonly terms: Terms) {}
 
   /** `+`, `-`, `*`, `/`, `%`, `**`, shifts and bit operators. A constant operand of a commutative one comes last. */
@@ -105,11 +109,7 @@ export class Algebra {
     if (operand.kind === 'constant') {
       return this.terms.constant(wrap(movesBytes ? operand.value << BigInt(bits - bitsOf(from)) : operand.value, to));
     }
-    const fits = (type: Type) => {
-      const width = bitsOf(type);
-      return width > 0 && (isSigned(type) ? isSigned(to) && width <= bits : width <= bits - Number(isSigned(to)));
-    };
-    if (movesBytes ? bits > bitsOf(from) : fits(from) || fits(operand.type)) return operand;
+    if (movesBytes ? bits > bitsOf(from) : fits(from, to) || fits(operand.type, to)) return operand;
     return this.terms.operation('cast', [operand], to, isSigned(to) ? -bits : bits);
   }
 
@@ -154,16 +154,14 @@ export class Algebra {
 
   not(term: Term): Term {
     if (!term.isCondition) return this.compare('==', term, this.terms.zero);
-    let negation = this.negations.get(term);
-    if (negation) return negation;
+    if (term.negation) return term.negation;
     const { name, left, right } = term;
     if (name === '&&' || name === '||')
-      negation = this.logic(name === '&&' ? '||' : '&&', this.not(left), this.not(right));
+      term.negation = this.logic(name === '&&' ? '||' : '&&', this.not(left), this.not(right));
     else if (name === '<' || name === '<=')
-      negation = this.terms.operation(name === '<' ? '<=' : '<', [right, left], BOOL_TYPE);
-    else negation = this.terms.operation(name === '==' ? '!=' : '==', term.operands, BOOL_TYPE);
-    this.negations.set(term, negation);
-    return negation;
+      term.negation = this.terms.operation(name === '<' ? '<=' : '<', [right, left], BOOL_TYPE);
+    else term.negation = this.terms.operation(name === '==' ? '!=' : '==', term.operands, BOOL_TYPE);
+    return term.negation;
   }
 
   logic(operator: '&&' | '||', first: Term, second: Term): Term {

@@ -1,5 +1,6 @@
 import { type Instruction, UNKNOWN_TYPE } from '../ir/instructions.ts';
-import { isStorageReference } from '../semantics/semantics.ts';
+import { NONE } from '../semantics/collections.ts';
+import { isStorageReference, locationOf } from '../semantics/semantics.ts';
 import type { VariableDeclaration } from '../syntax/tree.ts';
 import type { Algebra } from './algebra.ts';
 import type { WriteEvent } from './events.ts';
@@ -38,8 +39,8 @@ export class Evaluator {
   private readonly algebra: Algebra;
   private readonly memory: RawMemory;
   /** Whether each call in a `try` succeeded. */
-  private readonly attempts = new Map<Instruction, Term>();
-  private lastAnswer: Term | undefined;
+  private attempts: Map<Instruction, Term> | undefined = undefined;
+  private lastAnswer: Term | undefined = undefined;
 
   constructor(
     private readonly recorder: Recorder,
@@ -51,13 +52,12 @@ export class Evaluator {
     this.memory = new RawMemory(recorder, store);
   }
 
-  operand(instruction: Instruction, position: number, values: Values): Term {
-    const operand = instruction.operands[position];
-    return (operand && values[operand.id]) ?? this.terms.zero;
-  }
-
-  operands(instruction: Instruction, values: Values): Term[] {
-    return instruction.operands.map((operand) => values[operand.id] ?? this.terms.zero);
+  termsOf(instructions: readonly Instruction[], values: Values): readonly Term[] {
+    if (instructions.length === 0) return NONE;
+    const terms = new Array<Term>(instructions.length);
+    for (let at = 0; at < terms.length; at++)
+      terms[at] = values[(instructions[at] as Instruction).id] ?? this.terms.zero;
+    return terms;
   }
 
   evaluate(instruction: Instruction, values: Values): Term {
@@ -91,13 +91,17 @@ export class Evaluator {
       case 'default':
         return this.initial(instruction);
       case 'function':
-        return terms.function(instruction.declaration, this.operands(instruction, values), type);
+        return terms.function(instruction.declaration, this.termsOf(instruction.operands, values), type);
       case 'tuple':
-        return terms.fresh('tuple', '', this.operands(instruction, values), type, 0);
+        return terms.fresh('tuple', '', this.termsOf(instruction.operands, values), type, 0);
       case 'extract':
         return this.extract(first, instruction);
       case 'allocate':
-        return store.allocate(name === 'length' ? 'length' : 'contents', this.operands(instruction, values), type);
+        return store.allocate(
+          name === 'length' ? 'length' : 'contents',
+          this.termsOf(instruction.operands, values),
+          type,
+        );
       case 'slot':
         return placeOfSlot(terms, first, name === 'transient', type, this.constants.nameOf);
       case 'memory-load':
@@ -121,8 +125,12 @@ export class Evaluator {
     }
   }
 
-  private snapshots(instruction: Instruction, values: Values): Term[] {
-    return instruction.operands.map((operand) => this.store.snapshot(values[operand.id] ?? this.terms.zero));
+  private operand({ operands }: Instruction, position: number, values: Values): Term {
+    return (position < operands.length && values[(operands[position] as Instruction).id]) || this.terms.zero;
+  }
+
+  private snapshots({ operands }: Instruction, values: Values): readonly Term[] {
+    return this.store.snapshots(this.termsOf(operands, values));
   }
 
   private unknown(instruction: Instruction, values: Values): Term {
@@ -131,12 +139,8 @@ export class Evaluator {
   }
 
   private part(instruction: Instruction, base: Term, key: Term): Term {
-    if (base.kind === 'choice' && base.operands.length <= 4 && base.depth < 12) {
-      return this.recorder.choose(
-        base.operands.map((option) => this.part(instruction, option, key)),
-        base.points ?? [],
-      );
-    }
+    if (base.kind === 'choice' && base.operands.length <= 4 && base.depth < 12)
+      return this.partOfEach(instruction, base, key);
     // A storage pointer that moves in a loop stays in the same kind of place.
     const whole = base.kind === 'loop' && base.left.isPlace ? base.left : base;
     if (instruction.opcode === 'length') return this.terms.length(whole);
@@ -144,16 +148,21 @@ export class Evaluator {
     return this.terms.index(whole, this.store.snapshot(key), instruction.type);
   }
 
+  private partOfEach(instruction: Instruction, { operands, points = [] }: Term, key: Term): Term {
+    return this.recorder.choose(
+      operands.map((option) => this.part(instruction, option, key)),
+      points,
+    );
+  }
+
   private initial({ type, declaration }: Instruction): Term {
     const { terms } = this;
-    if (!isStorageReference(type))
-      return 'location' in type
-        ? this.store.allocate(
-            type.kind === 'struct' ? 'contents' : 'length',
-            type.kind === 'struct' ? [] : [terms.zero],
-            type,
-          )
-        : terms.zero;
+    if (!locationOf(type)) return terms.zero;
+    if (!isStorageReference(type)) {
+      return type.kind === 'struct'
+        ? this.store.allocate('contents', NONE, type)
+        : this.store.allocate('length', [terms.zero], type);
+    }
     const unset = terms.fresh('unknown', 'unset', [], type, 0);
     unset.declaration = declaration;
     return terms.slot(unset, unset, declaration?.name ?? '', false, type);
@@ -179,21 +188,23 @@ export class Evaluator {
   private call(instruction: Instruction, values: Values): Term {
     const { call } = instruction;
     if (!call) return this.terms.zero;
-    const optional = (part: Instruction | undefined) => part && values[part.id];
     const result = recordCall(this.recorder, this.memory, instruction, call, {
-      target: optional(call.target),
-      value: optional(call.value),
-      gas: optional(call.gas),
-      salt: optional(call.salt),
+      target: call.target && values[call.target.id],
+      value: call.value && values[call.value.id],
+      gas: call.gas && values[call.gas.id],
+      salt: call.salt && values[call.salt.id],
       values: this.snapshots(instruction, values),
     });
     const event = this.recorder.events.at(-1);
     this.lastAnswer = event?.kind === 'call' ? event.results[0] : undefined;
-    if (event?.kind === 'call' && event.success && call.caught) this.attempts.set(instruction, event.success);
+    if (event?.kind === 'call' && event.success && call.caught) {
+      this.attempts ??= new Map();
+      this.attempts.set(instruction, event.success);
+    }
     return result;
   }
 
-  private signal({ opcode, name, span }: Instruction, operands: Term[]): Term {
+  private signal({ opcode, name, span }: Instruction, operands: readonly Term[]): Term {
     const { point, frame, loop, events } = this.recorder;
     const { unit } = frame.owner;
     const index = events.length;
@@ -290,7 +301,7 @@ export class Evaluator {
         recorder.trace.returned.push(first);
         return first;
       case 'success':
-        return this.attempts.get(instruction.operands[0] ?? instruction) ?? terms.mixed([first], type);
+        return this.attempts?.get(instruction.operands[0] ?? instruction) ?? terms.mixed([first], type);
       case 'returndata':
         return this.lastAnswer ?? terms.mixed([], type);
       case 'returndatasize':

@@ -4,6 +4,7 @@ import { type CallEvent, canChangeState } from './events.ts';
 import type { RawMemory } from './raw-memory.ts';
 import type { Recorder } from './recorder.ts';
 import { Source, type Term } from './term.ts';
+import type { Terms } from './terms.ts';
 
 /** The standard functions that libraries call by number. */
 const SELECTORS = new Map<bigint, string>([
@@ -52,8 +53,15 @@ function decode(call: CallEvent, data: Term): void {
   if (selector.sources === 0 || call.name) call.arguments = values[0]?.kind === 'tuple' ? values[0].operands : values;
 }
 
-function resultTypes(type: Type): Type[] {
-  return type.kind === 'tuple' ? type.components.map((component) => component ?? UNKNOWN_TYPE) : [type];
+function answer(terms: Terms, call: CallEvent, name: string, type: Type): Term {
+  const result = terms.fresh('result', name, [call.target, ...call.arguments], type, Source.Result);
+  result.call = call;
+  return result;
+}
+
+function declaredResults(terms: Terms, call: CallEvent, type: Type): Term[] {
+  if (type.kind !== 'tuple') return [answer(terms, call, '0', type)];
+  return type.components.map((component, at) => answer(terms, call, `${at}`, component ?? UNKNOWN_TYPE));
 }
 
 export interface CallOperands {
@@ -61,7 +69,7 @@ export interface CallOperands {
   value: Term | undefined;
   gas: Term | undefined;
   salt: Term | undefined;
-  values: Term[];
+  values: readonly Term[];
 }
 
 /** Records an external call and gives the value of its instruction. */
@@ -119,12 +127,7 @@ export function recordCall(
     call.data = data;
     decode(call, data);
   }
-  const answer = (name: string, type: Type) => {
-    const result = terms.fresh('result', name, [target, ...call.arguments], type, Source.Result);
-    result.call = call;
-    return result;
-  };
-  if (isEncoded || caught) call.success = answer('success', BOOL_TYPE);
+  if (isEncoded || caught) call.success = answer(terms, call, 'success', BOOL_TYPE);
   if (form === 'create') {
     target.call = call;
     call.results = [target];
@@ -132,13 +135,13 @@ export function recordCall(
     return target;
   }
   call.results = isEncoded
-    ? [answer('data', UNKNOWN_TYPE)]
-    : resultTypes(instruction.type).map((type, at) => answer(`${at}`, type));
-  const [first] = call.results;
+    ? [answer(terms, call, 'data', UNKNOWN_TYPE)]
+    : declaredResults(terms, call, instruction.type);
+  const first = call.results.at(0);
   if (style === 'assembly' && values[1] && values[2] && first) memory.write(values[1], first, values[2]);
   // A query that returns nothing is called only to revert, as in `registry.checkRole(msg.sender)`.
   if (!isEncoded && !caught && !first && call.isQuery)
-    recorder.assume(recorder.algebra.truth(answer('success', BOOL_TYPE)));
+    recorder.assume(recorder.algebra.truth(answer(terms, call, 'success', BOOL_TYPE)));
   const given =
     isEncoded && call.success
       ? [call.success, ...(instruction.type.kind === 'tuple' ? call.results : [])]
@@ -150,7 +153,7 @@ function recoverSigner(
   recorder: Recorder,
   memory: RawMemory,
   instruction: Instruction,
-  [input, output, size]: Term[],
+  [input, output, size]: readonly Term[],
 ): Term {
   const { terms } = recorder;
   const operands = input?.is('memory') ? input.operands : input ? [input] : [];

@@ -1,35 +1,46 @@
 import type { BasicBlock, Instruction, IrFunction, Terminator } from '../ir/instructions.ts';
-import type { Values } from './evaluator.ts';
+import { NONE } from '../semantics/collections.ts';
+import type { Evaluator, Values } from './evaluator.ts';
 import type { LoopEvent } from './events.ts';
 import { boundOf } from './loop-bounds.ts';
 import { NO_FACTS, type Point } from './point.ts';
 import type { Recorder } from './recorder.ts';
 import { Source, type Term } from './term.ts';
 
-export type Step = (instruction: Instruction, values: Values) => Term;
+/** Follows the instructions that leave their function: `invoke` and `placeholder`. */
+export interface Caller {
+  follow(instruction: Instruction, values: Values): Term;
+}
+
+/** The first `push` reserves room for 17, and most of these lists stay at one. */
+function extended<Item>(list: Item[] | undefined, item: Item): Item[] {
+  list?.push(item);
+  return list ?? [item];
+}
 
 /** One pass over the blocks of a function. Branches on constants are followed one way; loops are passed once. */
 export class Flow {
   private readonly values: Values;
   /** The point at which each edge was taken. */
   private readonly edges: (Point | undefined)[];
-  private readonly loops: LoopEvent[] = [];
-  private readonly returns: Point[] = [];
-  private readonly results: Term[][] = [];
+  private loops: LoopEvent[] | undefined = undefined;
+  private returns: Point[] | undefined = undefined;
+  private results: (readonly Term[])[] | undefined = undefined;
 
   constructor(
     private readonly recorder: Recorder,
+    private readonly evaluator: Evaluator,
+    private readonly caller: Caller,
     private readonly code: IrFunction,
     private readonly parameters: readonly Term[],
-    private readonly step: Step,
   ) {
     this.values = new Array(code.instructions.length);
     this.edges = new Array(code.fatalEdges.length);
   }
 
   /** Leaves the recorder where the function's returns meet, and gives what it returns. */
-  run(): Term[] {
-    const { recorder, values, code } = this;
+  run(): readonly Term[] {
+    const { recorder, evaluator, values, code } = this;
     const outerLoop = recorder.loop;
     // Counted loops, because this runs long before it is compiled and iterators are slow until then.
     for (let number = 0; number < code.blocks.length; number++) {
@@ -41,22 +52,35 @@ export class Flow {
         const { id, opcode } = instruction;
         if (opcode === 'parameter') values[id] = this.parameters[instruction.position];
         else if (opcode === 'constant') values[id] = recorder.terms.constant(instruction.value);
-        else values[id] = opcode === 'phi' ? this.phi(block, instruction) : this.step(instruction, values);
+        else if (opcode === 'phi') values[id] = this.phi(block, instruction);
+        else if (opcode === 'invoke' || opcode === 'placeholder') values[id] = this.caller.follow(instruction, values);
+        else values[id] = evaluator.evaluate(instruction, values);
       }
       if (recorder.alive && terminator) this.leave(terminator);
     }
     recorder.loop = outerLoop;
-    recorder.meet(this.returns);
     const { results, returns } = this;
-    const first = results[0] ?? [];
-    return results.length <= 1
-      ? first
-      : first.map((value, at) =>
-          recorder.choose(
-            results.map((result) => result[at] ?? value),
-            returns,
-          ),
-        );
+    recorder.meet(returns ?? NONE);
+    return results && returns && returns.length > 1 ? this.merge(results, returns) : (results?.[0] ?? NONE);
+  }
+
+  private merge(results: (readonly Term[])[], returns: Point[]): Term[] {
+    return (results[0] ?? NONE).map((value, at) =>
+      this.recorder.choose(
+        results.map((result) => result[at] ?? value),
+        returns,
+      ),
+    );
+  }
+
+  /** Where each edge that some run takes was taken. */
+  private arrivals({ incoming }: BasicBlock): Point[] {
+    const points = incoming.map(this.pointOf, this);
+    return points.includes(undefined) ? points.filter((point) => point !== undefined) : (points as Point[]);
+  }
+
+  private pointOf(edge: number): Point | undefined {
+    return this.edges[edge];
   }
 
   private valueOf(instruction: Instruction | undefined): Term {
@@ -70,11 +94,11 @@ export class Flow {
     // What happens on the way to a revert is undone, so it is not worth following.
     if (this.code.fatalEdges[first]) return false;
     if (incoming.length === 1) recorder.moveTo(this.edges[first]);
-    else recorder.meet(incoming.map((edge) => this.edges[edge]).filter((point) => point !== undefined));
+    else recorder.meet(this.arrivals(block));
     if (!recorder.alive) return false;
     const source = block.loop;
     const around = block.isHeader ? source?.parent : source;
-    recorder.loop = around ? this.loops[around.index] : outerLoop;
+    recorder.loop = around ? this.loops?.[around.index] : outerLoop;
     if (source && block.isHeader) {
       const { frame, loop, events, terms } = recorder;
       const point = recorder.newPoint([recorder.point], NO_FACTS);
@@ -92,6 +116,7 @@ export class Flow {
         bound: undefined,
       };
       events.push(event);
+      this.loops ??= [];
       this.loops[source.index] = event;
       recorder.point = point;
       recorder.loop = event;
@@ -106,15 +131,11 @@ export class Flow {
       term.loop = recorder.loop;
       return term;
     }
+    const { incoming } = block;
     const values: Term[] = [];
-    const points: Point[] = [];
-    block.incoming.forEach((edge, at) => {
-      const point = this.edges[edge];
-      if (!point) return;
-      points.push(point);
-      values.push(this.valueOf(phi.operands[at]));
-    });
-    return recorder.choose(values, points);
+    for (let at = 0; at < incoming.length; at++)
+      if (this.edges[incoming[at] as number]) values.push(this.valueOf(phi.operands[at]));
+    return recorder.choose(values, this.arrivals(block));
   }
 
   private leave(terminator: Terminator): void {
@@ -143,11 +164,11 @@ export class Flow {
         break;
       }
       case 'repeat':
-        this.repeat(this.loops[terminator.loop.index] as LoopEvent);
+        this.repeat(this.loops?.[terminator.loop.index] as LoopEvent);
         break;
       case 'return':
-        this.returns.push(recorder.point);
-        this.results.push(terminator.values.map((value) => this.valueOf(value)));
+        this.returns = extended(this.returns, recorder.point);
+        this.results = extended(this.results, this.evaluator.termsOf(terminator.values, this.values));
         break;
       case 'halt':
         recorder.trace.exits.push(recorder.point);
@@ -157,7 +178,6 @@ export class Flow {
 
   private repeat(loop: LoopEvent): void {
     const { point, algebra } = this.recorder;
-    point.leadTo(loop.point);
     loop.point.latch = point;
     const carried = loop.source.phis.map((phi) => {
       const term = this.valueOf(phi);

@@ -60,10 +60,12 @@ function isFromCalldataTail(term: Term): boolean {
 
 /** The storage that an authority is read from; for another contract's answer, where its address is kept. */
 function cellsOf(authority: Term): Cell[] {
-  return authority.parts('data').flatMap((part) => {
-    if (part.kind === 'result') return part.operands[0] ? cellsOf(part.operands[0]) : [];
-    return part.kind === 'load' && part.cell ? [part.cell] : [];
-  });
+  const cells: Cell[] = [];
+  for (const part of authority.parts('data')) {
+    if (part.kind === 'result' && part.operands.length > 0) cells.push(...cellsOf(part.left));
+    else if (part.kind === 'load' && part.cell) cells.push(part.cell);
+  }
+  return cells;
 }
 
 function guard(kind: GuardKind, fact: Term, authority: Term): Guard {
@@ -140,6 +142,11 @@ function contractSignature(fact: Term): Guard | undefined {
 
 /** Guards are known by what they compare, never by what they are called. */
 export function guardOf(fact: Term): Guard | undefined {
+  fact.guard ??= findGuard(fact) ?? false;
+  return fact.guard || undefined;
+}
+
+function findGuard(fact: Term): Guard | undefined {
   const signed = contractSignature(fact);
   if (signed || (fact.influences & (CALLER | Source.Signer | Source.Unknown | Source.Hash)) === 0) return signed;
   const { left, right } = fact;
@@ -203,11 +210,14 @@ export function guardOfWildcard(trace: Trace, fact: Term): Guard | undefined {
   const { left: flag, right } = fact;
   if (!fact.is('!=') || !right.equals(0n) || flag.kind !== 'load' || !flag.cell?.keyed) return undefined;
   if ((flag.type.kind !== 'bool' && flag.type.kind !== 'address') || flag.influences & CALLER) return undefined;
+  return isRoleOfFixedAccount(trace, flag) ? guard('role', fact, flag) : undefined;
+}
+
+function isRoleOfFixedAccount(trace: Trace, flag: Term): boolean {
   const keys = flag.keys();
-  if (!keys.some(({ sources }) => sources === 0)) return undefined;
+  if (!keys.some(({ sources }) => sources === 0)) return false;
   const isSameRole = (key: Term, at: number) => (isCaller(key) ? keys[at]?.sources === 0 : key === keys[at]);
-  const isRole = trace.reads.some(
+  return trace.reads.some(
     ({ cell, place }) => cell === flag.cell && place.influences & CALLER && place.keys().every(isSameRole),
   );
-  return isRole ? guard('role', fact, flag) : undefined;
 }

@@ -9,26 +9,31 @@ import type { Trace } from './trace.ts';
 const isIdentity = (fact: Term) => guardOf(fact)?.kind === 'identity';
 
 function lastWrite(trace: Trace, cell: Cell): WriteEvent | undefined {
-  return trace.writes.findLast(
-    (write) => write.cell === cell || (cell.step === 'length' && write.cell === cell.parent),
-  );
+  const { writes } = trace;
+  const list = cell.step === 'length' ? cell.parent : undefined;
+  for (let at = writes.length - 1; at >= 0; at--) {
+    const write = writes[at] as WriteEvent;
+    if (write.cell === cell || write.cell === list) return write;
+  }
+  return undefined;
 }
+
+/** A flag may be kept for each implementation, whose address lies in a numbered slot. */
+const isFixed = (key: Term) =>
+  key.sources === 0 || (key.kind === 'load' && !key.cell?.root.variable && key.left.sources === 0);
 
 /** The load in a comparison between a single slot of storage and a fixed value. */
 function flagIn({ left, right }: Term): Term | undefined {
   const flag = right.sources === 0 ? left : left.sources === 0 ? right : undefined;
   if (flag?.kind !== 'load') return undefined;
-  // A flag may be kept for each implementation, whose address lies in a numbered slot.
-  const isFixed = (key: Term) =>
-    key.sources === 0 || (key.kind === 'load' && !key.cell?.root.variable && key.left.sources === 0);
   if (flag.left.sources === 0 || (flag.cell?.keyed && flag.keys().every(isFixed))) return flag;
   const holder = flag.left.kind === 'field' ? flag.left.left : flag.left;
   return holder.kind === 'slot' && holder.left.cell?.immutable ? flag : undefined;
 }
 
 function holdsWith(trace: Trace, fact: Term, flag: Term, value: Term): boolean | undefined {
-  const replaced = (side: Term) => (side === flag ? value : side);
-  const outcome = trace.algebra.compare(fact.name, replaced(fact.left), replaced(fact.right));
+  const { name, left, right } = fact;
+  const outcome = trace.algebra.compare(name, left === flag ? value : left, right === flag ? value : right);
   if (outcome.kind === 'constant') return outcome.value !== 0n;
   // An address or amount that is stored to mark something as set is taken not to be zero. A count that falls may be.
   return fact.is('==') && fact.right.equals(0n) && !value.is('-') ? false : undefined;
@@ -42,6 +47,10 @@ export function isClosedToCallers(contract: ContractAnalysis, trace: Trace, fact
   const flag = flagIn(fact);
   const cell = flag?.cell;
   if (!flag || !cell || holdsWith(trace, fact, flag, contract.program.terms.zero) !== false) return false;
+  return isOnlySetInPassing(contract, cell);
+}
+
+function isOnlySetInPassing(contract: ContractAnalysis, cell: Cell): boolean {
   const writes = contract.writesTo(cell);
   return (
     writes.some(({ event }) => !event.value.equals(0n)) &&
@@ -88,6 +97,10 @@ export function isUnsetAuthority(contract: ContractAnalysis, trace: Trace, fact:
   const { left: authority, right } = fact;
   const cell = fact.is('==') && right.equals(0n) ? flagIn(fact)?.cell : undefined;
   if (!cell || (authority.type.kind !== 'address' && authority.type.kind !== 'contract')) return false;
+  return isAuthoritySetUp(contract, trace, authority, cell);
+}
+
+function isAuthoritySetUp(contract: ContractAnalysis, trace: Trace, authority: Term, cell: Cell): boolean {
   if (!trace.conditions.some(({ term }) => term.influences & Source.Sender && term.contains(authority))) return false;
   const writes = contract.writesTo(cell);
   if (writes.some((write) => write.trace === trace || write.event.value.equals(0n))) return false;

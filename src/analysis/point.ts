@@ -1,13 +1,10 @@
 import type { ConditionEvent, UnknownEvent } from './events.ts';
 import type { Term } from './term.ts';
 
-const NO_POINTS: Point[] = [];
 export const NO_FACTS: readonly Term[] = [];
 
 /** A stretch of a trace with no branch in it: a node of the control-flow graph once calls are expanded. */
 export class Point {
-  /** With the back edges of loops. */
-  successors: Point[] = NO_POINTS;
   /** The nearest point that every run to this one passes. */
   readonly dominator: Point | undefined;
   /** The check or branch that established `facts`. */
@@ -29,7 +26,6 @@ export class Point {
     let dominator: Point | undefined;
     for (let at = 0; at < predecessors.length; at++) {
       const predecessor = predecessors[at] as Point;
-      predecessor.leadTo(this);
       dominator = dominator ? dominator.commonDominator(predecessor) : predecessor;
     }
     this.dominator = dominator;
@@ -39,21 +35,41 @@ export class Point {
     this.skip = dominator && isEvenlySpaced ? dominator.skip.skip : (dominator ?? this);
   }
 
-  /** A point has at most a few successors, and `push` would reserve room for 17. */
-  leadTo(next: Point): void {
-    this.successors = this.successors.length === 0 ? [next] : this.successors.concat(next);
-  }
-
   dominates(other: Point): boolean {
     return other.ancestorAt(this.depth) === this;
+  }
+
+  /** Whether a run can get from here to `other` without going round a loop. A point reaches itself. */
+  reaches(other: Point): boolean {
+    if (other.index <= this.index) return other === this;
+    // Every way from here to a point passes its first dominator after here, which leaps over whole statements.
+    const gate = other.firstDominatorAfter(this);
+    if (gate.dominator === this) return true;
+    if (gate.predecessors.length === 1) return false;
+    const gates = new Set([gate]);
+    for (const { predecessors } of gates) {
+      for (let at = 0; at < predecessors.length; at++) {
+        const predecessor = predecessors[at] as Point;
+        if (predecessor === this) return true;
+        if (predecessor.index > this.index) gates.add(predecessor.firstDominatorAfter(this));
+      }
+    }
+    return false;
   }
 
   /** The facts that hold here, nearest first. The cap keeps very long functions linear. */
   knownFacts(most = 200): Term[] {
     const facts: Term[] = [];
     for (let point: Point | undefined = this; point && this.depth - point.depth < most; point = point.dominator)
-      facts.push(...point.facts);
+      for (let at = 0; at < point.facts.length; at++) facts.push(point.facts[at] as Term);
     return facts;
+  }
+
+  private firstDominatorAfter({ index }: Point): Point {
+    let point: Point = this;
+    while (point.dominator && point.dominator.index > index)
+      point = point.skip.index > index ? point.skip : point.dominator;
+    return point;
   }
 
   private ancestorAt(depth: number): Point {
@@ -76,11 +92,13 @@ export class Point {
 
 /** Walks from `exits` against the flow, past each point for which `mark` is true. */
 export function markBackward(exits: readonly Point[], mark: (point: Point) => boolean): void {
-  const pending = [...exits];
-  for (let point = pending.pop(); point; point = pending.pop()) {
-    if (!mark(point)) continue;
-    const { predecessors } = point;
-    for (let at = 0; at < predecessors.length; at++) pending.push(predecessors[at] as Point);
-    if (point.latch) pending.push(point.latch);
+  const pending = exits.slice();
+  let point = pending.pop();
+  while (point) {
+    const { predecessors, latch } = point;
+    const goesOn = mark(point);
+    if (goesOn && latch) pending.push(latch);
+    for (let at = 1; goesOn && at < predecessors.length; at++) pending.push(predecessors[at] as Point);
+    point = goesOn && predecessors.length > 0 ? predecessors[0] : pending.pop();
   }
 }

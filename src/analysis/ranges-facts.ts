@@ -15,7 +15,8 @@ export interface Fact {
 const MIRRORED = { '<': '>', '<=': '>=', '==': '==', '!=': '!=' } as const;
 /** Only the first and the latest facts about one term are kept, so that long functions stay linear. */
 const FACTS_KEPT = 48;
-const END = 0x7fffffff;
+const END = 0x3fffffff;
+const UNSET = -1;
 
 /** The operation that `comparison` tests for wrapping, whichever answer it looks for. */
 export function testedBy(comparison: Term): Term | undefined {
@@ -49,17 +50,17 @@ function provedExactBy(comparison: Term): Term | undefined {
 export class Facts {
   private readonly byTerm = new Map<Term, Fact[]>();
   /** For each point, the index of the nearest one that every successful run from it passes. */
-  private readonly sequels: Int32Array;
+  private readonly sequels: number[];
   /** Numbers the tree of `sequels` so that each subtree is one stretch. */
-  private readonly starts: Int32Array;
-  private readonly sizes: Int32Array;
-  private loopWrites: Map<LoopEvent, Set<Cell>> | undefined;
+  private readonly starts: number[];
+  private readonly sizes: number[];
+  private loopWrites: Map<LoopEvent, Set<Cell>> | undefined = undefined;
 
   constructor(private readonly trace: Trace) {
     const { length } = trace.points;
-    this.sequels = new Int32Array(length).fill(END);
-    this.starts = new Int32Array(length);
-    this.sizes = new Int32Array(length).fill(1);
+    this.sequels = new Array(length).fill(UNSET);
+    this.starts = new Array(length).fill(0);
+    this.sizes = new Array(length).fill(1);
     this.linkSequels();
     for (const point of trace.points) {
       if (point.succeeds) for (const fact of point.facts) this.addComparison(fact, point);
@@ -95,29 +96,23 @@ export class Facts {
 
   private linkSequels(): void {
     const { sequels, starts, sizes } = this;
-    const { points, exits } = this.trace;
-    const ends = new Set(exits);
+    const { points, exits, loops } = this.trace;
+    for (const exit of exits) sequels[exit.index] = END;
+    // What the next iteration checks is about other values.
+    for (const { point } of loops) if (point.latch) sequels[point.latch.index] = END;
     for (let at = points.length - 1; at >= 0; at--) {
-      const point = points[at] as Point;
-      if (!point.succeeds || ends.has(point)) continue;
-      let sequel = -1;
-      for (const successor of point.successors) {
-        if (!successor.succeeds) continue;
-        // What the next iteration checks is about other values.
-        let other = successor.index > at ? successor.index : END;
-        if (sequel < 0) sequel = other;
-        while (sequel !== other && sequel !== END && other !== END) {
-          if (sequel < other) sequel = sequels[sequel] ?? END;
-          else other = sequels[other] ?? END;
-        }
-        if (other === END) sequel = END;
+      const { succeeds, predecessors } = points[at] as Point;
+      if (sequels[at] === UNSET) sequels[at] = END;
+      for (let position = 0; succeeds && position < predecessors.length; position++) {
+        const { index } = predecessors[position] as Point;
+        sequels[index] = sequels[index] === UNSET ? at : this.commonSequel(sequels[index] as number, at);
       }
-      if (sequel >= 0) sequels[at] = sequel;
     }
-    sequels.forEach((sequel, at) => {
+    for (let at = 0; at < points.length; at++) {
+      const sequel = sequels[at] as number;
       if (sequel !== END) sizes[sequel] = (sizes[sequel] ?? 0) + (sizes[at] ?? 0);
-    });
-    const free = new Int32Array(points.length + 1);
+    }
+    const free = new Array<number>(points.length + 1).fill(0);
     for (let at = points.length - 1; at >= 0; at--) {
       const parent = Math.min(sequels[at] ?? END, points.length);
       const start = free[parent] ?? 0;
@@ -125,6 +120,16 @@ export class Facts {
       free[at] = start + 1;
       free[parent] = start + (sizes[at] ?? 0);
     }
+  }
+
+  private commonSequel(one: number, other: number): number {
+    let first = one;
+    let second = other;
+    while (first !== second && first !== END && second !== END) {
+      if (first < second) first = this.sequels[first] ?? END;
+      else second = this.sequels[second] ?? END;
+    }
+    return first === second ? first : END;
   }
 
   private addComparison(fact: Term, point: Point): void {

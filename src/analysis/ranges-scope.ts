@@ -1,3 +1,4 @@
+import { NONE } from '../semantics/collections.ts';
 import type { LoopEvent } from './events.ts';
 import type { Point } from './point.ts';
 import type { Fact, Facts } from './ranges-facts.ts';
@@ -78,12 +79,26 @@ export class Scope {
   }
 
   known(term: Term): readonly Fact[] {
+    const all = this.facts.about(term);
+    let found: Fact[] | undefined;
+    for (let at = 0; at < all.length; at++) {
+      const fact = all[at] as Fact;
+      if (!this.holds(fact, term)) continue;
+      if (found) found.push(fact);
+      else found = [fact];
+    }
+    return found ?? NONE;
+  }
+
+  private holds({ point, other }: Fact, term: Term): boolean {
     const { facts, points, loop } = this;
-    const all = facts.about(term);
-    if (all.length === 0) return all;
-    const isCurrent = ({ point, other }: Fact) =>
-      !loop || point.index >= loop.point.index || !(facts.changesIn(term, loop) || facts.changesIn(other, loop));
-    return all.filter((fact) => points.some((here) => facts.holds(fact.point, here)) && isCurrent(fact));
+    for (let at = 0; at < points.length; at++) {
+      if (facts.holds(point, points[at] as Point))
+        return (
+          !loop || point.index >= loop.point.index || !(facts.changesIn(term, loop) || facts.changesIn(other, loop))
+        );
+    }
+    return false;
   }
 
   /** The scope of one option of a choice. A new scope starts from nothing, so it is made only where it can know more. */

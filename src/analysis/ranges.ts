@@ -1,3 +1,4 @@
+import { once } from '../core/once.ts';
 import type { Cell } from './cell.ts';
 import type { ContractAnalysis } from './contract.ts';
 import type { Event, WriteEvent } from './events.ts';
@@ -32,36 +33,27 @@ export function adjustmentOf(write: WriteEvent): Adjustment | undefined {
   return isCredit && isOld(value.right) ? { write, isCredit, amount: value.left } : undefined;
 }
 
+const findFacts = (trace: Trace) => new Facts(trace);
+const findAdjustments = (trace: Trace) => trace.writes.flatMap((write) => adjustmentOf(write) ?? []);
+
 /**
  * The values that a contract's numbers can take. Times, amounts of ether, lengths and counts of repeats are held to
  * realistic bounds, and storage is described as it is until a subtraction from it first wraps.
  */
 export class Ranges implements StoredRanges {
-  private readonly facts = new Map<Trace, Facts>();
   private readonly cells = new Map<Cell, Interval>();
   private readonly clocks = new Map<Cell, Term | undefined>();
-  private readonly adjusted = new Map<Trace, Adjustment[]>();
   private chain = 0;
 
   constructor(private readonly contract: ContractAnalysis) {}
 
   /** What is known at `event`, in the runs that also pass the points in `also`. */
   at(trace: Trace, event: Event, ...also: Point[]): Scope {
-    let facts = this.facts.get(trace);
-    if (!facts) {
-      facts = new Facts(trace);
-      this.facts.set(trace, facts);
-    }
-    return new Scope(facts, this, [event.point, ...also], event.loop);
+    return new Scope(once(trace, findFacts), this, [event.point, ...also], event.loop);
   }
 
   adjustments(trace: Trace): Adjustment[] {
-    let found = this.adjusted.get(trace);
-    if (!found) {
-      found = trace.writes.flatMap((write) => adjustmentOf(write) ?? []);
-      this.adjusted.set(trace, found);
-    }
-    return found;
+    return once(trace, findAdjustments);
   }
 
   ofLoad({ cell, type }: Term): Interval {

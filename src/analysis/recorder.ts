@@ -1,6 +1,7 @@
 import type { Span } from '../core/source-file.ts';
 import type { Instruction } from '../ir/instructions.ts';
 import { SIGNED_WORD_TYPE, WORD_TYPE } from '../ir/instructions.ts';
+import { NONE } from '../semantics/collections.ts';
 import type { Type } from '../semantics/types.ts';
 import type { Algebra } from './algebra.ts';
 import type { ConditionEvent, Event, Frame, LoopEvent } from './events.ts';
@@ -10,14 +11,23 @@ import { Source, type Term } from './term.ts';
 import type { Terms } from './terms.ts';
 import type { Trace } from './trace.ts';
 
+const isVariable = (value: Term) => value.kind !== 'constant';
+
 /** Widening leaves a term as it is, so the options of one variable can differ in type. */
-function commonType(values: Term[], first: Term): Type {
-  const { type } = values.find((value) => value.kind !== 'constant') ?? first;
+function commonType(values: readonly Term[], first: Term): Type {
+  const { type } = values.find(isVariable) ?? first;
   if (type.kind !== 'integer') return type;
   const room = rangeOfType(type);
-  const ranges = values.map((value) => (value.kind === 'constant' ? exactly(value.value) : rangeOfType(value.type)));
-  if (ranges.every((range) => isWithin(range, room))) return type;
-  return ranges.some((range) => range.low < 0n) ? SIGNED_WORD_TYPE : WORD_TYPE;
+  let fits = true;
+  let isSigned = room.low < 0n;
+  for (let at = 0; at < values.length; at++) {
+    const value = values[at] as Term;
+    if (value.kind !== 'constant' && value.type === type) continue;
+    const range = value.kind === 'constant' ? exactly(value.value) : rangeOfType(value.type);
+    fits &&= isWithin(range, room);
+    isSigned ||= range.low < 0n;
+  }
+  return fits ? type : isSigned ? SIGNED_WORD_TYPE : WORD_TYPE;
 }
 
 /** The position that the expansion of a trace has reached, and the events so far. */
@@ -25,7 +35,7 @@ export class Recorder {
   readonly events: Event[] = [];
   frame: Frame;
   point: Point;
-  loop: LoopEvent | undefined;
+  loop: LoopEvent | undefined = undefined;
   /** False once every run through `point` has ended. */
   alive = true;
   /** How many calls so far may have changed balances or storage. */
@@ -37,7 +47,7 @@ export class Recorder {
     readonly algebra: Algebra,
   ) {
     this.frame = trace.root;
-    this.point = this.newPoint([], NO_FACTS);
+    this.point = this.newPoint(NONE, NO_FACTS);
   }
 
   newPoint(predecessors: readonly Point[], facts: readonly Term[]): Point {
@@ -58,9 +68,11 @@ export class Recorder {
   }
 
   /** The value that came along whichever of `points` the run took. */
-  choose(values: Term[], points: Point[]): Term {
-    const [first = this.terms.zero] = values;
-    if (values.every((value) => value === first)) return first;
+  choose(values: readonly Term[], points: Point[]): Term {
+    const first = values[0] ?? this.terms.zero;
+    let same = 1;
+    while (same < values.length && values[same] === first) same++;
+    if (same >= values.length) return first;
     const choice = this.terms.fresh('choice', '', values, commonType(values, first), Source.Varying);
     choice.points = points;
     return choice;
@@ -69,8 +81,9 @@ export class Recorder {
   /** Splits the flow on a condition that is not fixed. A side that only reverts gets no point. */
   split(term: Term, form: ConditionEvent['form'], span: Span, mayHold: boolean, mayFail: boolean): ConditionEvent {
     const { algebra, point, frame, loop } = this;
-    const whenTrue = mayHold ? this.newPoint([point], algebra.conjuncts(term)) : undefined;
-    const whenFalse = mayFail ? this.newPoint([point], algebra.conjuncts(algebra.not(term))) : undefined;
+    const origin = [point];
+    const whenTrue = mayHold ? this.newPoint(origin, algebra.conjuncts(term)) : undefined;
+    const whenFalse = mayFail ? this.newPoint(origin, algebra.conjuncts(algebra.not(term))) : undefined;
     const event: ConditionEvent = {
       kind: 'condition',
       index: this.events.length,

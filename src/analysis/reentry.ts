@@ -87,7 +87,7 @@ function findOpenings(contract: ContractAnalysis): Opening[] {
         ? [...trace.calls, ...trace.unknowns.flatMap((event) => hiddenCall(event) ?? [])]
         : trace.calls;
     for (const call of calls) {
-      const callee = trace.originals.has(call) ? undefined : calleeOf(contract, trace, call);
+      const callee = trace.originals?.has(call) ? undefined : calleeOf(contract, trace, call);
       if (callee && openings.push(new Opening(contract, trace, call, callee)) === limit) break;
     }
   }

@@ -1,8 +1,10 @@
 import type { Span } from '../core/source-file.ts';
 import { UNKNOWN_TYPE } from '../ir/instructions.ts';
+import { append, NONE } from '../semantics/collections.ts';
 import type { Semantics } from '../semantics/model.ts';
-import { isStorageReference } from '../semantics/semantics.ts';
+import { isStorageReference, locationOf } from '../semantics/semantics.ts';
 import type { Type } from '../semantics/types.ts';
+import type { StructDefinition } from '../syntax/tree.ts';
 import type { Cell } from './cell.ts';
 import type { LoopEvent, WriteEvent } from './events.ts';
 import type { Point } from './point.ts';
@@ -25,15 +27,28 @@ const WRITES_SEARCHED = 8;
 const POINTS_SEARCHED = 300;
 const DEEPEST_SNAPSHOT = 3;
 
+/** A struct, an array or bytes. */
+const isComposite = (type: Type) => type.kind !== 'mapping' && locationOf(type) !== undefined;
+const isObject = (value: Term) => value.kind === 'object';
+const valueWritten = ({ value }: Written) => value;
+
+/** A struct may be built with or without its mappings. */
+function givenField({ operands }: Term, { fields }: StructDefinition, name: string): Term | undefined {
+  if (operands.length === 0) return undefined;
+  const plain =
+    fields.length === operands.length ? fields : fields.filter(({ typeName }) => typeName?.kind !== 'MappingTypeName');
+  return operands[(plain.length === operands.length ? plain : fields).findIndex((field) => field.name === name)];
+}
+
 /** What storage and memory objects hold as a trace is expanded, by field and by key. */
 export class Store {
   private readonly terms: Terms;
-  /** By place; the elements of an array in memory are all under the array. */
-  private readonly writes = new Map<Term, Written[]>();
-  private readonly lastWrites = new Map<Cell, number>();
+  /** By place; the elements of an array in memory are all under the array. Most traces need none of these four. */
+  private writes: Map<Term, Written[]> | undefined = undefined;
+  private lastWrites: Map<Cell, number> | undefined = undefined;
   /** Objects that assembly may have changed. */
-  private readonly exposed = new Set<Term>();
-  private readonly changed = new Set<Term>();
+  private exposed: Set<Term> | undefined = undefined;
+  private changed: Set<Term> | undefined = undefined;
   private serial = 0;
 
   constructor(
@@ -49,16 +64,12 @@ export class Store {
   }
 
   expose(object: Term): void {
+    this.exposed ??= new Set();
     this.exposed.add(object);
   }
 
   read(place: Term, type: Type, span: Span): Term {
-    if (place.kind === 'choice') {
-      return this.recorder.choose(
-        place.operands.map((option) => this.read(option, type, span)),
-        place.points ?? [],
-      );
-    }
+    if (place.kind === 'choice') return this.readEach(place, type, span);
     const { cell } = place;
     if (!cell || place.kind === 'load') return this.readMemory(place, type);
     const value = this.readStorage(place, cell, type);
@@ -76,16 +87,18 @@ export class Store {
         cell,
         value,
       });
-    return 'location' in type ? this.allocate('copy', [value], type) : value;
+    return isComposite(type) ? this.allocate('copy', [value], type) : value;
   }
 
   write(target: Term, value: Term, form: WriteEvent['form'], type: Type, span: Span): void {
     const places = target.alternatives();
-    for (const place of places) {
-      // A write through a choice of places may have gone to another of them.
-      const exact = places.length === 1;
+    // A write through a choice of places may have gone to another of them.
+    const exact = places.length === 1;
+    for (let at = 0; at < places.length; at++) {
+      const place = places[at] as Term;
       if (place.isPlace) this.writeStorage(place, value, form, type, span, exact);
       else {
+        this.changed ??= new Set();
         this.changed.add(place.left);
         this.remember(place.kind === 'index' ? place.left : place, exact ? value : this.terms.mixed([value], type));
       }
@@ -96,22 +109,32 @@ export class Store {
   snapshot(value: Term, depth = 0): Term {
     if (value.kind !== 'object') return value;
     const { type } = value;
-    if (value.name === 'copy' && !this.changed.has(value)) return value.left;
+    if (value.name === 'copy' && !this.changed?.has(value)) return value.left;
     if (depth >= DEEPEST_SNAPSHOT) return this.terms.mixed(value.operands, type);
-    let parts: Term[];
-    if (type.kind === 'struct') {
-      parts = type.definition.fields.map((field) =>
-        this.readField(value, field.name, this.semantics.typeOfVariable(field)),
+    return this.terms.aggregate(this.snapshots(this.contentsOf(value), depth + 1), type);
+  }
+
+  snapshots(values: readonly Term[], depth = 0): readonly Term[] {
+    if (!values.some(isObject)) return values;
+    const copy = values.slice();
+    for (let at = 0; at < copy.length; at++) copy[at] = this.snapshot(copy[at] as Term, depth);
+    return copy;
+  }
+
+  private contentsOf(object: Term): readonly Term[] {
+    const { type, operands } = object;
+    if (type.kind === 'struct')
+      return type.definition.fields.map((field) =>
+        this.readField(object, field.name, this.semantics.typeOfVariable(field)),
       );
-    } else {
-      parts = [
-        ...value.operands,
-        ...(this.writes.get(value) ?? []).slice(-WRITES_SEARCHED).map((write) => write.value),
-      ];
-    }
-    return this.terms.aggregate(
-      parts.map((part) => this.snapshot(part, depth + 1)),
-      type,
+    const writes = this.writes?.get(object);
+    return writes ? operands.concat(writes.slice(-WRITES_SEARCHED).map(valueWritten)) : operands;
+  }
+
+  private readEach({ operands, points = [] }: Term, type: Type, span: Span): Term {
+    return this.recorder.choose(
+      operands.map((option) => this.read(option, type, span)),
+      points,
     );
   }
 
@@ -155,27 +178,26 @@ export class Store {
     });
     if (exact) this.remember(place, value);
     else this.serial++;
+    this.lastWrites ??= new Map();
     this.lastWrites.set(cell, this.serial);
   }
 
   private remember(place: Term, value: Term): void {
     const { point, loop, actions } = this.recorder;
-    const written = { value, point, loop, serial: ++this.serial, actions };
-    const earlier = this.writes.get(place);
-    if (earlier) earlier.push(written);
-    else this.writes.set(place, [written]);
+    this.writes ??= new Map();
+    append(this.writes, place, { value, point, loop, serial: ++this.serial, actions });
   }
 
   private readStorage(place: Term, cell: Cell, type: Type): Term {
-    const writes = this.writes.get(place);
+    const writes = this.writes?.get(place);
     const last = writes && this.reaching(writes)[0];
     if (!last) return this.terms.load(place, type);
-    let isCurrent = last.point.dominates(this.recorder.point) && this.isThisIteration(last) && !('location' in type);
+    let isCurrent = last.point.dominates(this.recorder.point) && this.isThisIteration(last) && !isComposite(type);
     if (last.actions !== this.recorder.actions && !cell.immutable) isCurrent = false;
     // A constant decides branches, so it must not survive a write under another key that may be equal.
-    if (last.value.kind === 'constant' && this.lastWrites.get(cell) !== last.serial) isCurrent = false;
+    if (last.value.kind === 'constant' && this.lastWrites?.get(cell) !== last.serial) isCurrent = false;
     for (let whole = cell.parent; whole; whole = whole.parent)
-      if ((this.lastWrites.get(whole) ?? 0) > last.serial) isCurrent = false;
+      if ((this.lastWrites?.get(whole) ?? 0) > last.serial) isCurrent = false;
     return isCurrent ? last.value : this.terms.load(place, type, last.serial);
   }
 
@@ -200,37 +222,37 @@ export class Store {
 
   private canReachHere({ point, loop }: Written): boolean {
     const here = this.recorder.point;
-    if (loop || here.index - point.index > POINTS_SEARCHED) return true;
-    const seen = new Set([point]);
-    for (const next of seen)
-      for (const successor of next.successors) if (successor.index <= here.index) seen.add(successor);
-    return seen.has(here);
+    return loop !== undefined || here.index - point.index > POINTS_SEARCHED || point.reaches(here);
   }
 
   private readMemory(place: Term, type: Type): Term {
     const base = place.left;
     if (place.kind === 'index') return this.readElement(place, type);
-    const writes = this.writes.get(place);
-    const latest = writes ? this.reaching(writes) : [];
-    const values = latest.map((written) => written.value);
-    if (!latest.at(-1)?.point.dominates(this.recorder.point)) values.push(this.initial(place, type));
-    const value = this.recorder.choose(values, []);
+    const writes = this.writes?.get(place);
+    const latest: readonly Written[] = writes ? this.reaching(writes) : NONE;
+    const value = latest.length === 0 ? this.initial(place, type) : this.oneOf(latest, place, type);
     const { loop } = this.recorder;
     const mayHaveChanged =
-      this.exposed.has(base) ||
+      this.exposed?.has(base) ||
       (loop && place.kind === 'field' && base.born <= loop.lastTerm && !(latest[0] && this.isThisIteration(latest[0])));
     return mayHaveChanged && (value.kind === 'constant' || value.kind === 'choice')
       ? this.terms.mixed([value], type)
       : value;
   }
 
+  private oneOf(latest: readonly Written[], place: Term, type: Type): Term {
+    const values = latest.map(valueWritten);
+    if (!latest.at(-1)?.point.dominates(this.recorder.point)) values.push(this.initial(place, type));
+    return this.recorder.choose(values, []);
+  }
+
   private readElement(place: Term, type: Type): Term {
     const { left: base, right: key } = place;
     const isCopy = base.kind === 'object' && base.name === 'copy';
-    if (isCopy && !this.changed.has(base)) return this.copied(this.terms.index(base.left.left, key, type), type);
+    if (isCopy && !this.changed?.has(base)) return this.copied(this.terms.index(base.left.left, key, type), type);
     if (base.kind !== 'object') return place;
     // Parts of structs in an array are written through the element, so it has to stay the same term.
-    if ('location' in type && !this.writes.has(base) && base.name === 'length') return place;
+    if (isComposite(type) && !this.writes?.has(base) && base.name === 'length') return place;
     return this.terms.operation('element', [this.snapshot(base), key], type);
   }
 
@@ -246,11 +268,7 @@ export class Store {
       return base.name === 'length' ? base.left : terms.constant(BigInt(base.operands.length));
     }
     if (base.type.kind !== 'struct') return place;
-    const given = base.type.definition.fields.filter((field) => field.typeName?.kind !== 'MappingTypeName');
-    const fields = given.length === base.operands.length ? given : base.type.definition.fields;
-    return (
-      base.operands[fields.findIndex((field) => field.name === place.name)] ?? ('location' in type ? place : terms.zero)
-    );
+    return givenField(base, base.type.definition, place.name) ?? (isComposite(type) ? place : terms.zero);
   }
 
   private partOf(whole: Term, place: Term, type: Type): Term {

@@ -3,6 +3,7 @@ import type { Type } from '../semantics/types.ts';
 import type { Declaration } from '../syntax/tree.ts';
 import type { Cell } from './cell.ts';
 import type { CallEvent, LoopEvent } from './events.ts';
+import type { Guard } from './guards.ts';
 import type { Point } from './point.ts';
 
 /** Where a value can come from, as bits. A term with none is fixed at compile time. */
@@ -104,7 +105,10 @@ export class Term {
   points: Point[] | undefined = undefined;
   /** Tells apart terms that agree in all else: the width of arithmetic, or the write that a load comes after. */
   variant = 0;
+  /** For `Terms`, `Algebra.not` and `guardOf`, which ask too often to keep maps. A `guard` of false is none. */
   collision: Term | undefined = undefined;
+  negation: Term | undefined = undefined;
+  guard: Guard | false | undefined = undefined;
   private visited = 0;
 
   constructor(
@@ -172,16 +176,25 @@ export class Term {
   /** The values that it may be, with choices opened. */
   alternatives(): Term[] {
     if (this.kind !== 'choice') return [this];
-    const seen = new Set<Term>([this]);
-    for (const term of seen) if (term.kind === 'choice') for (const operand of term.operands) seen.add(operand);
-    return [...seen].filter((term) => term.kind !== 'choice');
+    const choices: Term[] = [this];
+    const found: Term[] = [];
+    const stamp = ++visit;
+    for (let at = 0; at < choices.length; at++) {
+      const { operands } = choices[at] as Term;
+      for (let position = 0; position < operands.length; position++) {
+        const option = operands[position] as Term;
+        if (option.visited !== stamp) (option.kind === 'choice' ? choices : found).push(option);
+        option.visited = stamp;
+      }
+    }
+    return found;
   }
 
   /** The mapping keys and array indices of a place or a load, outermost container first. */
   keys(): Term[] {
-    const keys: Term[] = [];
+    let keys: Term[] = [];
     for (let place = this.kind === 'load' ? this.left : this; place.cell?.parent; place = place.left) {
-      if (place.kind === 'index') keys.unshift(place.right);
+      if (place.kind === 'index') keys = keys.length === 0 ? [place.right] : [place.right, ...keys];
     }
     return keys;
   }

@@ -111,10 +111,12 @@ export class Terms {
     const before = this.count;
     const term = this.intern('operation', name, operands, type, variant);
     if (term.id <= before) return term;
-    const opaque = OPAQUE_SOURCES.get(name);
+    // Operators are most operations, and have no sources of their own.
+    const isBuiltin = name.length > 2;
+    const opaque = isBuiltin ? OPAQUE_SOURCES.get(name) : undefined;
     if (opaque !== undefined) term.sources = opaque;
     else if (name === 'element') term.sources = term.left.sources | Source.Varying;
-    else if (term.sources !== 0 && HASHES.has(name)) term.sources |= Source.Hash;
+    else if (isBuiltin && term.sources !== 0 && HASHES.has(name)) term.sources |= Source.Hash;
     term.influences |= term.sources;
     return term;
   }
@@ -219,10 +221,7 @@ export class Terms {
       if (operand.depth >= depth) depth = operand.depth + 1;
       if (operand.born > born) born = operand.born;
     }
-    if (depth > DEEPEST) {
-      const operands = given.map((operand) => (operand.depth >= DEEPEST ? this.flatten(operand) : operand));
-      return this.make(kind, name, operands, type, own);
-    }
+    if (depth > DEEPEST) return this.make(kind, name, given.map(this.flatten, this), type, own);
     const term = new Term(++this.count, kind, name, given, type);
     term.sources = sources;
     term.influences = influences;
@@ -232,6 +231,7 @@ export class Terms {
   }
 
   private flatten(deep: Term): Term {
+    if (deep.depth < DEEPEST) return deep;
     const leaves = deep.parts().filter((part) => part.depth < 8 && part.sources !== 0 && part.kind !== 'operation');
     const term = this.mixed(leaves.slice(0, LEAVES_KEPT), deep.type);
     term.sources |= deep.sources;

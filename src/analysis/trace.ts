@@ -29,13 +29,21 @@ export interface Dispatch {
   target: FunctionDefinition;
 }
 
+const succeeds = (point: Point) => point.succeeds;
+
+function markSuccess(point: Point): boolean {
+  const isNew = !point.succeeds;
+  point.succeeds = true;
+  return isNew;
+}
+
 /**
  * All that one call from outside can do, with modifiers and internal calls expanded in place.
  * It is one graph, not a list of paths. Events on paths that always revert are left out.
  */
 export class Trace implements Keeper {
   kept: Keeper['kept'] = undefined;
-  readonly events: Event[] = [];
+  events: Event[] = [];
   readonly reads: ReadEvent[] = [];
   readonly writes: WriteEvent[] = [];
   readonly calls: CallEvent[] = [];
@@ -55,7 +63,7 @@ export class Trace implements Keeper {
   /** An heir that decides these the same way shares the trace. */
   readonly dispatches: Dispatch[] = [];
   /** Copies made when a call was too costly to expand again, with the events that they repeat. */
-  readonly originals = new Map<Event, Event>();
+  originals: Map<Event, Event> | undefined = undefined;
   /** What it gives back, by `return` in Solidity or in assembly. */
   readonly returned: Term[] = [];
   /** The influences of all its facts. */
@@ -64,9 +72,8 @@ export class Trace implements Keeper {
   damaged = false;
   /** A limit kept some call from being expanded, so it lacks events. */
   isCut = false;
-  private readonly futures = new Map<Point, Uint8Array>();
-  private rootsRead: Set<Cell> | undefined;
-  private decidingTerms: Set<Term> | undefined;
+  private rootsRead: Set<Cell> | undefined = undefined;
+  private decidingTerms: Set<Term> | undefined = undefined;
 
   /** `definition` is undefined for the deployment of a contract without a constructor. */
   constructor(
@@ -95,21 +102,15 @@ export class Trace implements Keeper {
 
   /** Whether `later` can run after `earlier`, perhaps in a later iteration. */
   canFollow(later: Event, earlier: Event): boolean {
-    if (later.point === earlier.point && later.index > earlier.index) return true;
-    let future = this.futures.get(earlier.point);
-    if (!future) {
-      future = new Uint8Array(this.points.length);
-      const pending = [earlier.point];
-      for (let point = pending.pop(); point; point = pending.pop()) {
-        for (const successor of point.successors) {
-          if (future[successor.index]) continue;
-          future[successor.index] = 1;
-          pending.push(successor);
-        }
-      }
-      this.futures.set(earlier.point, future);
+    if (later.point === earlier.point ? later.index > earlier.index : earlier.point.reaches(later.point)) return true;
+    let start = earlier.point;
+    for (let loop = earlier.kind === 'loop' ? earlier : earlier.loop; loop; loop = loop.loop) {
+      const { latch } = loop.point;
+      if (!latch || !start.reaches(latch)) continue;
+      start = loop.point;
+      if (start.reaches(later.point)) return true;
     }
-    return future[later.point.index] === 1;
+    return false;
   }
 
   /** Whether every run that reaches `later` has run `earlier`. */
@@ -143,15 +144,10 @@ export class Trace implements Keeper {
 
   /** Keeps the events from which a run can still succeed. */
   finish(events: Event[]): void {
-    markBackward(this.exits, (point) => {
-      const isNew = !point.succeeds;
-      point.succeeds = true;
-      return isNew;
-    });
-    for (let at = 0; at < events.length; at++) {
-      const event = events[at] as Event;
-      if (!event.point.succeeds) continue;
-      this.events.push(event);
+    markBackward(this.exits, markSuccess);
+    this.events = this.points.every(succeeds) ? events : events.filter(({ point }) => point.succeeds);
+    for (let at = 0; at < this.events.length; at++) {
+      const event = this.events[at] as Event;
       switch (event.kind) {
         case 'read':
           this.reads.push(event);

@@ -8,6 +8,7 @@ import {
   UNKNOWN_TYPE,
 } from '../ir/instructions.ts';
 import type { Lowering } from '../ir/lower.ts';
+import { NONE } from '../semantics/collections.ts';
 import type { Semantics } from '../semantics/model.ts';
 import { constructorOf } from '../semantics/semantics.ts';
 import type { ContractDefinition, FunctionDefinition, VariableDeclaration } from '../syntax/tree.ts';
@@ -15,7 +16,7 @@ import type { Algebra } from './algebra.ts';
 import type { Calculations } from './calculations.ts';
 import { type Constants, Evaluator, type Values } from './evaluator.ts';
 import type { Event, Frame } from './events.ts';
-import { Flow } from './flow.ts';
+import { type Caller, Flow } from './flow.ts';
 import type { Point } from './point.ts';
 import { Recorder } from './recorder.ts';
 import { Store } from './store.ts';
@@ -39,26 +40,41 @@ export interface TracerSetting {
   problems: Problem[];
 }
 
+/** The first expansion of a function in a trace. */
 interface Expansion {
-  events: [from: number, to: number];
+  /** Its events. `to` is undefined until it has ended. */
+  from: number;
+  to: number | undefined;
   entry: Point;
   exit: Point | undefined;
+  /** Whether this expansion of the function, or a later one, is under way. */
+  isActive: boolean;
+}
+
+/** What the `_` of a modifier runs: `definition` from its modifier number `from` inward. */
+interface Placeholder {
+  definition: FunctionDefinition;
+  values: readonly Term[];
+  from: number;
+  frame: Frame;
+  runs: number;
+  results: readonly Term[];
 }
 
 const titleOf = (owner: Owner) => owner.name || (owner.kind === 'FunctionDefinition' ? owner.form : '');
 
 /** Expands one root into a trace: follows calls, modifiers and constructors as `contract` links them. */
-export class Tracer {
+export class Tracer implements Caller {
   readonly trace: Trace;
   private readonly recorder: Recorder;
   private readonly store: Store;
   private readonly evaluator: Evaluator;
-  private readonly active = new Set<FunctionDefinition | IrFunction>();
-  private readonly expansions = new Map<FunctionDefinition | IrFunction, Expansion>();
-  private readonly overrides = new Map<FunctionDefinition, FunctionDefinition>();
-  private placeholder: (() => void) | undefined;
+  private expansions: Map<FunctionDefinition | IrFunction, Expansion> | undefined = undefined;
+  private overrides: Map<FunctionDefinition, FunctionDefinition> | undefined = undefined;
+  private placeholder: Placeholder | undefined = undefined;
+  /** How many functions are being expanded. */
+  private depth = 0;
   private steps = 0;
-  private readonly step = this.evaluateStep.bind(this);
 
   constructor(
     private readonly setting: TracerSetting,
@@ -86,14 +102,14 @@ export class Tracer {
   }
 
   traceFunction(definition: FunctionDefinition): Trace {
-    this.active.add(definition);
+    this.depth++;
     return this.finish(this.runModified(definition, this.trace.parameters, 0));
   }
 
   /** The value of a `constant`. */
   evaluate(variable: VariableDeclaration): Term {
     const { body } = this.setting.lowering.of(variable);
-    return (body && this.run(body, [])[0]) ?? this.setting.terms.unknownName(variable.name);
+    return (body && this.run(body, NONE)[0]) ?? this.setting.terms.unknownName(variable.name);
   }
 
   /** Base arguments are worked out from the heir down, and then each contract is set up from the base up. */
@@ -128,11 +144,19 @@ export class Tracer {
     return this.finish([]);
   }
 
-  private inputs(definition: FunctionDefinition | undefined, source: number): Term[] {
+  follow(instruction: Instruction, values: Values): Term {
+    if (instruction.opcode === 'invoke')
+      return this.invoke(instruction, this.evaluator.termsOf(instruction.operands, values));
+    if (this.placeholder) this.runPlaceholder(this.placeholder);
+    return this.setting.terms.zero;
+  }
+
+  private inputs(definition: FunctionDefinition | undefined, source: number): readonly Term[] {
+    if (!definition?.parameters.length) return NONE;
     const { terms, semantics } = this.setting;
-    return (definition?.parameters ?? []).map((parameter) => {
+    return definition.parameters.map((parameter) => {
       const type = semantics.typeOfVariable(parameter);
-      const term = terms.fresh('parameter', parameter.name, [], type, source);
+      const term = terms.fresh('parameter', parameter.name, NONE, type, source);
       term.declaration = parameter;
       return parameter.location === 'storage' ? terms.slot(term, term, parameter.name, false, type) : term;
     });
@@ -142,120 +166,115 @@ export class Tracer {
     const { lowering, semantics, terms } = this.setting;
     const { body } = lowering.of(variable);
     this.inRoot(variable, [], () => {
-      const [value] = body ? this.run(body, []) : [];
+      const [value] = body ? this.run(body, NONE) : [];
       const type = semantics.typeOfVariable(variable);
       if (value) this.store.write(terms.variable(variable, type), value, 'assign', type, variable);
       return [];
     });
   }
 
-  private finish(results: Term[]): Trace {
+  private finish(results: readonly Term[]): Trace {
     const { trace, recorder } = this;
     if (recorder.alive) trace.exits.push(recorder.point);
-    for (const result of results) trace.returned.push(this.store.snapshot(result));
+    trace.returned.push(...this.store.snapshots(results));
     trace.finish(recorder.events);
     return trace;
   }
 
-  private inRoot(owner: Owner, values: readonly Term[], body: () => Term[]): Term[] {
+  private inRoot(owner: Owner, values: readonly Term[], body: () => readonly Term[]): readonly Term[] {
     const { root } = this.trace;
     if (owner === root.owner) return body();
-    return this.inFrame(
-      owner,
-      titleOf(owner),
-      { start: root.owner.nameStart, end: root.owner.nameStart },
-      values,
-      body,
-    );
+    const { nameStart } = root.owner;
+    const outer = this.enter(owner, titleOf(owner), { start: nameStart, end: nameStart }, values);
+    const results = body();
+    this.recorder.frame = outer;
+    return results;
   }
 
-  private inFrame(owner: Owner, name: string, site: Span, values: readonly Term[], body: () => Term[]): Term[] {
+  /** Opens a frame, and gives the one to go back to. */
+  private enter(owner: Owner, name: string, site: Span, values: readonly Term[]): Frame {
     const { recorder } = this;
     const parent = recorder.frame;
     recorder.frame = { owner, name, parent, site, arguments: values, point: recorder.point, loop: recorder.loop };
     this.trace.frames.push(recorder.frame);
-    const results = body();
-    recorder.frame = parent;
-    return results;
+    return parent;
   }
 
-  private run(code: IrFunction, parameters: readonly Term[]): Term[] {
-    if (!this.recorder.alive) return [];
+  private run(code: IrFunction, parameters: readonly Term[]): readonly Term[] {
+    if (!this.recorder.alive) return NONE;
     this.steps += code.instructions.length;
-    return new Flow(this.recorder, code, parameters, this.step).run();
-  }
-
-  private evaluateStep(instruction: Instruction, values: Values): Term {
-    if (instruction.opcode === 'invoke') return this.invoke(instruction, this.evaluator.operands(instruction, values));
-    if (instruction.opcode !== 'placeholder') return this.evaluator.evaluate(instruction, values);
-    this.placeholder?.();
-    return this.setting.terms.zero;
+    return new Flow(this.recorder, this.evaluator, this, code, parameters).run();
   }
 
   private dispatch(definition: FunctionDefinition, after?: ContractDefinition): FunctionDefinition {
     if (!this.contract || definition.container?.form === 'library') return definition;
-    let target = after ? undefined : this.overrides.get(definition);
+    let target = after ? undefined : this.overrides?.get(definition);
     if (target) return target;
     target = this.setting.semantics.dispatch(this.contract, definition, after);
     this.trace.dispatches.push({ definition, after, target });
+    this.overrides ??= new Map();
     if (!after) this.overrides.set(definition, target);
     return target;
   }
 
   /** Runs a function from its modifier number `from` inward. */
-  private runModified(definition: FunctionDefinition, values: readonly Term[], from: number): Term[] {
+  private runModified(definition: FunctionDefinition, values: readonly Term[], from: number): readonly Term[] {
     const { body, invocations } = this.setting.lowering.of(definition);
     if (definition.damaged) this.trace.damaged = true;
     for (let at = from; at < invocations.length; at++) {
       const lowered = invocations[at] as LoweredInvocation;
       const { invocation, target } = lowered;
       if (target?.kind === 'ContractDefinition') continue;
-      const given = lowered.arguments ? this.run(lowered.arguments, values) : [];
+      const given = lowered.arguments ? this.run(lowered.arguments, values) : NONE;
       const declared = target?.kind === 'FunctionDefinition' ? target : undefined;
       const modifier = declared && invocation.path.names.length === 1 ? this.dispatch(declared) : declared;
       const code = modifier && this.setting.lowering.of(modifier).body;
       if (modifier?.damaged) this.trace.damaged = true;
-      if (code) return this.runModifier(code, invocation, given, () => this.runModified(definition, values, at + 1));
+      if (code) {
+        const { frame } = this.recorder;
+        return this.runModifier(code, invocation, given, {
+          definition,
+          values,
+          from: at + 1,
+          frame,
+          runs: 0,
+          results: NONE,
+        });
+      }
       // In a constructor an unknown name is a missing base.
       if (definition.form !== 'constructor')
         this.recorder.unknown('modifier', invocation.path.names.join('.'), given, invocation);
     }
-    return body ? this.run(body, values) : [];
+    return body ? this.run(body, values) : NONE;
   }
 
-  private runModifier(code: IrFunction, site: Span, values: Term[], inner: () => Term[]): Term[] {
-    const { recorder } = this;
+  private runModifier(code: IrFunction, site: Span, values: readonly Term[], inner: Placeholder): readonly Term[] {
     const outer = this.placeholder;
-    const functionFrame = recorder.frame;
-    let results: Term[] = [];
-    let runs = 0;
-    const placeholder = () => {
-      // Modifiers with several placeholders multiply, so they answer to the budget too.
-      if (runs++ > 0 && this.steps > EXPANSION_BUDGET) {
-        this.trace.isCut = true;
-        return;
-      }
-      const modifierFrame = recorder.frame;
-      recorder.frame = functionFrame;
-      results = inner();
-      recorder.frame = modifierFrame;
-      this.placeholder = placeholder;
-    };
-    this.placeholder = placeholder;
-    this.inFrame(code.owner, code.name, site, values, () => this.run(code, values));
+    this.placeholder = inner;
+    this.enter(code.owner, code.name, site, values);
+    this.run(code, values);
+    this.recorder.frame = inner.frame;
     this.placeholder = outer;
-    return results;
+    return inner.results;
   }
 
-  private invoke(instruction: Instruction, values: Term[]): Term {
-    const { callee, span } = instruction;
-    if (!callee || callee.lookup === 'pointer') return this.invokePointer(instruction, values);
-    if (callee.lookup === 'yul') {
-      const { body } = callee;
-      return this.expand(instruction, body, values, () =>
-        this.inFrame(body.owner, body.name, span, values, () => this.run(body, values)),
-      );
+  private runPlaceholder(inner: Placeholder): void {
+    const { recorder } = this;
+    // Modifiers with several placeholders multiply, so they answer to the budget too.
+    if (inner.runs++ > 0 && this.steps > EXPANSION_BUDGET) {
+      this.trace.isCut = true;
+      return;
     }
+    const modifierFrame = recorder.frame;
+    recorder.frame = inner.frame;
+    inner.results = this.runModified(inner.definition, inner.values, inner.from);
+    recorder.frame = modifierFrame;
+  }
+
+  private invoke(instruction: Instruction, values: readonly Term[]): Term {
+    const { callee } = instruction;
+    if (!callee || callee.lookup === 'pointer') return this.invokePointer(instruction, values);
+    if (callee.lookup === 'yul') return this.expand(instruction, callee.body, values);
     const after = callee.lookup === 'super' ? this.recorder.frame.owner.container : undefined;
     return this.call(
       instruction,
@@ -264,22 +283,13 @@ export class Tracer {
     );
   }
 
-  private call(instruction: Instruction, target: FunctionDefinition, values: Term[]): Term {
-    const { span } = instruction;
+  private call(instruction: Instruction, target: FunctionDefinition, values: readonly Term[]): Term {
     if (this.setting.calculations.includes(target)) return this.calculate(instruction, target, values);
-    if (!target.body)
-      return this.recorder.unknown(
-        'call',
-        target.name,
-        values.map((value) => this.store.snapshot(value)),
-        span,
-      );
-    return this.expand(instruction, target, values, () =>
-      this.inFrame(target, target.name, span, values, () => this.runModified(target, values, 0)),
-    );
+    if (!target.body) return this.recorder.unknown('call', target.name, this.store.snapshots(values), instruction.span);
+    return this.expand(instruction, target, values);
   }
 
-  private calculate({ span, type }: Instruction, target: FunctionDefinition, values: Term[]): Term {
+  private calculate({ span, type }: Instruction, target: FunctionDefinition, values: readonly Term[]): Term {
     const { frame: parent, point, loop } = this.recorder;
     this.trace.calculations.push({
       owner: target,
@@ -290,12 +300,12 @@ export class Tracer {
       point,
       loop,
     });
-    const inputs = values.map((value) => this.store.snapshot(value));
+    const inputs = this.store.snapshots(values);
     for (const value of values) if (value.kind === 'object') this.store.expose(value);
     return this.setting.terms.operation('calculated', inputs, type, this.setting.calculations.numberOf(target));
   }
 
-  private invokePointer(instruction: Instruction, [pointer, ...values]: Term[]): Term {
+  private invokePointer(instruction: Instruction, [pointer, ...values]: readonly Term[]): Term {
     const { recorder } = this;
     const options = pointer?.alternatives() ?? [];
     const start = recorder.point;
@@ -316,46 +326,55 @@ export class Tracer {
     return recorder.choose(results, ends);
   }
 
-  private expand(
-    instruction: Instruction,
-    callee: FunctionDefinition | IrFunction,
-    values: Term[],
-    body: () => Term[],
-  ): Term {
-    const { recorder, active } = this;
+  private expand(instruction: Instruction, callee: FunctionDefinition | IrFunction, values: readonly Term[]): Term {
+    const { recorder, trace } = this;
     const { terms, problems } = this.setting;
-    const earlier = this.expansions.get(callee);
-    if (active.size >= DEEPEST_CALL) {
-      this.trace.isCut = true;
+    const earlier = this.expansions?.get(callee);
+    const isRoot = callee === trace.definition && trace.exposure !== 'deployment';
+    if (this.depth >= DEEPEST_CALL) {
+      trace.isCut = true;
       const message = `calls nest more than ${DEEPEST_CALL} deep here, so what lies beyond is analysed without its callers`;
       problems.push(recorder.frame.owner.unit.file.problem('limit', instruction.span.start, message));
-    } else if (earlier && this.steps > EXPANSION_BUDGET) this.repeat(earlier);
-    else if (!active.has(callee)) {
-      const entry = recorder.point;
-      const from = recorder.events.length;
-      active.add(callee);
-      const results = body();
-      active.delete(callee);
-      if (!earlier)
-        this.expansions.set(callee, {
-          events: [from, recorder.events.length],
-          entry,
-          exit: recorder.alive ? recorder.point : undefined,
-        });
-      return results.length === 1 && results[0]
-        ? results[0]
-        : results.length === 0
-          ? terms.zero
-          : terms.fresh('tuple', '', results, UNKNOWN_TYPE, 0);
+    } else if (earlier?.to !== undefined && this.steps > EXPANSION_BUDGET) this.repeat(earlier, earlier.to);
+    else if (!earlier?.isActive && !isRoot) {
+      const results = this.runCallee(callee, instruction.span, values, earlier ?? this.beginExpansion(callee));
+      return results.length > 1 ? terms.fresh('tuple', '', results, UNKNOWN_TYPE, 0) : (results[0] ?? terms.zero);
     }
-    return terms.mixed(
-      values.map((value) => this.store.snapshot(value)),
-      instruction.type,
-    );
+    return terms.mixed(this.store.snapshots(values), instruction.type);
+  }
+
+  private beginExpansion(callee: FunctionDefinition | IrFunction): Expansion {
+    const { events, point } = this.recorder;
+    const expansion: Expansion = { from: events.length, to: undefined, entry: point, exit: undefined, isActive: false };
+    this.expansions ??= new Map();
+    this.expansions.set(callee, expansion);
+    return expansion;
+  }
+
+  private runCallee(
+    callee: FunctionDefinition | IrFunction,
+    site: Span,
+    values: readonly Term[],
+    first: Expansion,
+  ): readonly Term[] {
+    const { recorder } = this;
+    const isYul = 'blocks' in callee;
+    const outer = this.enter(isYul ? callee.owner : callee, callee.name, site, values);
+    first.isActive = true;
+    this.depth++;
+    const results = isYul ? this.run(callee, values) : this.runModified(callee, values, 0);
+    this.depth--;
+    first.isActive = false;
+    recorder.frame = outer;
+    if (first.to === undefined) {
+      first.to = recorder.events.length;
+      first.exit = recorder.alive ? recorder.point : undefined;
+    }
+    return results;
   }
 
   /** Stands in for another expansion with the effects and the checks of the first. */
-  private repeat({ events: [from, to], entry, exit }: Expansion): void {
+  private repeat({ from, entry, exit }: Expansion, to: number): void {
     const { recorder, trace } = this;
     const { events, point, loop } = recorder;
     trace.isCut = true;
@@ -365,6 +384,7 @@ export class Tracer {
       if ((event.kind !== 'write' && event.kind !== 'call') || seen.has(event.span)) continue;
       seen.add(event.span);
       const copy: Event = { ...event, index: events.length, point, loop };
+      trace.originals ??= new Map();
       trace.originals.set(copy, event);
       events.push(copy);
     }

@@ -17,13 +17,7 @@ function risingCounter(loop: LoopEvent): Term | undefined {
 }
 
 function goesOn(write: WriteEvent, { point: { latch } }: LoopEvent): boolean {
-  const reached = new Set([write.point]);
-  for (const point of reached) {
-    if (point === latch) return true;
-    for (const next of point.successors)
-      if (next.index > point.index && next.index <= (latch?.index ?? 0)) reached.add(next);
-  }
-  return false;
+  return latch !== undefined && write.point.reaches(latch);
 }
 
 /** A search for one given value removes at most one member of a list without repeats. */
