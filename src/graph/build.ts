@@ -6,7 +6,7 @@ import type { Span } from '../core/source-file.ts';
 import type { SourceUnit, VariableDeclaration } from '../syntax/tree.ts';
 import { type AdviceIndex, chargeAdvice, type NodeFinder } from './advice.ts';
 import { entryFeatures } from './entry-features.ts';
-import { type DescribedNode, FEATURE, structureFeatures, withCharges } from './features.ts';
+import { type DescribedNode, FEATURE, nodeFeatures } from './features.ts';
 import { growsWithData } from './frequency.ts';
 import { Meter } from './meter.ts';
 import { Slots } from './slots.ts';
@@ -112,11 +112,11 @@ class GraphBuilder {
       entries,
       charges,
       nodeCount: nodes.length,
-      features: withCharges(structureFeatures(nodes, this.sources, this.targets), charges),
-      edgeSources: Int32Array.from(this.sources),
-      edgeTargets: Int32Array.from(this.targets),
-      edgeTypes: Uint8Array.from(this.types),
-      entryNodes: Int32Array.from(entries, ({ trace }) => this.function(trace.root)),
+      features: nodeFeatures(nodes, this.sources, this.targets, charges),
+      edgeSources: new Int32Array(this.sources),
+      edgeTargets: new Int32Array(this.targets),
+      edgeTypes: new Uint8Array(this.types),
+      entryNodes: new Int32Array(entries.map(({ trace }) => this.function(trace.root))),
       entryFeatures: entryFeatures(entries, charges),
       context: NO_CONTEXT,
     };

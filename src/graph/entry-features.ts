@@ -1,6 +1,7 @@
 import { isReadOnly } from '../analysis/reentry.ts';
 import { Source } from '../analysis/term.ts';
 import type { Trace } from '../analysis/trace.ts';
+import { add, numbered, scaledCount, scaledGas, unscaledGas } from './columns.ts';
 import { COST_KINDS, KIND } from './prices.ts';
 import type { Charge, GraphTensors } from './types.ts';
 
@@ -18,16 +19,11 @@ const SUMS = [
 const AMOUNTS = 5;
 const FACTS = ['isPaid', 'isPayable', 'parameters', 'lists', 'texts', 'checks', 'branches', 'senderChecks'] as const;
 const NAMES = [...COST_KINDS, ...SUMS, ...FACTS];
-const COLUMN = Object.fromEntries(NAMES.map((name, at) => [name, at])) as Record<(typeof NAMES)[number], number>;
+const COLUMN = numbered(NAMES);
 
 export const ENTRY_FEATURES = NAMES.length;
 /** No call costs less, whatever it earns back. */
 const LEAST_GAS = 200;
-
-/** From 0 to about 1.5, and flat below 100 gas. */
-export const scaledGas = (gas: number) => Math.log1p(Math.max(gas, 0) / 100) / 6;
-const unscaledGas = (feature = 0) => Math.expm1(feature * 6) * 100;
-export const scaledCount = (count: number) => Math.log1p(count) / 3;
 
 /** What the price list and the gas rules say of one call. */
 export interface Estimate {
@@ -41,66 +37,90 @@ export interface Estimate {
   isPaid: boolean;
 }
 
-export function estimatesOf({ entryNodes, entryFeatures }: GraphTensors): Estimate[] {
-  return Array.from(entryNodes, (_, entry) => {
-    const at = (name: keyof typeof COLUMN) => entryFeatures[entry * ENTRY_FEATURES + COLUMN[name]] ?? 0;
-    return {
-      gas: unscaledGas(at('gas')),
-      perItem: unscaledGas(at('perItem')),
-      avoidablePerItem: unscaledGas(at('avoidablePerItem')),
-      recoverable: Math.min(at('layoutAdvice') ** 2 + at('rewriteAdvice') ** 2, 0.9),
-      isPaid: at('isPaid') === 1,
-    };
-  });
+export function estimatesOf({ entryFeatures: rows }: GraphTensors): Estimate[] {
+  const estimates: Estimate[] = [];
+  for (let row = 0; row < rows.length; row += ENTRY_FEATURES) {
+    const layout = rows[row + COLUMN.layoutAdvice] ?? 0;
+    const rewrite = rows[row + COLUMN.rewriteAdvice] ?? 0;
+    estimates.push({
+      gas: unscaledGas(rows[row + COLUMN.gas]),
+      perItem: unscaledGas(rows[row + COLUMN.perItem]),
+      avoidablePerItem: unscaledGas(rows[row + COLUMN.avoidablePerItem]),
+      recoverable: Math.min(layout ** 2 + rewrite ** 2, 0.9),
+      isPaid: rows[row + COLUMN.isPaid] === 1,
+    });
+  }
+  return estimates;
 }
 
 export function entryFeatures(entries: readonly { trace: Trace }[], charges: readonly Charge[]): Float32Array {
   const rows = new Float32Array(entries.length * ENTRY_FEATURES);
-  const add = (at: number, value: number) => {
-    rows[at] = (rows[at] ?? 0) + value;
-  };
-  for (let at = 0; at < charges.length; at++) {
-    const { entry, kind, gas, perItem, chance, loop, cause } = charges[at] as Charge;
-    if (entry < 0 || chance === 0) continue;
-    const row = entry * ENTRY_FEATURES;
-    add(row + kind, Math.abs(gas));
-    if (kind >= KIND.layoutAdvice) continue;
-    add(row + COLUMN.gas, gas);
-    add(row + COLUMN.perItem, perItem);
-    add(row + COLUMN.most, gas / chance);
-    if (cause >= 0) add(row + COLUMN.avoidablePerItem, perItem);
-    if (chance < 0.4) add(row + COLUMN.unlikely, gas);
-    if (loop)
-      add(row + ((loop.bound?.sources ?? 0) & Source.Argument ? COLUMN.inGivenLoops : COLUMN.inOtherLoops), gas);
-    else if (chance > 0.999) add(row + COLUMN.certain, gas);
-  }
   entries.forEach(({ trace }, entry) => {
-    const row = entry * ENTRY_FEATURES;
-    const gas = Math.max(rows[row + COLUMN.gas] ?? 0, LEAST_GAS);
-    rows[row + COLUMN.gas] = gas;
-    for (let column = 0; column < COLUMN.isPaid; column++) {
-      const value = rows[row + column] ?? 0;
-      const isAmount = column >= COLUMN.gas && column < COLUMN.gas + AMOUNTS;
-      // The root keeps small shares apart.
-      if (value !== 0) rows[row + column] = isAmount ? scaledGas(value) : Math.sqrt(Math.min(Math.abs(value) / gas, 1));
-    }
-    rows.set(factsOf(trace), row + COLUMN.isPaid);
+    describeEntry(rows, entry * ENTRY_FEATURES, trace);
   });
+  priceEntries(rows, charges, new Uint8Array(entries.length).fill(1));
   return rows;
 }
 
-/** In the order of `FACTS`. */
-function factsOf(trace: Trace): number[] {
+/** Sets the columns that come from charges, for the entry points that `isChosen` marks. */
+export function priceEntries(rows: Float32Array, charges: readonly Charge[], isChosen: Uint8Array): void {
+  for (let entry = 0, row = 0; entry < isChosen.length; entry++, row += ENTRY_FEATURES) {
+    if (isChosen[entry]) rows.fill(0, row, row + COLUMN.isPaid);
+  }
+  for (let at = 0; at < charges.length; at++) {
+    const charge = charges[at] as Charge;
+    const { entry, chance } = charge;
+    if (entry >= 0 && isChosen[entry] && chance !== 0) addCharge(rows, entry * ENTRY_FEATURES, charge);
+  }
+  for (let entry = 0; entry < isChosen.length; entry++) if (isChosen[entry]) scale(rows, entry * ENTRY_FEATURES);
+}
+
+function addCharge(rows: Float32Array, row: number, { kind, gas, perItem, chance, loop, cause }: Charge): void {
+  add(rows, row + kind, Math.abs(gas));
+  if (kind >= KIND.layoutAdvice) return;
+  add(rows, row + COLUMN.gas, gas);
+  add(rows, row + COLUMN.most, gas / chance);
+  if (perItem !== 0) add(rows, row + COLUMN.perItem, perItem);
+  if (cause >= 0) add(rows, row + COLUMN.avoidablePerItem, perItem);
+  if (chance < 0.4) add(rows, row + COLUMN.unlikely, gas);
+  if (loop)
+    add(rows, row + ((loop.bound?.sources ?? 0) & Source.Argument ? COLUMN.inGivenLoops : COLUMN.inOtherLoops), gas);
+  else if (chance > 0.999) add(rows, row + COLUMN.certain, gas);
+}
+
+function scale(rows: Float32Array, row: number): void {
+  const amounts = row + COLUMN.gas;
+  const gas = Math.max(rows[amounts] ?? 0, LEAST_GAS);
+  rows[amounts] = gas;
+  for (let at = row, end = row + COLUMN.isPaid; at < end; at++) {
+    const value = rows[at] ?? 0;
+    if (value === 0) continue;
+    // The root keeps small shares apart.
+    rows[at] =
+      at >= amounts && at < amounts + AMOUNTS ? scaledGas(value) : Math.sqrt(Math.min(Math.abs(value) / gas, 1));
+  }
+}
+
+function describeEntry(rows: Float32Array, row: number, trace: Trace): void {
   const { parameters, conditions } = trace;
-  const checks = conditions.filter(({ required }) => required);
-  return [
-    Number(!isReadOnly(trace)),
-    Number(trace.payable),
-    scaledCount(parameters.length),
-    scaledCount(parameters.filter(({ type }) => type.kind === 'array').length),
-    scaledCount(parameters.filter(({ type }) => type.kind === 'string' || type.kind === 'bytes').length),
-    scaledCount(checks.length),
-    scaledCount(conditions.length - checks.length),
-    scaledCount(checks.filter(({ term }) => term.influences & Source.Sender).length),
-  ];
+  let lists = 0;
+  let texts = 0;
+  for (const { type } of parameters) {
+    if (type.kind === 'array') lists++;
+    else if (type.kind === 'string' || type.kind === 'bytes') texts++;
+  }
+  let checks = 0;
+  let senderChecks = 0;
+  for (const { required, term } of conditions) {
+    if (required) checks++;
+    if (required && term.influences & Source.Sender) senderChecks++;
+  }
+  rows[row + COLUMN.isPaid] = Number(!isReadOnly(trace));
+  rows[row + COLUMN.isPayable] = Number(trace.payable);
+  rows[row + COLUMN.parameters] = scaledCount(parameters.length);
+  rows[row + COLUMN.lists] = scaledCount(lists);
+  rows[row + COLUMN.texts] = scaledCount(texts);
+  rows[row + COLUMN.checks] = scaledCount(checks);
+  rows[row + COLUMN.branches] = scaledCount(conditions.length - checks);
+  rows[row + COLUMN.senderChecks] = scaledCount(senderChecks);
 }

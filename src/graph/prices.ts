@@ -1,4 +1,5 @@
 import { GAS } from '../core/gas.ts';
+import { numbered } from './columns.ts';
 
 const CLEARING_REFUND = 4800;
 const NEW_VALUE = GAS.newSlot - GAS.coldRead;
@@ -49,4 +50,4 @@ export const PRICES = {
 
 export type CostKind = keyof typeof PRICES;
 export const COST_KINDS = Object.keys(PRICES) as CostKind[];
-export const KIND = Object.fromEntries(COST_KINDS.map((kind, at) => [kind, at])) as Record<CostKind, number>;
+export const KIND = numbered(COST_KINDS);

@@ -1,9 +1,8 @@
 import type { Frame, LoopEvent } from '../../analysis/events.ts';
 import type { AttentionPath, AttentionStep } from '../../core/result.ts';
 import type { SourceFile, Span } from '../../core/source-file.ts';
-import { entryFeatures } from '../../graph/entry-features.ts';
-import { withCharges } from '../../graph/features.ts';
 import type { Charge, GraphNode, GraphTensors, SemanticGraph } from '../../graph/types.ts';
+import { withoutCause } from '../../graph/without-cause.ts';
 import type { Forecast } from './forecast.ts';
 
 const MOST_PATHS = 3;
@@ -32,9 +31,7 @@ export function heaviestPaths(
   run: (graph: GraphTensors) => Forecast,
 ): WeightedPath[] {
   const paths = likelyCauses(graph, whole).flatMap(({ cause, charges }) => {
-    const kept = graph.charges.filter((charge) => charge.cause !== cause);
-    const features = withCharges(graph.features, kept);
-    const weight = whole.score - run({ ...graph, features, entryFeatures: entryFeatures(graph.entries, kept) }).score;
+    const weight = whole.score - run(withoutCause(graph, cause)).score;
     return weight < LEAST_WEIGHT ? [] : { weight, ...describe(graph, charges) };
   });
   return paths.sort((left, right) => right.weight - left.weight).slice(0, MOST_PATHS);

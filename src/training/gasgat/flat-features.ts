@@ -1,6 +1,6 @@
 import type { ContractAnalysis } from '../../analysis/contract.ts';
 import type { Frame } from '../../analysis/events.ts';
-import { scaledCount } from '../../graph/entry-features.ts';
+import { scaledCount } from '../../graph/columns.ts';
 import { FEATURE, FEATURE_SETS } from '../../graph/features.ts';
 import type { SemanticGraph } from '../../graph/types.ts';
 import type { Instruction, Opcode } from '../../ir/instructions.ts';
