@@ -13,7 +13,7 @@ export interface Delegation {
   isNamed: boolean;
 }
 
-const delegates = ({ form }: CallEvent) => form === 'delegatecall' || form === 'callcode';
+export const delegates = ({ form }: CallEvent) => form === 'delegatecall' || form === 'callcode';
 
 export const forwardsCalls = (trace: Trace) => trace.definition?.form === 'fallback' && trace.calls.some(delegates);
 

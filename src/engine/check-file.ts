@@ -4,7 +4,7 @@ import { importClosure, importersOf } from '../project/import-graph.ts';
 import type { SourceSet } from '../project/source-set.ts';
 import { type Origins, toFindings } from '../rules/findings.ts';
 import type { Rule } from '../rules/rule.ts';
-import { merge, observe, type RuleObservation, runRules, type Scope } from '../rules/run.ts';
+import { merge, observe, type RuleObservation, readsTraces, runRules, type Scope } from '../rules/run.ts';
 import type { SourceUnit } from '../syntax/tree.ts';
 import { GasJudge } from './gas.ts';
 import { problemsOf, programOf } from './program.ts';
@@ -73,7 +73,7 @@ export function* checkInProgram(program: Program, unit: SourceUnit, rules: reado
 }
 
 function* sitesOf(program: Program, rule: Rule, scope: Scope): Steps<RuleObservation[]> {
-  if (rule.scope !== 'contract') return observe(program, [rule], scope);
+  if (!readsTraces(rule)) return observe(program, [rule], scope);
   const sites: RuleObservation[][] = [];
   for (const subject of scope.subjects) {
     sites.push(observe(program, [rule], { subjects: [subject], units: [] }));

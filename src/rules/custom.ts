@@ -31,7 +31,8 @@ function ruleSchema() {
     cwe: z.array(z.number()).optional(),
     owasp: z.array(text).optional(),
     replaces: z.array(text).optional(),
-    scope: z.enum(['contract', 'function', 'unit']),
+    scope: z.enum(['contract', 'trace', 'function', 'unit']),
+    needs: z.int().optional(),
     check: z.custom((value) => typeof value === 'function', 'must be a function'),
   });
 }

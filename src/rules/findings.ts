@@ -27,6 +27,7 @@ export function toFindings(
     .map((observation): SourceFinding => {
       const { rule, at, message, severity = rule.severity, confidence = 'likely', steps = [], saving } = observation;
       const { file } = at.unit;
+      const start = file.position(at.span.start);
       const end = file.position(at.span.end);
       // Notes are counted apart, so that showing them renumbers no other finding.
       const identity = `${rule.id}${severity === 'info' ? ' info' : ''}\n${identityOf(at)}`;
@@ -34,13 +35,14 @@ export function toFindings(
       repeats.set(identity, repeat + 1);
       const fingerprint = hash('sha256', `${identity}\n${repeat}`).slice(0, 32);
       origins?.set(findingKey({ file: file.path, fingerprint }), observation);
-      return {
+      const finding: SourceFinding = {
         rule: rule.id,
         class: rule.class,
         severity,
         confidence,
         file: file.path,
-        ...file.position(at.span.start),
+        line: start.line,
+        column: start.column,
         endLine: end.line,
         endColumn: end.column,
         message,
@@ -50,9 +52,10 @@ export function toFindings(
           line: step.at.unit.file.position(step.at.span.start).line,
           message: step.message,
         })),
-        ...(saving && { saving }),
-        ...(callGas?.has(observation) && { callGas: callGas.get(observation) }),
       };
+      if (saving) finding.saving = saving;
+      if (callGas?.has(observation)) finding.callGas = callGas.get(observation);
+      return finding;
     })
     .sort((first, second) => SEVERITIES.indexOf(first.severity) - SEVERITIES.indexOf(second.severity));
 }

@@ -8,6 +8,9 @@ import { Token } from '../syntax/tokens.ts';
 const MOST_CHARACTERS = 100_000;
 const NEIGHBOUR_CHARACTERS = 24;
 
+/** As most types and names are, which spares the tokenizer. */
+const ONE_WORD = /^[a-z_$][\w$]*$/i;
+
 /** What formatters add, drop or reorder. */
 const LOOSE = new Set([
   ...'(){};',
@@ -31,6 +34,7 @@ function spelling(kind: Token | undefined, text: string): string {
 /** The code in one spelling, whichever way a formatter writes it. */
 function plainCode(file: SourceFile, { start, end }: Span): string {
   const text = file.text.slice(start, Math.min(end, start + MOST_CHARACTERS));
+  if (ONE_WORD.test(text)) return spelling(undefined, text);
   const { kinds, starts, ends, count } = tokenize(text);
   let code = '';
   for (let at = 0; at < count; at++) code += spelling(kinds[at], text.slice(starts[at], ends[at]));
@@ -63,5 +67,6 @@ export function identityOf(at: Location): string {
   const head = headAt(unit, span.start);
   // A span may take in a whole body, where any edit would otherwise make the finding a new one.
   const own = plainCode(file, { start: span.start, end: Math.min(span.end, head?.end ?? span.end) });
-  return [file.stableName, ...ownersOf(at), own, head?.isStatement ? plainCode(file, head) : ''].join('\n');
+  const statement = head?.isStatement ? plainCode(file, head) : '';
+  return [file.stableName, ...ownersOf(at), own, statement].join('\n');
 }

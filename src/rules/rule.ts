@@ -59,10 +59,31 @@ export interface RuleData {
   good: string;
 }
 
+export type Check =
+  | {
+      scope: 'contract';
+      /** Bits of `Does` that its traces must have between them. */
+      needs?: number;
+      check(contract: ContractAnalysis, report: Report): void;
+    }
+  | {
+      /** Once for each trace of each contract. */
+      scope: 'trace';
+      /** Bits of `Does` that the trace must have. */
+      needs?: number;
+      check(trace: Trace, report: Report, contract: ContractAnalysis): void;
+    }
+  | {
+      /** Once for each of the user's functions, without its callers. */
+      scope: 'function';
+      /** Bits of `Has` that the function must have. */
+      needs?: number;
+      check(code: IrFunction, report: Report, program: Program): void;
+    }
+  | { scope: 'unit'; needs?: undefined; check(unit: SourceUnit, report: Report, program: Program): void };
+
 export type Rule = RuleData &
-  (
-    | { scope: 'contract'; check(contract: ContractAnalysis, report: Report): void }
-    /** Once for each of the user's functions, without its callers; with `needs`, only if it has an instruction of such a name. */
-    | { scope: 'function'; needs?: string[]; check(code: IrFunction, report: Report, program: Program): void }
-    | { scope: 'unit'; check(unit: SourceUnit, report: Report, program: Program): void }
-  );
+  Check & {
+    /** Has the last word on what the rule finds in a contract or a trace. */
+    review?(observation: Observation, contract: ContractAnalysis): Observation;
+  };

@@ -1,9 +1,11 @@
 import type { ContractAnalysis } from '../analysis/contract.ts';
 import type { Program } from '../analysis/program.ts';
+import type { Trace } from '../analysis/trace.ts';
 import { CONFIDENCES, SEVERITIES } from '../core/result.ts';
-import type { Instruction, IrFunction } from '../ir/instructions.ts';
+import type { IrFunction } from '../ir/instructions.ts';
 import type { SourceUnit } from '../syntax/tree.ts';
 import type { Observation, Report, Rule } from './rule.ts';
+import { type Survey, surveyOf, traitsOfCode } from './traits.ts';
 
 export interface RuleObservation extends Observation {
   rule: Rule;
@@ -42,21 +44,6 @@ export function merge(observations: RuleObservation[]): RuleObservation[] {
   return mergeBy(byCause, ({ at: { unit, span } }) => `${span.start}:${span.end}:${unit.file.path}`);
 }
 
-/** One pass over all instructions serves every rule that looks for a few kinds. */
-function indexByName(functions: IrFunction[], rules: readonly Rule[]): Map<string, IrFunction[]> {
-  const names = rules.flatMap((rule) => (rule.scope === 'function' && rule.needs) || []);
-  const index = new Map<string, IrFunction[]>(names.map((name) => [name, []]));
-  for (const code of functions) {
-    const { instructions } = code;
-    for (let at = 0; at < instructions.length; at++) {
-      const { name } = instructions[at] as Instruction;
-      const users = name === '' ? undefined : index.get(name);
-      if (users && users.at(-1) !== code) users.push(code);
-    }
-  }
-  return index;
-}
-
 /** One observation for each finding. */
 export function runRules(program: Program, rules: readonly Rule[], scope?: Scope): RuleObservation[] {
   return observeByRule(program, rules, scope).flatMap(merge);
@@ -67,48 +54,98 @@ export function observe(program: Program, rules: readonly Rule[], scope?: Scope)
   return observeByRule(program, rules, scope).flat();
 }
 
-/** A rule that fails costs only its findings in that one contract, function or file. */
+/** Collects what one rule finds. A failure costs only its findings in that one contract, trace, function or file. */
+class Observer {
+  readonly found: RuleObservation[] = [];
+  readonly needs: number;
+  private readonly report: Report;
+  private contract: ContractAnalysis | undefined = undefined;
+
+  constructor(
+    private readonly program: Program,
+    private readonly rule: Rule,
+  ) {
+    this.needs = rule.needs ?? 0;
+    this.report = this.add.bind(this);
+  }
+
+  visitContract(contract: ContractAnalysis, { traces, traits }: Survey): void {
+    const { rule, needs, report } = this;
+    this.contract = contract;
+    if (rule.scope === 'contract') {
+      try {
+        rule.check(contract, report);
+      } catch (error) {
+        this.fail(contract.definition.unit, contract.definition.nameStart, error);
+      }
+    } else if (rule.scope === 'trace') {
+      for (let at = 0; at < traces.length; at++) {
+        if (((traits[at] as number) & needs) !== needs) continue;
+        try {
+          rule.check(traces[at] as Trace, report, contract);
+        } catch (error) {
+          this.fail(contract.definition.unit, contract.definition.nameStart, error);
+        }
+      }
+    }
+  }
+
+  visitFunction(code: IrFunction): void {
+    try {
+      if (this.rule.scope === 'function') this.rule.check(code, this.report, this.program);
+    } catch (error) {
+      this.fail(code.unit, code.owner.nameStart, error);
+    }
+  }
+
+  visitUnit(unit: SourceUnit): void {
+    try {
+      if (this.rule.scope === 'unit') this.rule.check(unit, this.report, this.program);
+    } catch (error) {
+      this.fail(unit, 0, error);
+    }
+  }
+
+  private add(observation: Observation): void {
+    const { rule, contract } = this;
+    if (!this.program.isUsers(observation.at.unit)) return;
+    // Each rule writes its observations in another shape, and all that reads them is faster with one.
+    const { at, message, severity, confidence, steps, subjects, cause, weight, saving, rewrite } =
+      contract && rule.review ? rule.review(observation, contract) : observation;
+    this.found.push({ rule, at, message, severity, confidence, steps, subjects, cause, weight, saving, rewrite });
+  }
+
+  private fail(unit: SourceUnit, offset: number, error: unknown): void {
+    const message = `the rule ${this.rule.id} failed here: ${(error as Error).message}`;
+    this.program.problems.push(unit.file.problem('internal', offset, message));
+  }
+}
+
+export const readsTraces = ({ scope }: Rule) => scope === 'contract' || scope === 'trace';
+
+/** All rules see one subject before the next, while it is in the processor's cache. */
 function observeByRule(
   program: Program,
   rules: readonly Rule[],
   { subjects, units }: Scope = { subjects: program.subjects, units: program.userUnits },
 ): RuleObservation[][] {
-  const functions = rules.some((rule) => rule.scope === 'function') ? program.codeIn(units) : [];
-  const byName = indexByName(functions, rules);
-  return rules.map((rule) => {
-    const found: RuleObservation[] = [];
-    const report: Report = (observation) => {
-      if (program.isUsers(observation.at.unit)) found.push({ ...observation, rule });
-    };
-    const fail = (unit: SourceUnit, offset: number, error: unknown) =>
-      program.problems.push(
-        unit.file.problem('internal', offset, `the rule ${rule.id} failed here: ${(error as Error).message}`),
-      );
-    if (rule.scope === 'contract') {
-      for (const contract of subjects) {
-        try {
-          rule.check(contract, report);
-        } catch (error) {
-          fail(contract.definition.unit, contract.definition.nameStart, error);
-        }
-      }
-    } else if (rule.scope === 'function') {
-      for (const code of rule.needs ? new Set(rule.needs.flatMap((name) => byName.get(name) ?? [])) : functions) {
-        try {
-          rule.check(code, report, program);
-        } catch (error) {
-          fail(code.unit, code.owner.nameStart, error);
-        }
-      }
-    } else {
-      for (const unit of units) {
-        try {
-          rule.check(unit, report, program);
-        } catch (error) {
-          fail(unit, 0, error);
-        }
-      }
-    }
-    return found;
+  const ofContracts: Observer[] = [];
+  const ofFunctions: Observer[] = [];
+  const ofUnits: Observer[] = [];
+  const found = rules.map((rule) => {
+    const observer = new Observer(program, rule);
+    (readsTraces(rule) ? ofContracts : rule.scope === 'function' ? ofFunctions : ofUnits).push(observer);
+    return observer.found;
   });
+  for (const contract of ofContracts.length > 0 ? subjects : []) {
+    const survey = contract.once(surveyOf);
+    for (const observer of ofContracts)
+      if ((survey.all & observer.needs) === observer.needs) observer.visitContract(contract, survey);
+  }
+  for (const code of ofFunctions.length > 0 ? program.codeIn(units) : []) {
+    const traits = traitsOfCode(code);
+    for (const observer of ofFunctions) if ((traits & observer.needs) === observer.needs) observer.visitFunction(code);
+  }
+  for (const unit of units) for (const observer of ofUnits) observer.visitUnit(unit);
+  return found.filter((observations) => observations.length > 0);
 }

@@ -1,6 +1,5 @@
-import type { ContractAnalysis } from '../../analysis/contract.ts';
 import type { Program } from '../../analysis/program.ts';
-import type { Report, Rule } from '../rule.ts';
+import type { Check, Report, Rule } from '../rule.ts';
 import { type Body, bodiesOf } from './body.ts';
 import { isCompiled } from './mentions.ts';
 
@@ -10,18 +9,14 @@ type Description = Pick<Rule, 'id' | 'title' | 'explanation' | 'remedy' | 'bad' 
   replaces?: string[];
 };
 
-type Check =
-  | { scope: 'contract'; check(contract: ContractAnalysis, report: Report): void }
-  | Pick<Extract<Rule, { scope: 'function' }>, 'scope' | 'needs' | 'check'>
-  | Pick<Extract<Rule, { scope: 'unit' }>, 'scope' | 'check'>
-  /** Once for the syntax of each function, modifier and initial value that the compiler keeps. */
-  | { scope: 'body'; check(body: Body, report: Report): void };
+/** Once for the syntax of each function, modifier and initial value that the compiler keeps. */
+type BodyCheck = { scope: 'body'; check(body: Body, report: Report): void };
 
 const withPragma = (example: string) =>
   example.startsWith('pragma') ? example : `pragma solidity ^0.8.20;\n\n${example}`;
 
 /** Fills in what all gas rules share. An example without a pragma gets one for 0.8.20. */
-export function gasRule(rule: Description & Check): Rule {
+export function gasRule(rule: Description & (Check | BodyCheck)): Rule {
   const shared = { class: 'gas', severity: 'gas', swc: [], cwe: [], owasp: [], replaces: [] } satisfies Partial<Rule>;
   const examples = { bad: withPragma(rule.bad), good: withPragma(rule.good) };
   if (rule.scope !== 'body') return { ...shared, ...rule, ...examples };

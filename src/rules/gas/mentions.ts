@@ -17,14 +17,18 @@ export interface Mention extends Location {
 
 function listMentions(body: Body): Mention[] {
   const { bindings, unit } = body;
-  return body.nodes.flatMap((node) => {
-    const mention = (at: Mention['node'], found: { kind: string } | undefined): Mention[] =>
-      found && 'container' in found ? [{ body, node: at, unit, span: at, declaration: found as Declaration }] : [];
+  const mentions: Mention[] = [];
+  const add = (node: Mention['node'], found: { kind: string } | undefined) => {
+    if (found && 'container' in found)
+      mentions.push({ body, node, unit, span: node, declaration: found as Declaration });
+  };
+  for (const node of body.nodes) {
     if (node.kind === 'Identifier' || node.kind === 'MemberAccess' || node.kind === 'NamePath')
-      return mention(node, bindings.referenceOf(node));
-    if (node.kind === 'Binary' || node.kind === 'Unary') return mention(node, bindings.operatorOf(node));
-    return node.kind === 'YulIdentifier' ? mention(node, bindings.yulReferenceOf(node)?.target) : [];
-  });
+      add(node, bindings.referenceOf(node));
+    else if (node.kind === 'Binary' || node.kind === 'Unary') add(node, bindings.operatorOf(node));
+    else if (node.kind === 'YulIdentifier') add(node, bindings.yulReferenceOf(node)?.target);
+  }
+  return mentions;
 }
 
 export const mentionsIn = (body: Body): Mention[] => once(body, listMentions);

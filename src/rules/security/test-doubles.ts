@@ -1,7 +1,7 @@
 import type { ContractAnalysis } from '../../analysis/contract.ts';
 import type { ContractDefinition } from '../../syntax/tree.ts';
 import { nameLocation } from '../evidence.ts';
-import type { Observation, Report, Rule } from '../rule.ts';
+import type { Observation, Rule } from '../rule.ts';
 
 const DOUBLE = /(Mock|Fake|Dummy|Faucet|Harness|ForTest(s|ing)?)(?![a-z])|^Test(net)?(Token|Stable|ERC\d|Coin|USD)/;
 
@@ -13,7 +13,7 @@ function isTestDouble({ name }: ContractDefinition, bases: readonly ContractDefi
 }
 
 /** A test double's own functions are open on purpose. What it inherits is judged as usual. */
-function discount(contract: ContractAnalysis, observation: Observation): Observation {
+function discount(observation: Observation, contract: ContractAnalysis): Observation {
   const { at, steps = [], severity } = observation;
   // In a record or an explorer's answer, a name would let the author hide a finding.
   if (!contract.program.semantics.sources.isOwn) return observation;
@@ -31,10 +31,5 @@ function discount(contract: ContractAnalysis, observation: Observation): Observa
 }
 
 export function sparingTestDoubles(rule: Rule): Rule {
-  if (rule.scope !== 'contract' || rule.severity === 'low' || rule.severity === 'info') return rule;
-  return {
-    ...rule,
-    check: (contract: ContractAnalysis, report: Report) =>
-      rule.check(contract, (observation) => report(discount(contract, observation))),
-  };
+  return rule.severity === 'low' || rule.severity === 'info' ? rule : { ...rule, review: discount };
 }

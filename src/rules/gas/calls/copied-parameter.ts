@@ -1,3 +1,4 @@
+import { Does } from '../../traits.ts';
 import { gasRule } from '../gas-rule.ts';
 import { copiesDearly, needlessCopies } from './parameters.ts';
 
@@ -25,11 +26,10 @@ export const copiedParameter = gasRule({
     }
 }
 `,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.isWhole ? contract.entries : []) {
-      const observation = !copiesDearly(trace) && needlessCopies(contract, trace);
-      if (observation) report(observation);
-    }
+  scope: 'trace',
+  needs: Does.Enter,
+  check(trace, report, contract) {
+    const observation = !copiesDearly(trace) && needlessCopies(contract, trace);
+    if (observation) report(observation);
   },
 });

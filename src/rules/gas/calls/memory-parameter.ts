@@ -1,3 +1,4 @@
+import { Does } from '../../traits.ts';
 import { gasRule } from '../gas-rule.ts';
 import { copiesDearly, needlessCopies } from './parameters.ts';
 
@@ -24,11 +25,10 @@ export const memoryParameter = gasRule({
     }
 }
 `,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.isWhole ? contract.entries : []) {
-      const observation = copiesDearly(trace) && needlessCopies(contract, trace);
-      if (observation) report({ ...observation, weight: observation.severity === 'info' ? 0 : 0.25 });
-    }
+  scope: 'trace',
+  needs: Does.Enter,
+  check(trace, report, contract) {
+    const observation = copiesDearly(trace) && needlessCopies(contract, trace);
+    if (observation) report({ ...observation, weight: observation.severity === 'info' ? 0 : 0.25 });
   },
 });

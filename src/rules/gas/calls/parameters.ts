@@ -54,7 +54,9 @@ function useOf(body: Body, expression: Expression): Use {
 }
 
 function useOfParameter(body: Body, parameter: VariableDeclaration): Use {
-  const nodes = mentionsIn(body).flatMap(({ declaration, node }) => (declaration === parameter ? node : []));
+  const nodes = mentionsIn(body)
+    .filter(({ declaration }) => declaration === parameter)
+    .map(({ node }) => node);
   const uses = nodes.map((node) => (node.kind === 'Identifier' ? useOf(body, node) : undefined));
   if (uses.every((use) => use === 'read')) return 'read';
   const [only] = nodes;
@@ -129,11 +131,12 @@ export function needlessCopies(contract: ContractAnalysis, { definition }: Trace
   const { program } = contract;
   const inMemory = definition?.parameters.filter(({ location }) => location === 'memory') ?? [];
   if (!definition || inMemory.length === 0 || definition.damaged || !program.isUsers(definition.unit)) return undefined;
+  if (program.semantics.releasesOf(definition.unit).highest < PUBLIC_CALLDATA) return undefined;
   if (contract.once(calledInside).has(definition)) return undefined;
   const body = bodyOf(program, definition);
   const parameters = inMemory.filter((parameter) => useOfParameter(body, parameter));
   const [first] = parameters;
-  if (!first || body.compiler.highest < PUBLIC_CALLDATA) return undefined;
+  if (!first) return undefined;
   const arrays = parameters.filter(
     (parameter) => isMemoryArray(parameter) && useOfParameter(body, parameter) === 'read',
   );

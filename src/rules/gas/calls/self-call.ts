@@ -3,6 +3,7 @@ import type { Owner } from '../../../ir/instructions.ts';
 import type { Call, ContractDefinition, FunctionDefinition, VariableDeclaration } from '../../../syntax/tree.ts';
 import { quote } from '../../evidence.ts';
 import type { Rewrite } from '../../rewrite.ts';
+import { Does } from '../../traits.ts';
 import { type Body, bodyOf } from '../body.ts';
 import { replace } from '../editing/edits.ts';
 import { gasRule } from '../gas-rule.ts';
@@ -87,30 +88,29 @@ export const selfCall = gasRule({
     }
 }
 `,
-  scope: 'contract',
-  check(contract, report) {
+  scope: 'trace',
+  needs: Does.Call,
+  check(trace, report, contract) {
     const { program } = contract;
-    for (const trace of contract.traces) {
-      for (const { target: account, style, success, span, frame } of trace.calls) {
-        const home = frame.owner.container;
-        if (style !== 'typed' || success || !account.is('this') || !home) continue;
-        const body = bodyOf(program, frame.owner);
-        const call = body.all('Call').find(({ start, end }) => start === span.start && end === span.end);
-        if (call?.callee.kind !== 'MemberAccess' || body.text(call.callee.base) !== 'this') continue;
-        const { target } = body.bindings.callOf(call);
-        if (target.kind !== 'external') continue;
-        const callee = target.definition;
-        if (callee.kind === 'FunctionDefinition' && noticesMessage(body, home, callee)) continue;
-        report({
-          at: body.at(call),
-          message: `${quote(body.at(call))} sends a message to the contract itself, where a direct use would do.`,
-          severity: trace.acts ? 'gas' : 'info',
-          cause: callee,
-          weight: trace.acts ? 0.25 : 0,
-          saving: SAVING,
-          rewrite: () => callDirectly(body, home, call, callee),
-        });
-      }
+    for (const { target: account, style, success, span, frame } of trace.calls) {
+      const home = frame.owner.container;
+      if (style !== 'typed' || success || !account.is('this') || !home) continue;
+      const body = bodyOf(program, frame.owner);
+      const call = body.all('Call').find(({ start, end }) => start === span.start && end === span.end);
+      if (call?.callee.kind !== 'MemberAccess' || body.text(call.callee.base) !== 'this') continue;
+      const { target } = body.bindings.callOf(call);
+      if (target.kind !== 'external') continue;
+      const callee = target.definition;
+      if (callee.kind === 'FunctionDefinition' && noticesMessage(body, home, callee)) continue;
+      report({
+        at: body.at(call),
+        message: `${quote(body.at(call))} sends a message to the contract itself, where a direct use would do.`,
+        severity: trace.acts ? 'gas' : 'info',
+        cause: callee,
+        weight: trace.acts ? 0.25 : 0,
+        saving: SAVING,
+        rewrite: () => callDirectly(body, home, call, callee),
+      });
     }
   },
 });

@@ -1,6 +1,5 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { Program } from '../../../analysis/program.ts';
-import { variableUses } from '../../../analysis/variable-uses.ts';
 import { GAS } from '../../../core/gas.ts';
 import type { Span } from '../../../core/source-file.ts';
 import { constructorOf } from '../../../semantics/semantics.ts';
@@ -23,6 +22,7 @@ import { mentionsOf } from '../mentions.ts';
 import { addKeyword, layoutAdvice, setValue } from './advice.ts';
 import { constructionReads } from './construction.ts';
 import { storedVariables, storeIn } from './fixed-variables.ts';
+import { usesOfVariable } from './variable-uses.ts';
 
 /** A text that a base's constructor only stores, and nothing changes. */
 interface Passed {
@@ -53,9 +53,9 @@ function constructionOf(base: ContractAnalysis): Construction | undefined {
   // One that can be deployed and has a file to itself may be deployed by itself.
   if (base.model.deployable && caller.unit !== definition.unit) return undefined;
   const body = bodyOf(program, creator);
-  const passed = storedVariables(base).flatMap((variable) => {
+  const passed = base.once(storedVariables).flatMap((variable) => {
     const { kind } = program.semantics.typeOfVariable(variable);
-    if (kind !== 'string' || variable.value || base.once(variableUses).changes.get(variable)?.length !== 1) return [];
+    if (kind !== 'string' || variable.value || usesOfVariable(base, variable).changes.length !== 1) return [];
     const { assignment, statement } = storeIn(body, variable) ?? {};
     const parameter = assignment && body.variableOf(assignment.value);
     const index = parameter ? creator.parameters.indexOf(parameter) : -1;

@@ -1,11 +1,11 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
-import { variableUses } from '../../../analysis/variable-uses.ts';
 import { release } from '../../../semantics/release.ts';
 import type { Type } from '../../../semantics/types.ts';
 import type { Assignment, ContractDefinition, ExpressionStatement, VariableDeclaration } from '../../../syntax/tree.ts';
 import { type Body, bodyOf, contains } from '../body.ts';
 import { foldedText, isLiteralValue, knownValue } from '../constant-values.ts';
 import { type ConstructionReads, constructionReads } from './construction.ts';
+import { runsOnce, usesOfVariable } from './variable-uses.ts';
 
 export interface FixedVariable {
   variable: VariableDeclaration;
@@ -35,24 +35,22 @@ const VALUE_KINDS = new Set<Type['kind']>([
 
 export const isValueType = ({ kind }: Type) => VALUE_KINDS.has(kind);
 
+const isDamaged = ({ damaged, members }: ContractDefinition) =>
+  damaged || members.some((member) => member.kind === 'FunctionDefinition' && member.damaged);
+
 /** Its own variables in storage, unless code that was not read may use them. */
 export function storedVariables({ program, definition }: ContractAnalysis): VariableDeclaration[] {
-  const family = [definition, ...program.heirsOf(definition)];
-  const isDamaged = family.some(
-    (member) => member.damaged || member.members.some((inner) => inner.kind === 'FunctionDefinition' && inner.damaged),
+  const variables = definition.members.filter(
+    (member): member is VariableDeclaration => member.kind === 'VariableDeclaration' && member.mutability === 'mutable',
   );
+  const family = [definition, ...program.heirsOf(definition)];
+  if (variables.length === 0 || family.some(isDamaged)) return [];
   // An heir that is not here may be meant to use it.
   const isOpenToHeirs = !family.some((member) => {
     const { deployable, hasMissingBase } = program.semantics.contract(member);
     return deployable || (!member.abstract && hasMissingBase);
   });
-  return definition.members.filter(
-    (member): member is VariableDeclaration =>
-      member.kind === 'VariableDeclaration' &&
-      member.mutability === 'mutable' &&
-      !isDamaged &&
-      (!isOpenToHeirs || member.visibility === 'private'),
-  );
+  return isOpenToHeirs ? variables.filter(({ visibility }) => visibility === 'private') : variables;
 }
 
 export function storeIn(body: Body, variable: VariableDeclaration): FixedVariable['store'] {
@@ -71,18 +69,17 @@ export function storeIn(body: Body, variable: VariableDeclaration): FixedVariabl
 export function fixedVariables(contract: ContractAnalysis): FixedVariable[] {
   const { program, definition: home } = contract;
   const { semantics } = program;
-  const variables = storedVariables(contract);
+  const variables = contract.once(storedVariables);
   if (variables.length === 0) return [];
-  const { changes, readers } = contract.once(variableUses);
   const { highest } = semantics.releasesOf(home.unit);
   const numbers = new Map<VariableDeclaration, bigint>();
   const fixed: FixedVariable[] = [];
   for (const variable of variables) {
     const type = semantics.typeOfVariable(variable);
-    const [change, another] = changes.get(variable) ?? [];
-    if (another || (!change && !variable.value) || (!readers.has(variable) && variable.visibility !== 'public'))
-      continue;
     if (!isValueType(type) && type.kind !== 'string' && type.kind !== 'bytes') continue;
+    const { changes, isRead } = usesOfVariable(contract, variable);
+    const [change, another] = changes;
+    if (another || (!change && !variable.value) || (!isRead && variable.visibility !== 'public')) continue;
     const owner = change?.code.owner;
     const isCreator = owner?.kind === 'FunctionDefinition' && owner.form === 'constructor' && owner.container === home;
     const store = change?.store && isCreator ? storeIn(bodyOf(program, owner), variable) : undefined;
@@ -99,7 +96,8 @@ export function fixedVariables(contract: ContractAnalysis): FixedVariable[] {
       return analysis?.isWhole && analysis.deployment?.reads.some(({ cell }) => cell.variable === variable);
     });
     const isReadEarly = isReadWhileDeploying && reads().early.length > 0;
-    const isSetOnce = !store || (store.statement !== undefined && change?.isUnconditional === true);
+    const isSetOnce =
+      !store || (store.statement !== undefined && !!change?.store && runsOnce(change.code, change.store));
 
     const body = store?.body ?? bodyOf(program, variable);
     const value = store?.assignment.value ?? variable.value;

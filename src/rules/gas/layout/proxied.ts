@@ -1,6 +1,6 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { CallEvent, ReadEvent, WriteEvent } from '../../../analysis/events.ts';
-import { forwardsCalls, implementationsOf } from '../../../analysis/implementations.ts';
+import { delegates, forwardsCalls, implementationsOf } from '../../../analysis/implementations.ts';
 import type { Program } from '../../../analysis/program.ts';
 import { Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
@@ -34,11 +34,13 @@ function slotUse({ place }: ReadEvent | WriteEvent): string | undefined {
 function isInitializer({ access, deployment }: ContractAnalysis, trace: Trace): boolean {
   const settings = trace.writes.filter(({ cell }) => !cell.keyed);
   if (settings.length === 0 && trace.unknowns.length === 0) return false;
+  const isNamed = INITIALIZER.test(trace.name);
+  if (!isNamed && !settings.some(({ value }) => value.sources & (Source.Argument | Source.Sender))) return false;
   const stored = deployment?.writes.filter(({ cell }) => !cell.immutable) ?? [];
   const needsConstructor = () =>
     access.reachOf(trace) === 'privileged' &&
     access.guardsOf(trace).some(({ cells }) => stored.some((write) => cells.includes(write.cell)));
-  if (INITIALIZER.test(trace.name)) return !needsConstructor();
+  if (isNamed) return !needsConstructor();
   const isSetUp = ({ value }: WriteEvent) =>
     value.sources & (Source.Argument | Source.Sender) &&
     (value.type.kind === 'address' || value.type.kind === 'contract');
@@ -49,7 +51,7 @@ function isInitializer({ access, deployment }: ContractAnalysis, trace: Trace): 
 }
 
 function signIn(contract: ContractAnalysis, trace: Trace): string | undefined {
-  if (trace.calls.some(({ form, target }) => (form === 'delegatecall' || form === 'callcode') && !target.is('this')))
+  if (trace.calls.some((call) => delegates(call) && !call.target.is('this')))
     return 'lends its storage to other code by delegatecall';
   if (UPGRADE_FUNCTIONS.has(trace.name)) return `has the upgrade function ${trace.name}`;
   for (const events of [trace.writes, trace.reads]) {
@@ -79,14 +81,14 @@ function signIn(contract: ContractAnalysis, trace: Trace): string | undefined {
 
 /** Whether `other` makes proxies or clones, and deals with `contract` too. */
 function makesCopies(other: ContractAnalysis, { definition }: ContractAnalysis): boolean {
-  const calls = other.outerTraces.flatMap((trace) => trace.calls);
+  const hasCall = (test: (call: CallEvent) => unknown) => other.outerTraces.some(({ calls }) => calls.some(test));
   const makesProxy = ({ form, declaration }: CallEvent) =>
     form === 'create' &&
     declaration?.kind === 'ContractDefinition' &&
     other.program.analysisOf(declaration)?.entries.some(forwardsCalls);
   return (
-    calls.some(({ declaration }) => declaration === definition || declaration?.container === definition) &&
-    calls.some((call) => createsByHand(call) || makesProxy(call))
+    hasCall(({ declaration }) => declaration === definition || declaration?.container === definition) &&
+    hasCall((call) => createsByHand(call) || makesProxy(call))
   );
 }
 

@@ -1,17 +1,23 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
-import type { ContractDefinition } from '../../../syntax/tree.ts';
+import type { ContractDefinition, Member } from '../../../syntax/tree.ts';
 import { listOf } from '../../evidence.ts';
 import type { Report } from '../../rule.ts';
 import { gasRule } from '../gas-rule.ts';
 import { layoutAdvice } from './advice.ts';
 import { packingOf, remainingLayout } from './packing.ts';
 import { reorder } from './reorder.ts';
-import { packed, sizeIn, slotsOf } from './slots.ts';
+import { packed, sizeIn, slotsOf, WORD } from './slots.ts';
 
 const MOST_VARIABLES = 500;
 
 /** How many slots its own variables would give up in their tightest order. */
 export function spareSlots(final: ContractAnalysis, home: ContractDefinition): number {
+  const { semantics } = final.program;
+  const isSmall = (member: Member) =>
+    member.kind === 'VariableDeclaration' &&
+    member.mutability === 'mutable' &&
+    semantics.storageBytes(semantics.typeOfVariable(member)) < WORD;
+  if (home.members.filter(isSmall).length < 2) return 0;
   const own = final.once(remainingLayout).filter(({ variable }) => variable.container === home);
   const sizes = own.map(sizeIn);
   if (sizes.length < 3 || sizes.length > MOST_VARIABLES) return 0;

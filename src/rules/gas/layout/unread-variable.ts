@@ -1,6 +1,5 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { Program } from '../../../analysis/program.ts';
-import { variableUses } from '../../../analysis/variable-uses.ts';
 import { GAS } from '../../../core/gas.ts';
 import type { VariableDeclaration } from '../../../syntax/tree.ts';
 import { bodyOf } from '../body.ts';
@@ -12,20 +11,19 @@ import { footprintOf } from '../order.ts';
 import { isHarmless } from '../storage/loads.ts';
 import { layoutAdvice } from './advice.ts';
 import { isValueType, storedVariables } from './fixed-variables.ts';
+import { usesOfVariable } from './variable-uses.ts';
 
-function unreadVariables(contract: ContractAnalysis): VariableDeclaration[] {
+function unreadVariables(contract: ContractAnalysis): { variable: VariableDeclaration; isWrittenByCalls: boolean }[] {
   const { semantics } = contract.program;
-  return storedVariables(contract).filter((variable) => {
-    if (variable.visibility === 'public') return false;
+  return contract.once(storedVariables).flatMap((variable) => {
     const type = semantics.typeOfVariable(variable);
-    const { readers, changes } = contract.once(variableUses);
-    const stores = changes.get(variable) ?? [];
-    return (
-      (isValueType(type) || type.kind === 'string') &&
-      !readers.has(variable) &&
-      (variable.value !== undefined || stores.length > 0) &&
-      stores.every(({ store }) => store)
+    if (variable.visibility === 'public' || (!isValueType(type) && type.kind !== 'string')) return [];
+    const { isRead, changes } = usesOfVariable(contract, variable);
+    if (isRead || (!variable.value && changes.length === 0) || !changes.every(({ store }) => store)) return [];
+    const isWrittenByCalls = changes.some(
+      ({ code: { owner } }) => owner.kind === 'FunctionDefinition' && owner.form !== 'constructor',
     );
+    return { variable, isWrittenByCalls };
   });
 }
 
@@ -74,12 +72,7 @@ export const unreadVariable = gasRule({
   scope: 'contract',
   check({ program, model }, report) {
     for (const home of model.linearization) {
-      const analysis = program.analysisOf(home);
-      for (const variable of analysis?.once(unreadVariables) ?? []) {
-        const isWrittenByCalls = analysis
-          ?.once(variableUses)
-          .changes.get(variable)
-          ?.some(({ code: { owner } }) => owner.kind === 'FunctionDefinition' && owner.form !== 'constructor');
+      for (const { variable, isWrittenByCalls } of program.analysisOf(home)?.once(unreadVariables) ?? []) {
         const isZero = variable.value?.kind === 'Literal' && /^(?:0|false|)$/.test(variable.value.text);
         const write = GAS.coldRead + (isZero && !isWrittenByCalls ? GAS.warmWrite : GAS.changedSlot);
         report(

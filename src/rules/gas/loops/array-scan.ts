@@ -1,4 +1,5 @@
 import { GAS } from '../../../core/gas.ts';
+import { Does } from '../../traits.ts';
 import { gasRule } from '../gas-rule.ts';
 import { CHANGED_SLOT } from '../storage/costs.ts';
 import { loopCosts } from './loop-costs.ts';
@@ -37,6 +38,7 @@ export const arrayScan = gasRule({
 }
 `,
   scope: 'contract',
+  needs: Does.Loop,
   check(contract, report) {
     for (const costs of loopCosts(contract)) {
       const { shift, search } = costs;

@@ -2,6 +2,7 @@ import type { CallEvent } from '../../../analysis/events.ts';
 import { isInvariant, type LoopEffects, loopEffects } from '../../../analysis/loop-effects.ts';
 import { locateUse, quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { WARM_QUERY } from '../storage/costs.ts';
 import { isPaidOften, lengthFactor, loopSteps, through } from './loop-steps.ts';
 
@@ -50,6 +51,7 @@ contract Basket {
 }
 `,
   scope: 'contract',
+  needs: Does.Loop | Does.Call,
   check(contract, report) {
     for (const effects of contract.once(loopEffects)) {
       const repeated = effects.calls.find((call) => call.isQuery && isRepeatedQuery(call, effects));

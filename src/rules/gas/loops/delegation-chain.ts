@@ -1,3 +1,4 @@
+import { Does } from '../../traits.ts';
 import { gasRule } from '../gas-rule.ts';
 import { writingLoops } from './written-slots.ts';
 
@@ -40,6 +41,7 @@ export const delegationChain = gasRule({
 }
 `,
   scope: 'contract',
+  needs: Does.Loop | Does.Write,
   check(contract, report) {
     for (const observation of contract.once(writingLoops)) if (observation.isChain) report(observation);
   },

@@ -1,4 +1,5 @@
 import { GAS } from '../../../core/gas.ts';
+import { Does } from '../../traits.ts';
 import { gasRule } from '../gas-rule.ts';
 import { hoistReads } from './hoist.ts';
 import { loopCosts, readsOnlyLengths } from './loop-costs.ts';
@@ -30,6 +31,7 @@ export const lengthInLoop = gasRule({
 }
 `,
   scope: 'contract',
+  needs: Does.Loop,
   check(contract, report) {
     for (const costs of loopCosts(contract)) {
       const [read] = costs.repeatedReads;

@@ -1,6 +1,7 @@
 import { GAS } from '../../../core/gas.ts';
 import { listOf } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { hoistReads } from './hoist.ts';
 import { loopCosts, readsOnlyLengths } from './loop-costs.ts';
 import { isPaidOften, lengthFactor, loopSteps, rewriting, through } from './loop-steps.ts';
@@ -45,6 +46,7 @@ contract Quotes {
 }
 `,
   scope: 'contract',
+  needs: Does.Loop,
   check(contract, report) {
     for (const costs of loopCosts(contract)) {
       const { reads, repeatedReads: repeated } = costs;

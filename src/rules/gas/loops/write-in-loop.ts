@@ -1,4 +1,5 @@
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { writingLoops } from './written-slots.ts';
 
 export const writeInLoop: Rule = {
@@ -42,6 +43,7 @@ contract Tally {
 }
 `,
   scope: 'contract',
+  needs: Does.Loop | Does.Write,
   check(contract, report) {
     for (const observation of contract.once(writingLoops)) if (!observation.isChain) report(observation);
   },

@@ -3,6 +3,7 @@ import { undoes } from '../../../analysis/locks.ts';
 import type { Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { callsTo, listOf, locate, nameLocation } from '../../evidence.ts';
+import { Does } from '../../traits.ts';
 import { gasRule } from '../gas-rule.ts';
 import { WARM_UPDATE } from './costs.ts';
 import { chainTo, isLasting } from './frames.ts';
@@ -59,32 +60,31 @@ export const accumulatedState = gasRule({
     }
 }
 `,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      if (trace.writes.length < 2 || trace.frames.length < 2 || trace.exposure !== 'entry') continue;
-      const latest = new Map<Term, WriteEvent>();
-      for (const write of trace.writes) {
-        if (write.form !== 'assign' || write.loop || !isSum(write) || !isLasting(write)) continue;
-        const earlier = latest.get(write.place);
-        latest.set(write.place, write);
-        if (!earlier || !continues(trace, earlier, write)) continue;
-        const outer = chainTo(earlier.frame);
-        const common = chainTo(write.frame).findLast((frame) => outer.includes(frame)) ?? trace.root;
-        const { name } = write.cell;
-        report({
-          at: nameLocation(common.owner),
-          message: `One call of ${common.name} updates the same slot of ${name} twice, through ${listOf([earlier.frame.name, write.frame.name])}; one write may do.`,
-          confidence: 'possible',
-          steps: [earlier, write].flatMap((update) => [
-            ...callsTo(contract, update.frame, common),
-            { at: locate(contract, update), message: `updates ${name}` },
-          ]),
-          cause: write.span,
-          weight: 1,
-          saving: { call: WARM_UPDATE },
-        });
-      }
+  scope: 'trace',
+  needs: Does.Enter | Does.Write,
+  check(trace, report, contract) {
+    if (trace.writes.length < 2 || trace.frames.length < 2) return;
+    const latest = new Map<Term, WriteEvent>();
+    for (const write of trace.writes) {
+      if (write.form !== 'assign' || write.loop || !isSum(write) || !isLasting(write)) continue;
+      const earlier = latest.get(write.place);
+      latest.set(write.place, write);
+      if (!earlier || !continues(trace, earlier, write)) continue;
+      const outer = chainTo(earlier.frame);
+      const common = chainTo(write.frame).findLast((frame) => outer.includes(frame)) ?? trace.root;
+      const { name } = write.cell;
+      report({
+        at: nameLocation(common.owner),
+        message: `One call of ${common.name} updates the same slot of ${name} twice, through ${listOf([earlier.frame.name, write.frame.name])}; one write may do.`,
+        confidence: 'possible',
+        steps: [earlier, write].flatMap((update) => [
+          ...callsTo(contract, update.frame, common),
+          { at: locate(contract, update), message: `updates ${name}` },
+        ]),
+        cause: write.span,
+        weight: 1,
+        saving: { call: WARM_UPDATE },
+      });
     }
   },
 });

@@ -5,6 +5,7 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { GAS } from '../../../core/gas.ts';
 import { append } from '../../../semantics/collections.ts';
 import { listOf, nameLocation } from '../../evidence.ts';
+import { Does } from '../../traits.ts';
 import { gasRule } from '../gas-rule.ts';
 import { chainTo, isContractFunction, isLasting } from './frames.ts';
 
@@ -79,25 +80,24 @@ export const hubFunction = gasRule({
     }
 }
 `,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      if (trace.writes.length < FEWEST_HELPERS || trace.exposure !== 'entry') continue;
-      for (const [hub, helpers] of helpersIn(trace)) {
-        const shared = helpers.length >= FEWEST_HELPERS ? sharedReads(trace, helpers) : [];
-        if (shared.length < FEWEST_SHARED_READS) continue;
-        report({
-          at: nameLocation(hub.owner),
-          message: `${hub.name} calls ${helpers.length} functions that write storage, and they load ${listOf(shared.map(({ name }) => name))} separately.`,
-          confidence: 'possible',
-          steps: helpers.map(({ site, name }) => ({
-            at: { unit: hub.owner.unit, span: site },
-            message: `${name} writes storage`,
-          })),
-          weight: 2,
-          saving: { call: shared.length * GAS.warmRead },
-        });
-      }
+  scope: 'trace',
+  needs: Does.Enter | Does.Write,
+  check(trace, report) {
+    if (trace.writes.length < FEWEST_HELPERS) return;
+    for (const [hub, helpers] of helpersIn(trace)) {
+      const shared = helpers.length >= FEWEST_HELPERS ? sharedReads(trace, helpers) : [];
+      if (shared.length < FEWEST_SHARED_READS) continue;
+      report({
+        at: nameLocation(hub.owner),
+        message: `${hub.name} calls ${helpers.length} functions that write storage, and they load ${listOf(shared.map(({ name }) => name))} separately.`,
+        confidence: 'possible',
+        steps: helpers.map(({ site, name }) => ({
+          at: { unit: hub.owner.unit, span: site },
+          message: `${name} writes storage`,
+        })),
+        weight: 2,
+        saving: { call: shared.length * GAS.warmRead },
+      });
     }
   },
 });

@@ -8,6 +8,7 @@ import { once } from '../../../core/once.ts';
 import type { Owner } from '../../../ir/instructions.ts';
 import { isStorageReference, locationOf } from '../../../semantics/semantics.ts';
 import type { Type } from '../../../semantics/types.ts';
+import { membersAt } from '../../../syntax/heads.ts';
 import type { Expression, Statement, VariableDeclaration, VariableStatement } from '../../../syntax/tree.ts';
 import { quote } from '../../evidence.ts';
 import type { Rewrite } from '../../rewrite.ts';
@@ -46,10 +47,9 @@ interface Copy {
 
 function functionsWithCopies({ userUnits }: Program): Set<Owner> {
   const owners = new Set<Owner>();
-  for (const { file, members } of userUnits) {
-    for (const { index } of file.text.matchAll(COPY)) {
-      const outer = members.find(({ end }) => index < end);
-      const member = outer?.kind === 'ContractDefinition' ? outer.members.find(({ end }) => index < end) : outer;
+  for (const unit of userUnits) {
+    for (const { index } of unit.file.text.matchAll(COPY)) {
+      const member = membersAt(unit, index).at(-1);
       if (member?.kind === 'FunctionDefinition' && !member.damaged) owners.add(member);
     }
   }
@@ -187,10 +187,14 @@ function check({ program, traces }: ContractAnalysis, report: Report): void {
   const owners = once(program, functionsWithCopies);
   if (owners.size === 0) return;
   // Of two observations at one place the first counts, and queries are mostly called off chain.
-  for (const trace of traces.toSorted((first, second) => Number(isReadOnly(first)) - Number(isReadOnly(second)))) {
-    for (const { owner } of trace.frames) {
-      for (const copy of owners.has(owner) ? once(bodyOf(program, owner), copiesIn) : [])
-        report(isReadOnly(trace) ? { ...copy, weight: (copy.weight ?? 0) / 2 } : copy);
+  for (const isQuery of [false, true]) {
+    for (const trace of traces) {
+      if (isReadOnly(trace) !== isQuery) continue;
+      for (const { owner } of trace.frames) {
+        if (!owners.has(owner)) continue;
+        for (const copy of once(bodyOf(program, owner), copiesIn))
+          report(isQuery ? { ...copy, weight: (copy.weight ?? 0) / 2 } : copy);
+      }
     }
   }
 }

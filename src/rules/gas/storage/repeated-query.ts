@@ -1,6 +1,7 @@
 import type { CallEvent } from '../../../analysis/events.ts';
 import { isReadOnly } from '../../../analysis/reentry.ts';
 import { locateUse, stepAt } from '../../evidence.ts';
+import { Does } from '../../traits.ts';
 import { gasRule } from '../gas-rule.ts';
 import { WARM_QUERY } from './costs.ts';
 
@@ -39,35 +40,33 @@ contract Sweeper {
     }
 }
 `,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      if (trace.calls.length < 2 || trace.exposure !== 'entry' || trace.unknowns.length > 0 || isReadOnly(trace))
+  scope: 'trace',
+  needs: Does.Enter | Does.Call,
+  check(trace, report, contract) {
+    if (trace.calls.length < 2 || trace.unknowns.length > 0 || isReadOnly(trace)) return;
+    const asked = new Map<string, CallEvent>();
+    for (const call of trace.calls) {
+      if (!call.isQuery) asked.clear();
+      // What a loop repeats is another rule's, and this contract's own answers change with its storage.
+      if (!call.isQuery || call.loop || call.target.is('this') || !call.declaration) continue;
+      const question = questionOf(call);
+      const earlier = asked.get(question);
+      if (!earlier || !trace.alwaysPrecedes(earlier, call)) {
+        asked.set(question, call);
         continue;
-      const asked = new Map<string, CallEvent>();
-      for (const call of trace.calls) {
-        if (!call.isQuery) asked.clear();
-        // What a loop repeats is another rule's, and this contract's own answers change with its storage.
-        if (!call.isQuery || call.loop || call.target.is('this') || !call.declaration) continue;
-        const question = questionOf(call);
-        const earlier = asked.get(question);
-        if (!earlier || !trace.alwaysPrecedes(earlier, call)) {
-          asked.set(question, call);
-          continue;
-        }
-        const at = locateUse(contract, call);
-        report({
-          at,
-          message: `The query ${call.name} has been made already with the same arguments, and no call in between can have changed the answer.`,
-          steps: [
-            stepAt(contract, earlier, `${earlier.frame.name} asks first`),
-            stepAt(contract, call, `${call.frame.name} asks again`),
-          ],
-          cause: locateUse(contract, earlier).span,
-          weight: 0.5,
-          saving: { call: WARM_QUERY },
-        });
       }
+      const at = locateUse(contract, call);
+      report({
+        at,
+        message: `The query ${call.name} has been made already with the same arguments, and no call in between can have changed the answer.`,
+        steps: [
+          stepAt(contract, earlier, `${earlier.frame.name} asks first`),
+          stepAt(contract, call, `${call.frame.name} asks again`),
+        ],
+        cause: locateUse(contract, earlier).span,
+        weight: 0.5,
+        saving: { call: WARM_QUERY },
+      });
     }
   },
 });

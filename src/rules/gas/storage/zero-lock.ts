@@ -1,6 +1,7 @@
 import type { WriteEvent } from '../../../analysis/events.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { stepAt } from '../../evidence.ts';
+import { Does } from '../../traits.ts';
 import { gasRule } from '../gas-rule.ts';
 
 /** The dearer write is refunded, but only up to a fifth of the transaction's gas. This is the loss in a short call. */
@@ -45,25 +46,24 @@ export const zeroLock = gasRule({
     }
 }
 `,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      if (trace.exposure !== 'entry' || trace.writes.length < 2) continue;
-      for (const raise of trace.writes) {
-        const { variable } = raise.cell;
-        const release = variable && releaseOf(trace, raise);
-        if (!release) continue;
-        const layout = contract.program.semantics.storageLayout(contract.definition);
-        const slot = layout.find((entry) => entry.variable === variable)?.slot;
-        if (layout.filter((entry) => entry.slot === slot).length !== 1) continue;
-        report({
-          at: { unit: variable.unit, span: variable },
-          message: `${variable.name} goes from zero and back in one call, which takes 17,100 gas more before refunds than going between 1 and 2.`,
-          steps: [stepAt(contract, raise, 'fills the slot'), stepAt(contract, release, 'empties it')],
-          weight: 1,
-          saving: { call: NOT_REFUNDED },
-        });
-      }
+  scope: 'trace',
+  needs: Does.Enter | Does.Write,
+  check(trace, report, contract) {
+    if (trace.writes.length < 2) return;
+    for (const raise of trace.writes) {
+      const { variable } = raise.cell;
+      const release = variable && releaseOf(trace, raise);
+      if (!release) continue;
+      const layout = contract.program.semantics.storageLayout(contract.definition);
+      const slot = layout.find((entry) => entry.variable === variable)?.slot;
+      if (layout.filter((entry) => entry.slot === slot).length !== 1) continue;
+      report({
+        at: { unit: variable.unit, span: variable },
+        message: `${variable.name} goes from zero and back in one call, which takes 17,100 gas more before refunds than going between 1 and 2.`,
+        steps: [stepAt(contract, raise, 'fills the slot'), stepAt(contract, release, 'empties it')],
+        weight: 1,
+        saving: { call: NOT_REFUNDED },
+      });
     }
   },
 });

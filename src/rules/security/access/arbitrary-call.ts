@@ -4,6 +4,7 @@ import { Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { isAddress, isUnguarded, isVetted } from './exposure.ts';
 import { holdsApprovals, keepsFunds } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';
@@ -73,6 +74,7 @@ contract Router {
     }
 }`,
   scope: 'contract',
+  needs: Does.Enter | Does.TryCall,
   check(contract, report) {
     for (const trace of contract.once(unexplainedEntries)) {
       for (const call of trace.calls) {

@@ -4,6 +4,7 @@ import { Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { changeOf, isUnguarded, openEntries } from './exposure.ts';
 
 /** Whether the caller can give an array a length that spans all of storage, as compilers before 0.6 allow. */
@@ -65,6 +66,7 @@ contract Table {
     function set(uint256 row, uint256 value) external { rows[row] = value; }
 }`,
   scope: 'contract',
+  needs: Does.Enter | Does.Write,
   check(contract, report) {
     for (const trace of contract.once(openEntries)) {
       for (const write of trace.writes) {

@@ -2,6 +2,7 @@ import { isCaller } from '../../../analysis/guards.ts';
 import { CALLER, Source } from '../../../analysis/term.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { isAddress, isStateless, isUnguarded, NAMED } from './exposure.ts';
 import { hasConsent } from './ledgers.ts';
 import { holdsApprovals, paymentsOf } from './payments.ts';
@@ -46,6 +47,7 @@ contract Pool {
     }
 }`,
   scope: 'contract',
+  needs: Does.Enter | Does.Call,
   check(contract, report) {
     for (const trace of contract.once(unexplainedEntries)) {
       for (const { call, kind, from, to, amount } of paymentsOf(trace)) {

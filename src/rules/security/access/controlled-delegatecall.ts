@@ -4,11 +4,8 @@ import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
-import { isCommitted, isStateless, isThroughProxy, isUnguarded, isVetted, NAMED } from './exposure.ts';
-
-export function isDelegation({ form, target }: CallEvent): boolean {
-  return (form === 'delegatecall' || form === 'callcode') && !target.is('this');
-}
+import { Does } from '../../traits.ts';
+import { isCommitted, isDelegation, isStateless, isThroughProxy, isUnguarded, isVetted, NAMED } from './exposure.ts';
 
 type Verdict = Omit<Observation, 'at'>;
 
@@ -119,22 +116,23 @@ contract Runner {
         require(done);
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.isLeaf ? contract.traces : contract.unreached) {
-      for (const call of trace.calls) {
-        if (!isDelegation(call)) continue;
-        const verdict =
-          chosenTarget(contract, trace, call) ??
-          chosenFunction(contract, trace, call) ??
-          uncheckedHelper(contract, trace, call);
-        if (verdict)
-          report({
-            ...verdict,
-            at: locateUse(contract, call),
-            steps: [...pathTo(contract, trace, call), ...(verdict.steps ?? [])],
-          });
-      }
+  scope: 'trace',
+  needs: Does.Delegate,
+  check(trace, report, contract) {
+    // A base is judged in its heirs, which may add guards.
+    if (!contract.isLeaf && trace.exposure !== 'internal') return;
+    for (const call of trace.calls) {
+      if (!isDelegation(call)) continue;
+      const verdict =
+        chosenTarget(contract, trace, call) ??
+        chosenFunction(contract, trace, call) ??
+        uncheckedHelper(contract, trace, call);
+      if (verdict)
+        report({
+          ...verdict,
+          at: locateUse(contract, call),
+          steps: [...pathTo(contract, trace, call), ...(verdict.steps ?? [])],
+        });
     }
   },
 };

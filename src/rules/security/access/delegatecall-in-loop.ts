@@ -2,6 +2,7 @@ import { Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 
 const countsValue = ({ writes, calls }: Trace) =>
   writes.some(({ value }) => value.sources & Source.Value) ||
@@ -42,24 +43,22 @@ contract Bank {
         }
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    if (!contract.isWhole) return;
-    for (const trace of contract.entries) {
-      const call = trace.payable && trace.calls.find(({ form, loop }) => form === 'delegatecall' && loop);
-      if (!call || !contract.access.isOpen(trace, call)) continue;
-      if (trace.coverage((fact) => fact.is('==') && fact.left.is('msg.value') && fact.right.equals(0n)).covers(call))
-        continue;
-      const isSelf = call.target.is('this');
-      const counter = isSelf ? contract.entries.find((entry) => entry.payable && countsValue(entry)) : undefined;
-      if (isSelf && !counter) continue;
-      const isCredited = counter?.writes.some(({ value }) => value.sources & Source.Value);
-      report({
-        at: locateUse(contract, call),
-        message: `Each \`delegatecall\` in this loop sees the same \`msg.value\`, so one payment to ${trace.name} can be counted many times${counter ? ` by ${counter.name}` : ''}.`,
-        severity: isCredited ? 'high' : 'low',
-        steps: pathTo(contract, trace, call),
-      });
-    }
+  scope: 'trace',
+  needs: Does.Enter | Does.Delegate | Does.Loop,
+  check(trace, report, contract) {
+    const call = trace.payable && trace.calls.find(({ form, loop }) => form === 'delegatecall' && loop);
+    if (!call || !contract.access.isOpen(trace, call)) return;
+    if (trace.coverage((fact) => fact.is('==') && fact.left.is('msg.value') && fact.right.equals(0n)).covers(call))
+      return;
+    const isSelf = call.target.is('this');
+    const counter = isSelf ? contract.entries.find((entry) => entry.payable && countsValue(entry)) : undefined;
+    if (isSelf && !counter) return;
+    const isCredited = counter?.writes.some(({ value }) => value.sources & Source.Value);
+    report({
+      at: locateUse(contract, call),
+      message: `Each \`delegatecall\` in this loop sees the same \`msg.value\`, so one payment to ${trace.name} can be counted many times${counter ? ` by ${counter.name}` : ''}.`,
+      severity: isCredited ? 'high' : 'low',
+      steps: pathTo(contract, trace, call),
+    });
   },
 };

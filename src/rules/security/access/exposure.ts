@@ -1,5 +1,6 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
-import type { Event, WriteEvent } from '../../../analysis/events.ts';
+import type { CallEvent, Event, WriteEvent } from '../../../analysis/events.ts';
+import { delegates } from '../../../analysis/implementations.ts';
 import { CALLER, Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { paymentsOf } from './payments.ts';
@@ -172,3 +173,6 @@ export function isCommitted(trace: Trace, input: Term): boolean {
 export function isAddress({ type }: Term): boolean {
   return type.kind === 'address' || type.kind === 'contract';
 }
+
+/** Whether other code runs on this contract's storage. */
+export const isDelegation = (call: CallEvent) => delegates(call) && !call.target.is('this');

@@ -3,6 +3,7 @@ import type { ConditionEvent, WriteEvent } from '../../../analysis/events.ts';
 import { CALLER, Source, type Term } from '../../../analysis/term.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { isAddress, isUnguarded } from './exposure.ts';
 import { hasConsent, tokenBalances } from './ledgers.ts';
 import { paymentsOf } from './payments.ts';
@@ -78,6 +79,7 @@ contract Locker {
     }
 }`,
   scope: 'contract',
+  needs: Does.Enter | Does.Write | Does.TestTime,
   check(contract, report) {
     for (const trace of contract.once(unexplainedEntries)) {
       for (const event of trace.writes) {

@@ -7,8 +7,10 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { once } from '../../../core/once.ts';
 import type { Severity } from '../../../core/result.ts';
 import type { Instruction, IrFunction } from '../../../ir/instructions.ts';
+import { append } from '../../../semantics/collections.ts';
 import { locate, nameLocation, quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { changeOf, isForAnyone, isPaidFor, lastingWrites, openEntries } from './exposure.ts';
 import { paymentsOf } from './payments.ts';
 import { offices, stakes } from './unprotected-authority.ts';
@@ -32,30 +34,33 @@ function verifiesDigest({ type, callee, operands }: Instruction): boolean {
   );
 }
 
-/** A comparison with the caller, a query about it or a verification, whose answer goes nowhere. */
-function idleCheckIn(code: IrFunction): Instruction | undefined {
-  const isSender = ({ opcode, name, callee, operands }: Instruction) =>
-    opcode === 'environment' ? name === 'msg.sender' : callee !== undefined && operands.length === 0;
-  const checks = code.instructions.filter((instruction) => {
-    if (verifiesDigest(instruction)) return true;
-    const { opcode, name, type, callee, declaration, operands } = instruction;
-    if (type.kind !== 'bool' || !operands.some((operand) => isSender(operand) && operand.type.kind === 'address'))
-      return false;
-    if (opcode === 'operation') return name === '==';
-    const called = callee && 'definition' in callee ? callee.definition : declaration;
-    // ERC-2612's `permit` acts, and reverts on failure, however an interface declares it.
-    return called?.kind === 'FunctionDefinition' && called.mutability === 'view' && called.name !== 'permit';
-  });
-  let idle: Instruction | undefined;
-  if (checks.length > 0) {
-    const used = new Set(code.instructions.flatMap(({ operands }) => operands));
-    for (const { terminator } of code.blocks) {
-      if (terminator?.kind === 'branch') used.add(terminator.condition);
-      else if (terminator?.kind === 'return') for (const value of terminator.values) used.add(value);
-    }
-    idle = checks.find((check) => !used.has(check));
+const isSender = ({ opcode, name, callee, operands, type }: Instruction) =>
+  type.kind === 'address' &&
+  (opcode === 'environment' ? name === 'msg.sender' : callee !== undefined && operands.length === 0);
+
+/** A comparison with the caller, a query about it or a verification. */
+function isCheck(instruction: Instruction): boolean {
+  const { opcode, name, type, callee, declaration, operands } = instruction;
+  if (operands.length === 0 || (opcode === 'operation' && name !== '==') || type.kind !== 'bool') return false;
+  if (verifiesDigest(instruction)) return true;
+  if (!operands.some(isSender)) return false;
+  if (opcode === 'operation') return true;
+  const called = callee && 'definition' in callee ? callee.definition : declaration;
+  // ERC-2612's `permit` acts, and reverts on failure, however an interface declares it.
+  return called?.kind === 'FunctionDefinition' && called.mutability === 'view' && called.name !== 'permit';
+}
+
+/** The first check whose answer goes nowhere. */
+function idleCheckIn({ instructions, blocks }: IrFunction): Instruction | undefined {
+  const checks = instructions.filter(isCheck);
+  if (checks.length === 0) return undefined;
+  const idle = new Set(checks);
+  for (const { operands } of instructions) for (const operand of operands) idle.delete(operand);
+  for (const { terminator } of blocks) {
+    if (terminator?.kind === 'branch') idle.delete(terminator.condition);
+    else if (terminator?.kind === 'return') for (const value of terminator.values) idle.delete(value);
   }
-  return idle;
+  return checks.find((check) => idle.has(check));
 }
 
 /** A helper that reverts on what it finds about the caller has done its job, whatever it returns. */
@@ -67,8 +72,7 @@ function enforcesItself(trace: Trace, check: Instruction): boolean {
   return trace.conditions.some(({ required, frame }) => required && required.influences & subject && isInside(frame));
 }
 
-function idleCheck({ program, access }: ContractAnalysis, trace: Trace): BrokenGuard | undefined {
-  if (access.reachOf(trace) !== 'anyone') return undefined;
+function idleCheck({ program }: ContractAnalysis, trace: Trace): BrokenGuard | undefined {
   for (const { owner, parent } of trace.frames) {
     // Checks stand in the function, in its modifiers, or in a helper of either.
     if (parent?.parent?.parent) continue;
@@ -138,7 +142,6 @@ function overdrawingCheck(contract: ContractAnalysis, trace: Trace): BrokenGuard
 
 function selfVouching(contract: ContractAnalysis, trace: Trace): BrokenGuard | undefined {
   const { access } = contract;
-  if (access.reachOf(trace) !== 'holder') return undefined;
   for (const { kind, fact, authority } of access.guardsOf(trace)) {
     const voucher = authority.call?.target;
     if ((kind !== 'identity' && kind !== 'delegated') || voucher?.kind !== 'parameter') continue;
@@ -159,7 +162,6 @@ function selfVouching(contract: ContractAnalysis, trace: Trace): BrokenGuard | u
 
 /** `if (keeper != address(0)) require(msg.sender == keeper)`, where deployment leaves the keeper unset. */
 function dormantCheck(contract: ContractAnalysis, trace: Trace): BrokenGuard | undefined {
-  if (contract.access.reachOf(trace) !== 'anyone') return undefined;
   for (const { kind, fact, authority } of contract.access.guardsOf(trace)) {
     const { cell } = authority;
     if (kind !== 'identity' || !cell || cell.keyed) continue;
@@ -185,18 +187,21 @@ function dormantCheck(contract: ContractAnalysis, trace: Trace): BrokenGuard | u
   return undefined;
 }
 
+function brokenGuardOf(contract: ContractAnalysis, trace: Trace): BrokenGuard | undefined {
+  const isForAll = contract.access.reachOf(trace) === 'anyone';
+  return (
+    (isForAll ? idleCheck(contract, trace) : undefined) ??
+    invertedCheck(contract, trace) ??
+    overdrawingCheck(contract, trace) ??
+    (isForAll ? dormantCheck(contract, trace) : selfVouching(contract, trace))
+  );
+}
+
 export function brokenGuards(contract: ContractAnalysis): BrokenGuard[] {
   return contract
     .once(openEntries)
-    .flatMap(
-      (trace) =>
-        idleCheck(contract, trace) ??
-        invertedCheck(contract, trace) ??
-        overdrawingCheck(contract, trace) ??
-        selfVouching(contract, trace) ??
-        dormantCheck(contract, trace) ??
-        [],
-    );
+    .map((trace) => brokenGuardOf(contract, trace))
+    .filter((guard) => guard !== undefined);
 }
 
 export const ineffectiveGuard: Rule = {
@@ -233,10 +238,10 @@ contract Shop {
     function setPrice(uint256 next) external onlyOwner { price = next; }
 }`,
   scope: 'contract',
+  needs: Does.Enter | Does.Change,
   check(contract, report) {
     const byPlace = new Map<number, BrokenGuard[]>();
-    for (const guard of contract.once(brokenGuards))
-      byPlace.set(guard.at.span.start, [...(byPlace.get(guard.at.span.start) ?? []), guard]);
+    for (const guard of contract.once(brokenGuards)) append(byPlace, guard.at.span.start, guard);
     for (const guards of byPlace.values()) {
       const [first] = guards;
       if (!first) continue;

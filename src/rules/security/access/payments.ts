@@ -5,6 +5,7 @@ import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { isOwnBalance, transferBy } from '../../../analysis/transfers.ts';
 import { once } from '../../../core/once.ts';
+import { NONE } from '../../../semantics/collections.ts';
 
 /** A movement of ether or tokens, or leave to move them. */
 export interface Payment {
@@ -16,7 +17,7 @@ export interface Payment {
   amount: Term;
 }
 
-const findPayments = (trace: Trace) => trace.calls.flatMap((call) => paymentOf(call) ?? []);
+const findPayments = ({ calls }: Trace) => calls.map(paymentOf).filter((payment) => payment !== undefined);
 
 function paymentOf(call: CallEvent): Payment | undefined {
   if (call.form === 'create' || call.form === 'delegatecall') return undefined;
@@ -55,8 +56,8 @@ function paymentOf(call: CallEvent): Payment | undefined {
   }
 }
 
-export function paymentsOf(trace: Trace): Payment[] {
-  return once(trace, findPayments);
+export function paymentsOf(trace: Trace): readonly Payment[] {
+  return trace.calls.length === 0 ? NONE : once(trace, findPayments);
 }
 
 /** Whether the amount is measured by what the contract holds, in ether or in a token. */

@@ -5,6 +5,7 @@ import { CALLER, Source, type Term } from '../../../analysis/term.ts';
 import { isOwnBalance } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { lastingWrites } from './exposure.ts';
 import { type Payment, paymentsOf } from './payments.ts';
 
@@ -67,6 +68,7 @@ contract Bank {
     }
 }`,
   scope: 'contract',
+  needs: Does.Enter | Does.Write | Does.Call,
   check(contract, report) {
     if (!contract.isLeaf) return;
     const owed = owedAssets(contract);

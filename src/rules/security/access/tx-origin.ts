@@ -4,6 +4,7 @@ import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locate, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { changeOf } from './exposure.ts';
 import { paymentsOf } from './payments.ts';
 
@@ -55,61 +56,60 @@ contract Wallet {
         to.transfer(amount);
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      if (trace.exposure === 'deployment' || (trace.exposure === 'entry' && trace.definition?.mutability === 'view'))
-        continue;
-      const conditions = trace.conditions.filter(({ term }) => term.influences & Source.Origin);
-      if (conditions.length === 0 || trace.coverage(isDirectCall).coversAll) continue;
-      const bySender = trace.coverage((fact) => {
-        const guard = guardOf(fact);
-        return guard !== undefined && !guard.byOrigin && contract.access.isPrivilege(guard);
-      });
-      for (const condition of conditions) {
-        const checks = originChecks(trace, condition);
-        if (checks.length === 0) continue;
-        const coverage = trace.coverage(
-          (fact) => checks.includes(fact) || (!!guardOf(fact) && !!condition.required?.contains(fact)),
-        );
-        // A payment to a fixed account, or to the origin itself, gains the contract in the middle nothing.
-        const diverted = paymentsOf(trace).filter(({ to }) => to.sources & (Source.Argument | Source.Sender));
-        const outflow = [...trace.selfdestructs, ...diverted.map(({ call }) => call)].find((event) =>
+  scope: 'trace',
+  needs: Does.TestOrigin,
+  check(trace, report, contract) {
+    if (trace.exposure === 'deployment' || (trace.exposure === 'entry' && trace.definition?.mutability === 'view'))
+      return;
+    const conditions = trace.conditions.filter(({ term }) => term.influences & Source.Origin);
+    if (trace.coverage(isDirectCall).coversAll) return;
+    const bySender = trace.coverage((fact) => {
+      const guard = guardOf(fact);
+      return guard !== undefined && !guard.byOrigin && contract.access.isPrivilege(guard);
+    });
+    for (const condition of conditions) {
+      const checks = originChecks(trace, condition);
+      if (checks.length === 0) continue;
+      const coverage = trace.coverage(
+        (fact) => checks.includes(fact) || (!!guardOf(fact) && !!condition.required?.contains(fact)),
+      );
+      // A payment to a fixed account, or to the origin itself, gains the contract in the middle nothing.
+      const diverted = paymentsOf(trace).filter(({ to }) => to.sources & (Source.Argument | Source.Sender));
+      const outflow = [...trace.selfdestructs, ...diverted.map(({ call }) => call)].find((event) =>
+        coverage.covers(event),
+      );
+      const stake =
+        outflow ??
+        [...paymentsOf(trace).map(({ call }) => call), ...trace.writes, ...trace.calls].find((event) =>
           coverage.covers(event),
         );
-        const stake =
-          outflow ??
-          [...paymentsOf(trace).map(({ call }) => call), ...trace.writes, ...trace.calls].find((event) =>
-            coverage.covers(event),
-          );
-        const isGate =
-          stake !== undefined &&
-          !bySender.covers(stake) &&
-          (condition.required !== undefined || trace.writes.every((write) => coverage.covers(write)));
-        const isOffice = checks.some((fact) => (fact.influences & Source.Argument) === 0 && fact.is('=='));
-        const isOwnRecord =
-          checks.every((fact) => guardOf(fact)?.kind !== 'identity') &&
-          contract.access.reach(trace, condition) !== 'privileged' &&
-          !trace.writes.some((write) => write.place.sources & Source.Origin && changeOf(write)?.sign === '-');
-        // Nobody signs for address zero: only a simulated call passes.
-        const isDryRun = checks.every(
-          (fact) =>
-            fact.is('==') &&
-            fact.operands.some((side) => side.is('tx.origin')) &&
-            fact.operands.some((side) => side.equals(0n)),
-        );
-        const isMinor = !isGate || isOwnRecord || isDryRun;
-        report({
-          at: locate(contract, condition),
-          message: `${trace.name} trusts \`tx.origin\`, so any contract that the authorised account calls can act in its name.`,
-          severity: isMinor ? 'low' : outflow && isOffice ? 'high' : 'medium',
-          cause: isMinor ? condition.frame.owner : undefined,
-          steps: [
-            ...pathTo(contract, trace, condition),
-            ...(stake ? [stepAt(contract, stake, 'the check protects this')] : []),
-          ],
-        });
-      }
+      const isGate =
+        stake !== undefined &&
+        !bySender.covers(stake) &&
+        (condition.required !== undefined || trace.writes.every((write) => coverage.covers(write)));
+      const isOffice = checks.some((fact) => (fact.influences & Source.Argument) === 0 && fact.is('=='));
+      const isOwnRecord =
+        checks.every((fact) => guardOf(fact)?.kind !== 'identity') &&
+        contract.access.reach(trace, condition) !== 'privileged' &&
+        !trace.writes.some((write) => write.place.sources & Source.Origin && changeOf(write)?.sign === '-');
+      // Nobody signs for address zero: only a simulated call passes.
+      const isDryRun = checks.every(
+        (fact) =>
+          fact.is('==') &&
+          fact.operands.some((side) => side.is('tx.origin')) &&
+          fact.operands.some((side) => side.equals(0n)),
+      );
+      const isMinor = !isGate || isOwnRecord || isDryRun;
+      report({
+        at: locate(contract, condition),
+        message: `${trace.name} trusts \`tx.origin\`, so any contract that the authorised account calls can act in its name.`,
+        severity: isMinor ? 'low' : outflow && isOffice ? 'high' : 'medium',
+        cause: isMinor ? condition.frame.owner : undefined,
+        steps: [
+          ...pathTo(contract, trace, condition),
+          ...(stake ? [stepAt(contract, stake, 'the check protects this')] : []),
+        ],
+      });
     }
   },
 };

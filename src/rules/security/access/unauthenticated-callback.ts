@@ -5,11 +5,12 @@ import { CALLER, Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { isForAnyone, lastingWrites, NAMED } from './exposure.ts';
 import { keepsFunds, paymentsOf, takesDeposits } from './payments.ts';
 
 /** Uniswap's callbacks, and those of its forks, which change only the first word. */
-const POOL_CALLBACK = /^(\w+(V2Call|FlashLoanCall|(Swap|Mint|Flash)Callback)|pancakeCall)$/;
+const POOL_CALLBACK = /\w(V2Call|FlashLoanCall|(Swap|Mint|Flash)Callback)$|^pancakeCall$/;
 const OTHER_CALLBACKS = new Set(
   `executeOperation onFlashLoan receiveFlashLoan callFunction unlockCallback onMorphoFlashLoan lzReceive lzCompose
   sgReceive ccipReceive rawFulfillRandomWords rawFulfillRandomness __callback onERC721Received onERC1155Received
@@ -31,7 +32,7 @@ interface OpenCallback {
 }
 
 function openCallback(contract: ContractAnalysis, trace: Trace): OpenCallback | undefined {
-  if (!OTHER_CALLBACKS.has(trace.name) && !POOL_CALLBACK.test(trace.name)) return undefined;
+  if (!trace.acts || (!OTHER_CALLBACKS.has(trace.name) && !POOL_CALLBACK.test(trace.name))) return undefined;
   const writes = lastingWrites(trace);
   // State that is kept by caller cannot be forged for another one.
   if (writes.some(({ place, value }) => (place.influences | value.influences) & CALLER)) return undefined;
@@ -90,6 +91,7 @@ contract Trader {
     }
 }`,
   scope: 'contract',
+  needs: Does.Enter | Does.Change,
   check(contract, report) {
     for (const { trace, event, unchecked } of contract.once(openCallbacks)) {
       // A flag that the contract raises before it borrows keeps others out, unlike a lock that is free by default.

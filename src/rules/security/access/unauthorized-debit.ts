@@ -6,6 +6,7 @@ import { CALLER, Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { changeOf, isAddress, isPaidFor, isUnguarded, NAMED } from './exposure.ts';
 import { allowances, hasConsent, tokenBalances } from './ledgers.ts';
 import { paymentsOf } from './payments.ts';
@@ -27,14 +28,15 @@ const withoutSeed = (word: Term) =>
 
 /** The other account that loses by the write. */
 function loserOf(contract: ContractAnalysis, trace: Trace, write: WriteEvent): Term | undefined {
-  const keys = accountsOf(write);
   const change = changeOf(write);
   const owner = contract.once(allowances).get(write.cell);
-  if (owner !== undefined)
-    return change?.sign !== '-' && write.value.kind === 'parameter' && isNamedAccount(keys[owner])
-      ? keys[owner]
-      : undefined;
-  if (change?.sign !== '-' || keys.some(isCaller)) return undefined;
+  if (owner !== undefined) {
+    const holder = write.value.kind === 'parameter' ? accountsOf(write)[owner] : undefined;
+    return isNamedAccount(holder) ? holder : undefined;
+  }
+  if (change?.sign !== '-') return undefined;
+  const keys = accountsOf(write);
+  if (keys.some(isCaller)) return undefined;
   const account = keys.findLast(isNamedAccount);
   if (!account) return undefined;
   const outflows = paymentsOf(trace).filter(({ from }) => !from);
@@ -80,6 +82,7 @@ contract Token {
     }
 }`,
   scope: 'contract',
+  needs: Does.Enter | Does.Write,
   check(contract, report) {
     for (const trace of contract.once(unexplainedEntries)) {
       const cleared = new Set<Term>();

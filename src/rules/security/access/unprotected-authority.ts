@@ -7,6 +7,7 @@ import { CALLER, Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { listOf, locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule, Step } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { isPaidFor, isUnguarded, lastingWrites, NAMED } from './exposure.ts';
 import { paymentsOf } from './payments.ts';
 
@@ -29,7 +30,7 @@ function isOffice({ kind, authority }: Guard): boolean {
 export function offices({ entries, access }: ContractAnalysis): Map<Cell, Trace[]> {
   const found = new Map<Cell, Trace[]>();
   for (const trace of entries) {
-    const guards = access.guardsOf(trace).filter(isOffice);
+    const guards = trace.acts ? access.guardsOf(trace).filter(isOffice) : [];
     if (guards.length === 0) continue;
     const effects = [...trace.writes, ...trace.calls.filter((call) => !call.isQuery), ...trace.selfdestructs];
     const facts = new Set(guards.map(({ fact }) => fact));
@@ -59,9 +60,10 @@ function administers(trace: Trace): boolean {
 }
 
 export function seizures(contract: ContractAnalysis): Seizure[] {
+  if (!contract.isLeaf) return [];
   const { access } = contract;
   const isOpenOffice = (guard: Guard) => guard.cells.some((cell) => access.isOpenAuthority(cell)) && isOffice(guard);
-  if (!contract.isLeaf || !contract.entries.some((trace) => access.guardsOf(trace).some(isOpenOffice))) return [];
+  if (!contract.entries.some((trace) => trace.acts && access.guardsOf(trace).some(isOpenOffice))) return [];
   const found: Seizure[] = [];
   for (const [cell, unlocked] of contract.once(offices)) {
     if (!contract.access.isOpenAuthority(cell)) continue;
@@ -188,6 +190,7 @@ contract Fund {
     }
 }`,
   scope: 'contract',
+  needs: Does.Enter | Does.Write,
   check(contract, report) {
     for (const { trace, event, cell, unlocked } of contract.once(seizures)) {
       // A check on other state may be a rule of the game, by which the office is meant to change hands.

@@ -3,6 +3,7 @@ import { CALLER, Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { involvesCaller, isAddress, isForAnyone, isPaidFor, lastingWrites, NAMED } from './exposure.ts';
 import { isByOwnBalance, paymentsOf } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';
@@ -72,6 +73,7 @@ contract Treasury {
     }
 }`,
   scope: 'contract',
+  needs: Does.Enter | Does.Call,
   check(contract, report) {
     for (const trace of contract.once(unexplainedEntries)) {
       if (trace.calls.length === 0 || isPaidFor(trace) || trace.writes.some(({ place }) => place.influences & CALLER))

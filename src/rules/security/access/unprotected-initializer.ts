@@ -4,8 +4,8 @@ import { Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { nameLocation, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { isDelegation } from './controlled-delegatecall.ts';
-import { isThroughProxy, NAMED, openEntries } from './exposure.ts';
+import { Does } from '../../traits.ts';
+import { isDelegation, isThroughProxy, NAMED, openEntries } from './exposure.ts';
 import { offices } from './unprotected-authority.ts';
 
 /** What lets the owner of an implementation destroy it. */
@@ -85,6 +85,7 @@ contract WalletLogic {
     }
 }`,
   scope: 'contract',
+  needs: Does.Enter | Does.Write,
   check(contract, report) {
     if (!contract.model.deployable) return;
     for (const trace of contract.once(openEntries)) {

@@ -6,6 +6,7 @@ import type { Trace } from '../../../analysis/trace.ts';
 import type { Severity } from '../../../core/result.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { changeOf, hasAdministrator, involvesCaller, isForAnyone, isPaidFor, NAMED } from './exposure.ts';
 import { tokenBalances } from './ledgers.ts';
 import { paymentsOf } from './payments.ts';
@@ -165,6 +166,7 @@ contract Token {
     }
 }`,
   scope: 'contract',
+  needs: Does.Enter | Does.Change,
   check(contract, report) {
     for (const trace of contract.once(unexplainedEntries)) {
       const mint = mintIn(contract, trace);

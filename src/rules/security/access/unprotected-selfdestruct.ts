@@ -1,6 +1,7 @@
 import { Source } from '../../../analysis/term.ts';
 import { locate, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { isUnguarded, NAMED, openEntries } from './exposure.ts';
 
 export const unprotectedSelfdestruct: Rule = {
@@ -30,6 +31,7 @@ contract Sale {
     }
 }`,
   scope: 'contract',
+  needs: Does.Enter | Does.Change,
   check(contract, report) {
     for (const trace of contract.once(openEntries)) {
       for (const event of trace.selfdestructs) {

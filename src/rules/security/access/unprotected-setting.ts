@@ -7,8 +7,16 @@ import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule, Step } from '../../rule.ts';
-import { isDelegation } from './controlled-delegatecall.ts';
-import { changeOf, hasAdministrator, involvesCaller, isForAnyone, isPaidFor, lastingWrites } from './exposure.ts';
+import { Does } from '../../traits.ts';
+import {
+  changeOf,
+  hasAdministrator,
+  involvesCaller,
+  isDelegation,
+  isForAnyone,
+  isPaidFor,
+  lastingWrites,
+} from './exposure.ts';
 import { allowances, tokenBalances } from './ledgers.ts';
 import { paymentsOf } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';
@@ -114,6 +122,7 @@ contract Shop {
     function buy() external payable { treasury.transfer(msg.value); }
 }`,
   scope: 'contract',
+  needs: Does.Enter | Does.Write,
   check(contract, report) {
     const { access } = contract;
     for (const trace of contract.once(unexplainedEntries)) {

@@ -5,8 +5,7 @@ import type { Trace } from '../../../analysis/trace.ts';
 import type { FunctionDefinition } from '../../../syntax/tree.ts';
 import { locateUse, nameLocation, pathTo } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
-import { isDelegation } from './controlled-delegatecall.ts';
-import { isForAnyone, isVetted, openEntries } from './exposure.ts';
+import { isDelegation, isForAnyone, isVetted, openEntries } from './exposure.ts';
 
 /** Where ERC-1967 keeps the implementation and the beacon. */
 const CODE_SLOTS = [

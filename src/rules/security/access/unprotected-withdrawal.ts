@@ -1,25 +1,23 @@
-import type { Cell } from '../../../analysis/cell.ts';
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import { CALLER, Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { isOwnBalance } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { isPaidFor, isUnguarded, lastingWrites, NAMED } from './exposure.ts';
 import { isByOwnBalance, keepsFunds, type Payment, paymentsOf, takesDeposits } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';
-
-const cellsIn = (term: Term): Cell[] =>
-  term.parts().flatMap(({ kind, cell }) => (kind === 'load' && cell ? [cell] : []));
 
 /** Whether the call uses up something that the payment depends on, so that it cannot simply be repeated. */
 function isDebited(trace: Trace, { amount }: Payment): boolean {
   const writes = lastingWrites(trace);
   if (writes.length === 0) return false;
-  const consulted = new Set(
-    [amount, ...trace.conditions.map(({ term }) => term)].flatMap(cellsIn).map(({ root }) => root),
-  );
-  return writes.some(({ cell, value }) => consulted.has(cell.root) || value.is('-'));
+  if (writes.some(({ value }) => value.is('-'))) return true;
+  const written = new Set(writes.map(({ cell }) => cell.root));
+  const consults = (term: Term) =>
+    term.parts().some(({ kind, cell }) => kind === 'load' && cell !== undefined && written.has(cell.root));
+  return consults(amount) || trace.conditions.some(({ term }) => consults(term));
 }
 
 function judge(
@@ -112,6 +110,7 @@ contract Bank {
     }
 }`,
   scope: 'contract',
+  needs: Does.Enter | Does.Call,
   check(contract, report) {
     for (const trace of contract.once(unexplainedEntries)) {
       if (trace.calls.length === 0 || isPaidFor(trace)) continue;

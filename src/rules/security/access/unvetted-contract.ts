@@ -4,6 +4,7 @@ import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { changeOf, isUnguarded, isVetted, NAMED } from './exposure.ts';
 import { paymentsOf } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';
@@ -90,6 +91,7 @@ contract Staking {
     }
 }`,
   scope: 'contract',
+  needs: Does.Enter | Does.Call,
   check(contract, report) {
     for (const trace of contract.once(unexplainedEntries)) {
       const judged = new Set<Term>();

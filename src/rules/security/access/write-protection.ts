@@ -2,6 +2,7 @@ import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { VariableDeclaration } from '../../../syntax/tree.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 
 const TAG = /@custom:security\s+write-protection="([\w$]+)\(/g;
 
@@ -54,9 +55,10 @@ contract Fees {
     function setFee(uint256 next) external onlyOwner { fee = next; }
 }`,
   scope: 'contract',
+  needs: Does.Enter | Does.Write,
   check(contract, report) {
-    const guards = contract.isWhole ? demands(contract) : undefined;
-    if (!guards?.size) return;
+    const guards = demands(contract);
+    if (guards.size === 0) return;
     for (const trace of contract.entries) {
       const run = new Set([...trace.frames, ...trace.unknowns].map(({ name }) => name));
       for (const write of trace.writes) {

@@ -3,6 +3,7 @@ import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import { rangesOf } from '../../../analysis/ranges.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { hasEffects } from './operations.ts';
 
 /** A write with which an outsider sets the cell to a number of their choice, zero included. */
@@ -19,6 +20,8 @@ function zeroingWrite(contract: ContractAnalysis, cell: Cell) {
         rangesOf(contract).at(trace, event).rangeOf(event.value).low <= 0n,
     );
 }
+
+const knownWriters = () => new Map<Cell, ReturnType<typeof zeroingWrite>>();
 
 export const divisionByZero: Rule = {
   id: 'division-by-zero',
@@ -59,30 +62,26 @@ contract Split {
         payable(msg.sender).transfer(address(this).balance / parts);
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    const writers = new Map<Cell, ReturnType<typeof zeroingWrite>>();
-    for (const trace of contract.traces) {
-      if (!hasEffects(trace)) continue;
-      for (const event of trace.operations) {
-        const divisor = event.term.right;
-        const { cell } = divisor;
-        if ((event.name !== '/' && event.name !== '%') || !cell || cell.keyed) continue;
-        if (!writers.has(cell)) writers.set(cell, zeroingWrite(contract, cell));
-        const writer = writers.get(cell);
-        if (!writer || writer.trace === trace) continue;
-        // A branch around the division avoids it; a check that reverts blocks the call all the same.
-        if (trace.conditions.some(({ term, required }) => !required && term.operands.includes(divisor))) continue;
-        report({
-          at: locateUse(contract, event),
-          message: `This divides by \`${cell.name}\`, which anyone can set to zero with ${writer.trace.name}, so that ${trace.name} reverts.`,
-          steps: [
-            stepAt(contract, writer.event, `${writer.trace.name} accepts zero`),
-            ...pathTo(contract, trace, event),
-          ],
-          cause: cell,
-        });
-      }
+  scope: 'trace',
+  needs: Does.Divide | Does.Change,
+  check(trace, report, contract) {
+    if (!hasEffects(trace)) return;
+    const writers = contract.once(knownWriters);
+    for (const event of trace.operations) {
+      const divisor = event.term.right;
+      const { cell } = divisor;
+      if ((event.name !== '/' && event.name !== '%') || !cell || cell.keyed) continue;
+      if (!writers.has(cell)) writers.set(cell, zeroingWrite(contract, cell));
+      const writer = writers.get(cell);
+      if (!writer || writer.trace === trace) continue;
+      // A branch around the division avoids it; a check that reverts blocks the call all the same.
+      if (trace.conditions.some(({ term, required }) => !required && term.operands.includes(divisor))) continue;
+      report({
+        at: locateUse(contract, event),
+        message: `This divides by \`${cell.name}\`, which anyone can set to zero with ${writer.trace.name}, so that ${trace.name} reverts.`,
+        steps: [stepAt(contract, writer.event, `${writer.trace.name} accepts zero`), ...pathTo(contract, trace, event)],
+        cause: cell,
+      });
     }
   },
 };

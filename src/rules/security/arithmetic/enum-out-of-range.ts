@@ -3,6 +3,7 @@ import { Source } from '../../../analysis/term.ts';
 import { release } from '../../../semantics/release.ts';
 import { locate, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 
 const FIRST_CHECKING = release(4, 5);
 
@@ -39,21 +40,20 @@ contract Sale {
         phase = Phase(to);
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      for (const write of trace.writes) {
-        const { place, value } = write;
-        if (place.type.kind !== 'enum' || value.type.kind !== 'integer' || !(value.sources & Source.Argument)) continue;
-        if (contract.program.semantics.releasesOf(write.unit).highest >= FIRST_CHECKING) continue;
-        const { name, values } = place.type.definition;
-        if (rangesOf(contract).at(trace, write).rangeOf(value).high < values.length) continue;
-        report({
-          at: locate(contract, write),
-          message: `This compiler does not check conversions to \`${name}\`, so the caller can store a value beyond its ${values.length} members.`,
-          steps: pathTo(contract, trace, write),
-        });
-      }
+  scope: 'trace',
+  needs: Does.Write,
+  check(trace, report, contract) {
+    for (const write of trace.writes) {
+      const { place, value } = write;
+      if (place.type.kind !== 'enum' || value.type.kind !== 'integer' || !(value.sources & Source.Argument)) continue;
+      if (contract.program.semantics.releasesOf(write.unit).highest >= FIRST_CHECKING) continue;
+      const { name, values } = place.type.definition;
+      if (rangesOf(contract).at(trace, write).rangeOf(value).high < values.length) continue;
+      report({
+        at: locate(contract, write),
+        message: `This compiler does not check conversions to \`${name}\`, so the caller can store a value beyond its ${values.length} members.`,
+        steps: pathTo(contract, trace, write),
+      });
     }
   },
 };

@@ -11,6 +11,7 @@ import type { Owner } from '../../../ir/instructions.ts';
 import { append } from '../../../semantics/collections.ts';
 import { locate, pathTo, quote } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { describe, hasEffects, sinkStep, stepsCounter, widenedTo } from './operations.ts';
 
 /** How much speaks for a wrap, strongest first. */
@@ -184,6 +185,7 @@ contract Tickets {
     }
 }`,
   scope: 'contract',
+  needs: Does.Wrap,
   check(contract, report) {
     const byFunction = new Map<Owner, Graded[]>();
     const conserved = new Map<Cell, Wrap[]>();

@@ -7,6 +7,7 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { carries, leverOf, wrapOf } from '../../../analysis/wraps.ts';
 import { locate, pathTo, quote, stepAt } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { describe, integerName, sinkStep } from './operations.ts';
 
 type Loss = 'high bits' | 'negative' | 'huge';
@@ -141,15 +142,14 @@ contract Ledger {
         position[msg.sender] -= int256(amount);
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      for (const event of trace.operations) {
-        const loss =
-          event.name === 'cast' && (trace.exposure === 'entry' || event.overflow === 'legacy') && lossOf(event);
-        const observation = loss && judge(contract, trace, event, loss);
-        if (observation) report(observation);
-      }
+  scope: 'trace',
+  needs: Does.Cast,
+  check(trace, report, contract) {
+    for (const event of trace.operations) {
+      const loss =
+        event.name === 'cast' && (trace.exposure === 'entry' || event.overflow === 'legacy') && lossOf(event);
+      const observation = loss && judge(contract, trace, event, loss);
+      if (observation) report(observation);
     }
   },
 };

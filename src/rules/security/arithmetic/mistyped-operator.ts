@@ -1,10 +1,10 @@
 import type { Assignment, Binary, Expression, SourceUnit } from '../../../syntax/tree.ts';
-import { walk } from '../../../syntax/walk.ts';
 import { quote } from '../../evidence.ts';
 import type { Report, Rule } from '../../rule.ts';
+import { offsetsOf, walkAround } from '../../text-search.ts';
 
-/** Text that either slip needs, so that most of the tree need not be walked. */
-const SUSPECT = /\^(?!\s*0\.)|=[+-]\s/g;
+/** Either slip has one of these in its text. */
+const SUSPECTS = ['^', '=+', '=-'];
 
 function decimalOf(expression: Expression): string | undefined {
   return expression.kind === 'Literal' && expression.form === 'number' && /^[\d_]+$/.test(expression.text)
@@ -72,19 +72,9 @@ contract Pot {
 }`,
   scope: 'unit',
   check(unit, report) {
-    const offsets = Array.from(unit.file.text.matchAll(SUSPECT), (match) => match.index);
-    if (offsets.length === 0) return;
-    // Nodes are visited in the order of their starts, so offsets behind one are done with.
-    let next = 0;
-    for (const member of unit.members) {
-      walk(member, (node) => {
-        if (node.kind === 'ContractDefinition' || node.kind === 'FunctionDefinition') {
-          while ((offsets[next] ?? Infinity) < node.start) next++;
-          return (offsets[next] ?? Infinity) < node.end;
-        }
-        if (node.kind === 'Binary' || node.kind === 'Assignment') inspect(unit, node, report);
-        return true;
-      });
-    }
+    const offsets = SUSPECTS.flatMap((text) => offsetsOf(unit, text));
+    walkAround(unit, offsets, (node) => {
+      if (node.kind === 'Binary' || node.kind === 'Assignment') inspect(unit, node, report);
+    });
   },
 };

@@ -3,6 +3,7 @@ import { rangesOf } from '../../../analysis/ranges.ts';
 import { isWithin, rangeOfType } from '../../../analysis/ranges-interval.ts';
 import { locate, pathTo, quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { hasEffects, integerName, widenedTo } from './operations.ts';
 
 export const narrowArithmetic: Rule = {
@@ -35,40 +36,39 @@ contract Lock {
         until[msg.sender] = block.timestamp + uint256(count) * 1 days;
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      for (const event of trace.operations) {
-        if (event.term.kind === 'constant') {
-          if (event.name === '/' || bitsOf(event.type) === 256 || event.overflow === 'unchecked') continue;
-          const outcome = event.overflow === 'checked' ? 'always reverts' : `wraps to ${event.term.value}`;
-          report({
-            at: locate(contract, event),
-            message: `${quote(event)} is worked out as ${integerName(event.type)}, which cannot hold the result, so it ${outcome}.`,
-            steps: pathTo(contract, trace, event),
-          });
-          continue;
-        }
-        const wide = widenedTo(trace, event);
-        if (!wide) continue;
-        const { term, type, overflow } = event;
-        const scope = rangesOf(contract).at(trace, event);
-        const isChecked = overflow === 'checked';
-        if (isChecked ? isWithin(scope.resultsOf(term), rangeOfType(type)) : scope.isExact(term)) continue;
-        const isOrdinary =
-          hasEffects(trace) &&
-          rangeOfType(type).high < 1n << 32n &&
-          term.operands.some((operand) => operand.kind === 'parameter' && !trace.tests(operand)) &&
-          contract.access.isOpen(trace, event);
+  scope: 'trace',
+  needs: Does.Narrow,
+  check(trace, report, contract) {
+    for (const event of trace.operations) {
+      if (event.term.kind === 'constant') {
+        if (event.name === '/' || bitsOf(event.type) === 256 || event.overflow === 'unchecked') continue;
+        const outcome = event.overflow === 'checked' ? 'always reverts' : `wraps to ${event.term.value}`;
         report({
           at: locate(contract, event),
-          message: `${quote(event)} is worked out as ${integerName(type)} and only then widened to ${integerName(wide)}, so it ${isChecked ? 'reverts' : 'wraps'} above ${rangeOfType(type).high}.`,
-          severity: isOrdinary ? 'medium' : 'low',
-          confidence: isOrdinary ? 'likely' : 'possible',
+          message: `${quote(event)} is worked out as ${integerName(event.type)}, which cannot hold the result, so it ${outcome}.`,
           steps: pathTo(contract, trace, event),
-          cause: event.frame.owner,
         });
+        continue;
       }
+      const wide = widenedTo(trace, event);
+      if (!wide) continue;
+      const { term, type, overflow } = event;
+      const scope = rangesOf(contract).at(trace, event);
+      const isChecked = overflow === 'checked';
+      if (isChecked ? isWithin(scope.resultsOf(term), rangeOfType(type)) : scope.isExact(term)) continue;
+      const isOrdinary =
+        hasEffects(trace) &&
+        rangeOfType(type).high < 1n << 32n &&
+        term.operands.some((operand) => operand.kind === 'parameter' && !trace.tests(operand)) &&
+        contract.access.isOpen(trace, event);
+      report({
+        at: locate(contract, event),
+        message: `${quote(event)} is worked out as ${integerName(type)} and only then widened to ${integerName(wide)}, so it ${isChecked ? 'reverts' : 'wraps'} above ${rangeOfType(type).high}.`,
+        severity: isOrdinary ? 'medium' : 'low',
+        confidence: isOrdinary ? 'likely' : 'possible',
+        steps: pathTo(contract, trace, event),
+        cause: event.frame.owner,
+      });
     }
   },
 };

@@ -2,6 +2,7 @@ import { rangesOf } from '../../../analysis/ranges.ts';
 import { rangeOfType } from '../../../analysis/ranges-interval.ts';
 import { locate, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { hasEffects, integerName } from './operations.ts';
 
 /** A counter of more bits outlasts the gas of any block. */
@@ -43,48 +44,42 @@ contract Club {
         for (uint8 i = 0; i < members.length; i++) points[members[i]]++;
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      for (const loop of trace.loops) {
-        const { condition } = loop;
-        if (!condition || !(condition.is('<') || condition.is('<='))) continue;
-        const { left: counter, right: bound } = condition;
-        const { type } = counter;
-        if (
-          counter.loop !== loop ||
-          !counter.next?.is('+') ||
-          type.kind !== 'integer' ||
-          type.bits > WIDEST_EXHAUSTIBLE
-        )
-          continue;
-        const { high } = rangeOfType(type);
-        const last = condition.is('<') ? high : high - 1n;
-        const range = rangesOf(contract).at(trace, loop).rangeOf(bound);
-        // A bound of the counter's own type is too large at one value only.
-        if (range.high <= last || (range.high <= high && range.low <= last)) continue;
-        const list = bound.kind === 'load' && bound.left.kind === 'length' ? bound.cell : undefined;
-        const isGrown =
-          list &&
-          !list.keyed &&
-          type.bits === 8 &&
-          hasEffects(trace) &&
-          contract
-            .writesTo(list)
-            .some(
-              ({ trace: writer, event }) =>
-                event.form === 'push' &&
-                contract.access.isOpen(writer, event) &&
-                !contract.access.isOneTime(writer, event) &&
-                !writer.tests(bound),
-            );
-        report({
-          at: locate(contract, loop),
-          message: `The counter \`${counter.name}\` is a ${integerName(type)}, so the loop cannot end once its bound exceeds ${last}${isGrown ? `, and anyone can raise \`${list.name}\`` : ''}.`,
-          severity: range.low > last || isGrown ? 'medium' : 'low',
-          steps: pathTo(contract, trace, loop),
-        });
-      }
+  scope: 'trace',
+  needs: Does.Loop,
+  check(trace, report, contract) {
+    for (const loop of trace.loops) {
+      const { condition } = loop;
+      if (!condition || !(condition.is('<') || condition.is('<='))) continue;
+      const { left: counter, right: bound } = condition;
+      const { type } = counter;
+      if (counter.loop !== loop || !counter.next?.is('+') || type.kind !== 'integer' || type.bits > WIDEST_EXHAUSTIBLE)
+        continue;
+      const { high } = rangeOfType(type);
+      const last = condition.is('<') ? high : high - 1n;
+      const range = rangesOf(contract).at(trace, loop).rangeOf(bound);
+      // A bound of the counter's own type is too large at one value only.
+      if (range.high <= last || (range.high <= high && range.low <= last)) continue;
+      const list = bound.kind === 'load' && bound.left.kind === 'length' ? bound.cell : undefined;
+      const isGrown =
+        list &&
+        !list.keyed &&
+        type.bits === 8 &&
+        hasEffects(trace) &&
+        contract
+          .writesTo(list)
+          .some(
+            ({ trace: writer, event }) =>
+              event.form === 'push' &&
+              contract.access.isOpen(writer, event) &&
+              !contract.access.isOneTime(writer, event) &&
+              !writer.tests(bound),
+          );
+      report({
+        at: locate(contract, loop),
+        message: `The counter \`${counter.name}\` is a ${integerName(type)}, so the loop cannot end once its bound exceeds ${last}${isGrown ? `, and anyone can raise \`${list.name}\`` : ''}.`,
+        severity: range.low > last || isGrown ? 'medium' : 'low',
+        steps: pathTo(contract, trace, loop),
+      });
     }
   },
 };

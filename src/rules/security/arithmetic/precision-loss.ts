@@ -6,6 +6,7 @@ import type { Trace } from '../../../analysis/trace.ts';
 import type { Span } from '../../../core/source-file.ts';
 import { pathTo, quote } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 
 /** A division or multiplication, where the code asks for it: for a helper that only wraps it, that is the call. */
 interface Use {
@@ -110,31 +111,30 @@ contract Fees {
         collected += (percent * amount) / 100;
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      let divisions: Map<Term, Use> | undefined;
-      for (const event of trace.operations) {
-        // Unchecked code that divides first does so to stay in range.
-        if (event.overflow === 'unchecked') continue;
-        const { term } = event;
-        if (term.kind === 'constant' && event.name === '/') {
-          const message = `${quote(event)} is always zero, since its dividend is the smaller constant.`;
-          report({ at: event, message, steps: pathTo(contract, trace, event) });
-        } else if (term.is('/')) {
-          divisions ??= new Map();
-          divisions.set(term, useOf(event, term));
-        } else if (term.is('*') && divisions) {
-          for (const factor of operandsOf(term)) {
-            const division = divisions.get(factor);
-            if (!division) continue;
-            const product = useOf(event, term);
-            const zero = alwaysZero(contract, trace, division);
-            if (zero) report(zero);
-            // Library code that nothing uses has no amounts at stake.
-            else if (trace.exposure !== 'internal' && isCoarse(division, product))
-              report(truncated(contract, trace, division, product));
-          }
+  scope: 'trace',
+  needs: Does.Divide,
+  check(trace, report, contract) {
+    let divisions: Map<Term, Use> | undefined;
+    for (const event of trace.operations) {
+      // Unchecked code that divides first does so to stay in range.
+      if (event.overflow === 'unchecked') continue;
+      const { term } = event;
+      if (term.kind === 'constant' && event.name === '/') {
+        const message = `${quote(event)} is always zero, since its dividend is the smaller constant.`;
+        report({ at: event, message, steps: pathTo(contract, trace, event) });
+      } else if (term.is('/')) {
+        divisions ??= new Map();
+        divisions.set(term, useOf(event, term));
+      } else if (term.is('*') && divisions) {
+        for (const factor of operandsOf(term)) {
+          const division = divisions.get(factor);
+          if (!division) continue;
+          const product = useOf(event, term);
+          const zero = alwaysZero(contract, trace, division);
+          if (zero) report(zero);
+          // Library code that nothing uses has no amounts at stake.
+          else if (trace.exposure !== 'internal' && isCoarse(division, product))
+            report(truncated(contract, trace, division, product));
         }
       }
     }

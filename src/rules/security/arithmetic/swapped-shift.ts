@@ -1,6 +1,7 @@
 import type { Instruction } from '../../../ir/instructions.ts';
 import { quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Has } from '../../traits.ts';
 
 const isShift = ({ name }: Instruction) => name === '<<' || name === '>>';
 
@@ -36,7 +37,7 @@ contract Words {
     }
 }`,
   scope: 'function',
-  needs: ['<<', '>>'],
+  needs: Has.AssemblyShift,
   check(code, report) {
     for (const shift of code.instructions) {
       if (shift.overflow !== 'assembly' || !isShift(shift)) continue;

@@ -1,7 +1,9 @@
 import { exactly, type Interval, rangeOfType } from '../../../analysis/ranges-interval.ts';
 import type { Instruction, IrFunction } from '../../../ir/instructions.ts';
+import { isWithin } from '../../../ir/uses.ts';
 import { quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Has } from '../../traits.ts';
 import { integerName } from './operations.ts';
 
 const ORDERINGS = new Set(['<', '<=', '>', '>=']);
@@ -73,21 +75,23 @@ contract Credit {
     }
 }`,
   scope: 'function',
-  needs: ['<', '<=', '>', '>=', '==', '!='],
+  needs: Has.Comparison,
   check(code, report) {
     for (const instruction of code.instructions) {
       const { name, operandType: type, operands, span } = instruction;
       if (!type || name === 'cast' || instruction.overflow === 'assembly') continue;
-      const [left, right] = operands;
+      const left = operands[0];
+      const right = operands[1];
       if (!left || !right) continue;
       const at = { unit: code.unit, span };
       if (isSame(left, right) && REPEATED_SIDE.test(code.unit.file.slice(span).replace(/\s/g, ''))) {
         report({ at, message: `${quote(at)} compares a value with itself.` });
         continue;
       }
-      const [limit, subject] = left.opcode === 'constant' ? [left, right] : [right, left];
+      const limit = left.opcode === 'constant' ? left : right;
+      const subject = limit === left ? right : left;
       // A local that was given a constant is the same instruction, but lies outside the comparison.
-      const isLiteral = limit.opcode === 'constant' && limit.span.start >= span.start && limit.span.end <= span.end;
+      const isLiteral = limit.opcode === 'constant' && isWithin(limit.span, span);
       if (!isLiteral || !ORDERINGS.has(name) || type.kind !== 'integer' || subject.type.kind === 'unknown') continue;
       const ranges = [rangeOfType(type), exactly(limit.value)] as const;
       const always = limit === right ? outcome(name, ...ranges) : outcome(name, ranges[1], ranges[0]);

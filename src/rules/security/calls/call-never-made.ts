@@ -1,9 +1,9 @@
+import { forEachStatement } from '../../../semantics/statement-walk.ts';
 import type { Expression } from '../../../syntax/tree.ts';
-import { walk } from '../../../syntax/walk.ts';
 import { quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 
-/** Spares the walk over files that set no call options. A comment may stand between any two tokens. */
+/** Spares the walk over functions that set no call options. A comment may stand between any two tokens. */
 const SETS_OPTIONS = /\b(value|gas|salt)\s*(?:[(:]|\/[/*])/;
 
 export const callNeverMade: Rule = {
@@ -46,7 +46,7 @@ contract Tips {
         semantics.bind(owner).typeOf(base).kind === 'function'
       );
     };
-    walk(owner.body, (node) => {
+    forEachStatement(owner.body, (node) => {
       if (node.kind !== 'ExpressionStatement' || !onlySetsOptions(node.expression)) return;
       const at = { unit, span: node.expression };
       report({ at, message: `${quote(at)} has no argument list, so no call is made and nothing is sent.` });

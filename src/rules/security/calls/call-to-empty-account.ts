@@ -4,6 +4,7 @@ import { Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo, quote, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 
 /** Whether the run reverts for an account without code, or takes only tokens that it knows. */
 function isVetted(trace: Trace, call: CallEvent): boolean {
@@ -64,24 +65,23 @@ contract Bank {
         require(done && (data.length == 0 ? token.code.length > 0 : abi.decode(data, (bool))));
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      for (const call of trace.calls) {
-        if (!call.data || !(call.target.sources & Source.Argument) || !pullsIn(call)) continue;
-        const credit = trace.writes.find(
-          ({ value, place }) => value === call.target || place.keys().includes(call.target),
-        );
-        if (!credit || !contract.access.isOpen(trace, call) || isVetted(trace, call) || !acceptsSilence(trace, call))
-          continue;
-        const at = locateUse(contract, call);
-        report({
-          at,
-          confidence: 'possible',
-          message: `${quote(at)} succeeds if the token has no code, so \`${trace.name}\` records a deposit that never came.`,
-          steps: [...pathTo(contract, trace, call), stepAt(contract, credit, 'the deposit is recorded here')],
-        });
-      }
+  scope: 'trace',
+  needs: Does.TryCall | Does.Write,
+  check(trace, report, contract) {
+    for (const call of trace.calls) {
+      if (!call.data || !(call.target.sources & Source.Argument) || !pullsIn(call)) continue;
+      const credit = trace.writes.find(
+        ({ value, place }) => value === call.target || place.keys().includes(call.target),
+      );
+      if (!credit || !contract.access.isOpen(trace, call) || isVetted(trace, call) || !acceptsSilence(trace, call))
+        continue;
+      const at = locateUse(contract, call);
+      report({
+        at,
+        confidence: 'possible',
+        message: `${quote(at)} succeeds if the token has no code, so \`${trace.name}\` records a deposit that never came.`,
+        steps: [...pathTo(contract, trace, call), stepAt(contract, credit, 'the deposit is recorded here')],
+      });
     }
   },
 };

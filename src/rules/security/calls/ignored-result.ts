@@ -4,8 +4,8 @@ import type { CallEvent } from '../../../analysis/events.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { pathTo, quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { alwaysAgrees, dropSite, isMeasured, isUsed } from './results.ts';
-import { ERC20_ARITIES } from './unchecked-token-result.ts';
+import { Does } from '../../traits.ts';
+import { alwaysAgrees, dropSite, ERC20_ARITIES, isMeasured, isUsed } from './results.ts';
 
 /** Compound's markets, and their forks, report failure by a code. */
 const ERROR_CODES = /^(mint|redeem|redeemUnderlying|borrow|repayBorrow|exitMarket|enterMarkets)$/;
@@ -24,7 +24,7 @@ function lossOf(contract: ContractAnalysis, trace: Trace, call: CallEvent): stri
   const { name, results, style } = call;
   const kind = results.length === 1 ? results[0]?.type.kind : undefined;
   // A setter of a flag answers with the flag, and tokens that cannot mint or burn revert.
-  if (call.isQuery || call.arguments.some(({ type }) => type.kind === 'bool')) return undefined;
+  if (call.arguments.some(({ type }) => type.kind === 'bool')) return undefined;
   if (kind === 'bool' && /^(mint|burn)/.test(name)) return undefined;
   if (kind === 'bool')
     return alwaysAgrees(codeBehind(contract, call)) ? undefined : 'an answer of `false` goes unnoticed';
@@ -74,32 +74,32 @@ contract Saver {
         require(market.redeemUnderlying(amount) == 0);
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      for (const call of trace.calls) {
-        const { style, results, target } = call;
-        if (
-          style === 'raw' ||
-          style === 'assembly' ||
-          results.length === 0 ||
-          target.is('this') ||
-          ERC20_ARITIES.has(call.name)
-        )
-          continue;
-        const loss = lossOf(contract, trace, call);
-        if (!loss || results.some((answer) => isUsed(trace, answer))) continue;
-        // A helper that passes the answer on leaves the choice to its callers, many of which need none.
-        const at = dropSite(contract, call);
-        if (at.span !== call.span) continue;
-        report({
-          at,
-          cause: call.frame.owner,
-          confidence: 'possible',
-          message: `The result of ${quote(at)} is ignored, so ${loss}.`,
-          steps: pathTo(contract, trace, call),
-        });
-      }
+  scope: 'trace',
+  needs: Does.Call | Does.Change,
+  check(trace, report, contract) {
+    for (const call of trace.calls) {
+      const { style, results, target } = call;
+      if (
+        call.isQuery ||
+        style === 'raw' ||
+        style === 'assembly' ||
+        results.length === 0 ||
+        target.is('this') ||
+        ERC20_ARITIES.has(call.name)
+      )
+        continue;
+      const loss = lossOf(contract, trace, call);
+      if (!loss || results.some((answer) => isUsed(trace, answer))) continue;
+      // A helper that passes the answer on leaves the choice to its callers, many of which need none.
+      const at = dropSite(contract, call);
+      if (at.span !== call.span) continue;
+      report({
+        at,
+        cause: call.frame.owner,
+        confidence: 'possible',
+        message: `The result of ${quote(at)} is ignored, so ${loss}.`,
+        steps: pathTo(contract, trace, call),
+      });
     }
   },
 };

@@ -10,6 +10,7 @@ import { usesOf } from '../../../analysis/uses.ts';
 import { append } from '../../../semantics/collections.ts';
 import { stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { describeHandover } from './handover.ts';
 import { isMeasured } from './results.ts';
 
@@ -50,13 +51,23 @@ function isCheckedAgain({ trace, call }: Opening, write: WriteEvent): boolean {
   );
 }
 
+function effectsAfter(opening: Opening): Event[] {
+  const { trace, call } = opening;
+  const late: Event[] = [];
+  let count = 0;
+  for (const event of trace.events) {
+    if (event.index <= call.index || !valuesOf(event)) continue;
+    if (event.kind === 'write' ? opening.pending.includes(event) : opening.precedes(event)) late.push(event);
+    if (++count === MOST_EFFECTS) break;
+  }
+  return late;
+}
+
 function lateEffect(contract: ContractAnalysis, opening: Opening): [event: Event, what: string] | undefined {
-  const { trace, call, callee } = opening;
-  const late = trace.events
-    .filter((event) => event.index > call.index && valuesOf(event))
-    .slice(0, MOST_EFFECTS)
-    .filter((event) => (event.kind === 'write' ? opening.pending.includes(event) : opening.precedes(event)));
-  if (late.some((event) => event.kind === 'write' && isCheckedAgain(opening, event))) return undefined;
+  const { call, callee } = opening;
+  const late = effectsAfter(opening);
+  if (late.length === 0 || late.some((event) => event.kind === 'write' && isCheckedAgain(opening, event)))
+    return undefined;
   const usesOutdated = (event: Event) =>
     valuesOf(event)?.some(
       (value) => value.sources & CHANGEABLE && value.parts('data').some((part) => isOutdated(contract, opening, part)),
@@ -106,6 +117,7 @@ contract Runner {
     }
 }`,
   scope: 'contract',
+  needs: Does.Call | Does.Change,
   check(contract, report) {
     const byTrace = new Map<Trace, Opening[]>();
     for (const opening of openingsOf(contract)) append(byTrace, opening.trace, opening);

@@ -1,8 +1,10 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
+import { delegates } from '../../../analysis/implementations.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { listOf, nameLocation } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 
 const isNoValue = (fact: Term) =>
   fact.left.is('msg.value') && fact.right.equals(0n) && (fact.is('==') || fact.is('<='));
@@ -11,11 +13,10 @@ const isNoValue = (fact: Term) =>
 function maySend({ calls, selfdestructs, unknowns, damaged }: Trace): boolean {
   if (damaged || selfdestructs.length > 0 || unknowns.length > 0) return true;
   return calls.some(
-    ({ value, form, style, target }) =>
-      (value && !value.is('msg.value')) ||
-      form === 'delegatecall' ||
-      form === 'callcode' ||
-      (style === 'unresolved' && target.type.kind === 'address'),
+    (call) =>
+      (call.value && !call.value.is('msg.value')) ||
+      delegates(call) ||
+      (call.style === 'unresolved' && call.target.type.kind === 'address'),
   );
 }
 
@@ -69,6 +70,7 @@ contract Tickets {
     function collect() external { seller.transfer(address(this).balance); }
 }`,
   scope: 'contract',
+  needs: Does.Enter,
   check(contract, report) {
     const { model, definition, entries, program } = contract;
     if (

@@ -7,6 +7,7 @@ import { Source, type Term } from '../../../analysis/term.ts';
 import { loadsIn } from '../../../analysis/uses.ts';
 import { stepAt } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { describeHandover } from './handover.ts';
 
 const isTotal = ({ cell, value }: WriteEvent) => !cell.keyed && (value.is('+') || value.is('-'));
@@ -99,6 +100,7 @@ contract Pool {
     }
 }`,
   scope: 'contract',
+  needs: Does.Call | Does.Write,
   check(contract, report) {
     for (const opening of openingsOf(contract)) {
       if (opening.callee !== 'outsider' && opening.callee !== 'hook') continue;

@@ -4,8 +4,10 @@ import type { Event } from '../../../analysis/events.ts';
 import { MOST_ENTRIES, type Opening, openingsOf } from '../../../analysis/reentry.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
+import { once } from '../../../core/once.ts';
 import { stepAt } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { describeHandover } from './handover.ts';
 
 const BALANCES = Source.Result | Source.Balance;
@@ -19,7 +21,7 @@ interface Reading {
   token: Term | undefined;
 }
 
-function readingsIn({ trace }: Opening): Reading[] {
+function readingsIn(trace: Trace): Reading[] {
   const readings: Reading[] = [];
   for (const event of trace.calls) {
     const [term] = event.results;
@@ -150,10 +152,11 @@ contract Pool {
     receive() external payable {}
 }`,
   scope: 'contract',
+  needs: Does.Call | Does.ReadBalance,
   check(contract, report) {
     for (const opening of openingsOf(contract)) {
       if (opening.callee === 'fixed') continue;
-      const readings = readingsIn(opening);
+      const readings = once(opening.trace, readingsIn);
       for (const before of readings.filter(({ event }) => opening.follows(event)).slice(-MOST_READINGS)) {
         const after = readings.find(({ event, token }) => token === before.token && opening.precedes(event));
         const observation =

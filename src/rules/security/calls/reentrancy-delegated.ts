@@ -4,6 +4,7 @@ import { MOST_ENTRIES, openingsOf } from '../../../analysis/reentry.ts';
 import { Source } from '../../../analysis/term.ts';
 import { locateUse, pathTo, quote, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 
 /** Where ether is credited to an account. */
 function findCredits({ entries }: ContractAnalysis) {
@@ -53,6 +54,7 @@ contract Bank {
     }
 }`,
   scope: 'contract',
+  needs: Does.Enter | Does.Delegate,
   check(contract, report) {
     for (const opening of openingsOf(contract)) {
       const { trace, call } = opening;

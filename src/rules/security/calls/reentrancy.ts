@@ -9,6 +9,7 @@ import { loadsIn, usesOf, Weight, weightiest } from '../../../analysis/uses.ts';
 import { SEVERITIES, type Severity } from '../../../core/result.ts';
 import { stepAt } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { isCommitted } from '../access/exposure.ts';
 import { describeHandover } from './handover.ts';
 
@@ -251,6 +252,7 @@ contract Vault {
     }
 }`,
   scope: 'contract',
+  needs: Does.Call | Does.Write,
   check(contract, report) {
     const serious: Flaw[][] = [];
     for (const opening of openingsOf(contract)) {

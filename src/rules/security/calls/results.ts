@@ -6,17 +6,25 @@ import { once } from '../../../core/once.ts';
 import type { Span } from '../../../core/source-file.ts';
 import type { Instruction } from '../../../ir/instructions.ts';
 
+/** The functions of ERC-20 that answer whether they worked, with their numbers of arguments. */
+export const ERC20_ARITIES = new Map([
+  ['transfer', 2],
+  ['transferFrom', 3],
+  ['approve', 2],
+]);
+
 function keptIn(trace: Trace): Set<Term> {
   const kept = new Set<Term>();
   const keep = (term: Term | undefined) => {
     if (term && (term.influences & Source.Result || term.kind === 'loop')) kept.add(term);
   };
   trace.returned.forEach(keep);
-  for (const event of trace.events) {
-    if (event.kind === 'write') [event.value, event.place].forEach(keep);
-    else if (event.kind === 'call') [event.target, event.value, event.data, ...event.arguments].forEach(keep);
-    else if (event.kind === 'emit' || event.kind === 'unknown') event.arguments.forEach(keep);
+  for (const { value, place } of trace.writes) {
+    keep(value);
+    keep(place);
   }
+  for (const call of trace.calls) [call.target, call.value, call.data, ...call.arguments].forEach(keep);
+  for (const event of [...trace.emits, ...trace.unknowns]) event.arguments.forEach(keep);
   for (const term of kept) {
     term.operands.forEach(keep);
     keep(term.next);
@@ -26,8 +34,7 @@ function keptIn(trace: Trace): Set<Term> {
 
 /** Whether an answer is tested, returned, stored, logged or passed on. */
 export function isUsed(trace: Trace, answer: Term): boolean {
-  if (trace.tests(answer)) return true;
-  return once(trace, keptIn).has(answer);
+  return trace.tests(answer) || once(trace, keptIn).has(answer);
 }
 
 /** Whether a frame's function returns what the call at `span` gave it. */

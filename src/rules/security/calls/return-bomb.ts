@@ -1,5 +1,6 @@
 import { locateUse, pathTo, quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 
 /** From 0.5 on, a low-level call copies what comes back, whether or not it is given a name. */
 const FIRST_COPYING = 5000;
@@ -40,24 +41,23 @@ contract Notifier {
         if (!heard) emit Missed();
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      for (const call of trace.calls) {
-        const { gas, success, target } = call;
-        if (!gas || !success || call.style !== 'raw' || (gas.kind === 'constant' && gas.value < HARMLESS_GAS)) continue;
-        // A caller who blocks their own call harms nobody else.
-        if (target.is('msg.sender') || !contract.taint.isChosen(target)) continue;
-        if (contract.program.semantics.releasesOf(call.unit).highest < FIRST_COPYING) continue;
-        if (trace.coverage((fact) => fact.is('!=') && fact.left === success).covers(call)) continue;
-        const at = locateUse(contract, call);
-        report({
-          at,
-          confidence: 'possible',
-          message: `${quote(at)} limits the callee's gas but copies all that it returns, so it can still make \`${trace.name}\` run out of gas.`,
-          steps: pathTo(contract, trace, call),
-        });
-      }
+  scope: 'trace',
+  needs: Does.TryCall,
+  check(trace, report, contract) {
+    for (const call of trace.calls) {
+      const { gas, success, target } = call;
+      if (!gas || !success || call.style !== 'raw' || (gas.kind === 'constant' && gas.value < HARMLESS_GAS)) continue;
+      // A caller who blocks their own call harms nobody else.
+      if (target.is('msg.sender') || !contract.taint.isChosen(target)) continue;
+      if (contract.program.semantics.releasesOf(call.unit).highest < FIRST_COPYING) continue;
+      if (trace.coverage((fact) => fact.is('!=') && fact.left === success).covers(call)) continue;
+      const at = locateUse(contract, call);
+      report({
+        at,
+        confidence: 'possible',
+        message: `${quote(at)} limits the callee's gas but copies all that it returns, so it can still make \`${trace.name}\` run out of gas.`,
+        steps: pathTo(contract, trace, call),
+      });
     }
   },
 };

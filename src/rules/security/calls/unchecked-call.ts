@@ -1,5 +1,6 @@
 import { pathTo, quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { dropSite, isUsed } from './results.ts';
 
 export const uncheckedCall: Rule = {
@@ -39,36 +40,34 @@ contract Refunds {
         require(payable(msg.sender).send(amount));
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    const { access, taint } = contract;
-    for (const trace of contract.traces) {
-      for (const call of trace.calls) {
-        const { success, target } = call;
-        if (!success || (call.style !== 'raw' && call.style !== 'assembly') || isUsed(trace, success)) continue;
-        // Assembly reads a query's failure off the data that it left, and a precompile fails only for lack of gas.
-        if (call.style === 'assembly' && (call.isQuery || target.kind === 'constant')) continue;
-        // What a later, checked call to the same account does decides the outcome, as when an approval is reset first.
-        if (
-          call.style === 'assembly' &&
-          trace.calls.some(
-            (later) =>
-              later.index > call.index && later.target === target && later.success && isUsed(trace, later.success),
-          )
+  scope: 'trace',
+  needs: Does.TryCall,
+  check(trace, report, contract) {
+    for (const call of trace.calls) {
+      const { success, target } = call;
+      if (!success || (call.style !== 'raw' && call.style !== 'assembly') || isUsed(trace, success)) continue;
+      // Assembly reads a query's failure off the data that it left, and a precompile fails only for lack of gas.
+      if (call.style === 'assembly' && (call.isQuery || target.kind === 'constant')) continue;
+      // What a later, checked call to the same account does decides the outcome, as when an approval is reset first.
+      if (
+        call.style === 'assembly' &&
+        trace.calls.some(
+          (later) =>
+            later.index > call.index && later.target === target && later.success && isUsed(trace, later.success),
         )
-          continue;
-        // ERC-4337 has the entry point check the prefund, and tells accounts to ignore its failure.
-        if (trace.name === 'validateUserOp' && target.is('msg.sender')) continue;
-        const at = dropSite(contract, call);
-        const isUsersMoney = call.value !== undefined && taint.isChosen(target) && trace.writes.length > 0;
-        const loss = call.value ? 'the ether stays here' : 'nothing is done';
-        report({
-          at,
-          severity: isUsersMoney && access.isOpen(trace, call) ? 'medium' : 'low',
-          message: `Nothing checks whether ${quote(at)} succeeded; if it fails, ${loss} and \`${trace.name}\` carries on.`,
-          steps: pathTo(contract, trace, call),
-        });
-      }
+      )
+        continue;
+      // ERC-4337 has the entry point check the prefund, and tells accounts to ignore its failure.
+      if (trace.name === 'validateUserOp' && target.is('msg.sender')) continue;
+      const at = dropSite(contract, call);
+      const isUsersMoney = call.value !== undefined && contract.taint.isChosen(target) && trace.writes.length > 0;
+      const loss = call.value ? 'the ether stays here' : 'nothing is done';
+      report({
+        at,
+        severity: isUsersMoney && contract.access.isOpen(trace, call) ? 'medium' : 'low',
+        message: `Nothing checks whether ${quote(at)} succeeded; if it fails, ${loss} and \`${trace.name}\` carries on.`,
+        steps: pathTo(contract, trace, call),
+      });
     }
   },
 };

@@ -4,13 +4,8 @@ import type { CallEvent, Frame } from '../../../analysis/events.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { pathTo, quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { alwaysAgrees, dropSite, isMeasured, isUsed } from './results.ts';
-
-export const ERC20_ARITIES = new Map([
-  ['transfer', 2],
-  ['transferFrom', 3],
-  ['approve', 2],
-]);
+import { Does } from '../../traits.ts';
+import { alwaysAgrees, dropSite, ERC20_ARITIES, isMeasured, isUsed } from './results.ts';
 
 function isIgnored(trace: Trace, call: CallEvent): boolean {
   const { style, success, results, target } = call;
@@ -67,43 +62,42 @@ contract Bank {
         require(token.transferFrom(msg.sender, address(this), amount));
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      const ignored = new Map<Frame, CallEvent[]>();
-      for (const call of trace.calls) {
-        if (call.form !== 'call' || ERC20_ARITIES.get(call.name) !== call.arguments.length) continue;
-        if (!isIgnored(trace, call) || alwaysAgrees(codeBehind(contract, call))) continue;
-        if (pullsIn(call) && isMeasured(trace, call)) continue;
-        // The spender reverts when it finds no allowance.
-        if (
-          call.name === 'approve' &&
-          trace.calls.some(({ index, target }) => index > call.index && target === call.arguments[0])
-        )
-          continue;
-        const calls = ignored.get(call.frame) ?? [];
-        ignored.set(call.frame, calls);
-        calls.push(call);
-      }
-      // The calls of one function are one matter, led by the one with most at stake.
-      for (const calls of ignored.values()) {
-        const credit = calls.find((call) => isFreeCredit(contract, trace, call));
-        const call = credit ?? calls.find(({ name }) => name !== 'approve') ?? calls[0];
-        if (!call) continue;
-        const at = dropSite(contract, call);
-        report({
-          at,
-          severity: credit ? 'medium' : 'low',
-          confidence: call.style === 'unresolved' ? 'possible' : 'likely',
-          message: `The answer of ${quote(at)} is ignored; with a token that returns \`false\` on failure, \`${trace.name}\` carries on as if it had worked.`,
-          steps: [
-            ...pathTo(contract, trace, call),
-            ...calls
-              .filter((other) => other !== call)
-              .map((other) => ({ at: dropSite(contract, other), message: 'this answer is ignored too' })),
-          ],
-        });
-      }
+  scope: 'trace',
+  needs: Does.Call,
+  check(trace, report, contract) {
+    const ignored = new Map<Frame, CallEvent[]>();
+    for (const call of trace.calls) {
+      if (call.form !== 'call' || ERC20_ARITIES.get(call.name) !== call.arguments.length) continue;
+      if (!isIgnored(trace, call) || alwaysAgrees(codeBehind(contract, call))) continue;
+      if (pullsIn(call) && isMeasured(trace, call)) continue;
+      // The spender reverts when it finds no allowance.
+      if (
+        call.name === 'approve' &&
+        trace.calls.some(({ index, target }) => index > call.index && target === call.arguments[0])
+      )
+        continue;
+      const calls = ignored.get(call.frame) ?? [];
+      ignored.set(call.frame, calls);
+      calls.push(call);
+    }
+    // The calls of one function are one matter, led by the one with most at stake.
+    for (const calls of ignored.values()) {
+      const credit = calls.find((call) => isFreeCredit(contract, trace, call));
+      const call = credit ?? calls.find(({ name }) => name !== 'approve') ?? calls[0];
+      if (!call) continue;
+      const at = dropSite(contract, call);
+      report({
+        at,
+        severity: credit ? 'medium' : 'low',
+        confidence: call.style === 'unresolved' ? 'possible' : 'likely',
+        message: `The answer of ${quote(at)} is ignored; with a token that returns \`false\` on failure, \`${trace.name}\` carries on as if it had worked.`,
+        steps: [
+          ...pathTo(contract, trace, call),
+          ...calls
+            .filter((other) => other !== call)
+            .map((other) => ({ at: dropSite(contract, other), message: 'this answer is ignored too' })),
+        ],
+      });
     }
   },
 };

@@ -1,5 +1,5 @@
 import type { Program } from '../../../analysis/program.ts';
-import type { BasicBlock, Instruction, IrFunction } from '../../../ir/instructions.ts';
+import type { BasicBlock, Instruction, IrFunction, Terminator } from '../../../ir/instructions.ts';
 import { quote } from '../../evidence.ts';
 import type { Report, Rule } from '../../rule.ts';
 
@@ -8,6 +8,8 @@ const EFFECTS = new Set(['store', 'call', 'check', 'emit', 'invoke']);
 const halts = ({ terminator, instructions }: BasicBlock) =>
   terminator?.kind === 'halt' && instructions.at(-1)?.name === 'return';
 
+const returns = ({ terminator }: BasicBlock) => terminator?.kind === 'return';
+
 const haltOf = (code: IrFunction) => code.blocks.find(halts)?.terminator;
 
 function bodyOf({ callee }: Instruction, program: Program): IrFunction | undefined {
@@ -15,21 +17,19 @@ function bodyOf({ callee }: Instruction, program: Program): IrFunction | undefin
   return callee.lookup === 'yul' ? callee.body : program.lowering.of(callee.definition).body;
 }
 
+/** The assembly `return` of a function that never comes back. */
+function finalHaltOf(code: IrFunction): Terminator | undefined {
+  return code.blocks.findLast(returns) ? undefined : haltOf(code);
+}
+
 /** A function that never comes back is fine as its caller's last step, as in a proxy. */
 function checkCalls(code: IrFunction, report: Report, program: Program): void {
   for (const { instructions } of code.blocks) {
     for (let at = 0; at < instructions.length - 1; at++) {
-      const call = instructions[at];
-      const body = call?.opcode === 'invoke' ? bodyOf(call, program) : undefined;
-      if (body?.blocks.at(-1)?.terminator?.kind === 'return') continue;
-      const halt = body && haltOf(body);
-      if (
-        !call ||
-        halt?.kind !== 'halt' ||
-        !body ||
-        body.blocks.some(({ terminator }) => terminator?.kind === 'return')
-      )
-        continue;
+      const call = instructions[at] as Instruction;
+      const body = call.opcode === 'invoke' ? bodyOf(call, program) : undefined;
+      const halt = body && finalHaltOf(body);
+      if (!body || halt?.kind !== 'halt') continue;
       const skipped = instructions.find((later) => later.id > call.id && EFFECTS.has(later.opcode));
       if (!skipped) continue;
       const lost = { unit: code.unit, span: skipped.span };

@@ -1,8 +1,9 @@
 import type { Instruction, IrFunction, Opcode } from '../../../ir/instructions.ts';
 import { isWithin, usesIn, wholeOf } from '../../../ir/uses.ts';
+import { NONE } from '../../../semantics/collections.ts';
 import type { Release, Semantics } from '../../../semantics/model.ts';
 import { OLDEST_RELEASE, release } from '../../../semantics/release.ts';
-import { isStorageReference } from '../../../semantics/semantics.ts';
+import { isStorageReference, locationOf } from '../../../semantics/semantics.ts';
 import type { Type } from '../../../semantics/types.ts';
 import type { VariableDeclaration } from '../../../syntax/tree.ts';
 
@@ -30,10 +31,10 @@ export type CompilerBug = {
 const ENCODING: Opcode[] = ['call', 'emit', 'operation'];
 const DEEPEST_TYPE = 8;
 
-function encodedBy({ opcode, name, call, operands }: Instruction): Instruction[] {
+function encodedBy({ opcode, name, call, operands }: Instruction): readonly Instruction[] {
   const encodes =
     opcode === 'operation' ? name.startsWith('abi.encode') && name !== 'abi.encodePacked' : call?.style !== 'raw';
-  return encodes ? operands : [];
+  return encodes ? operands : NONE;
 }
 
 /** The types of the arguments that are encoded straight from storage. */
@@ -64,9 +65,12 @@ function endsInWordArray(type: Type | undefined, semantics: Semantics, depth = 0
   return (type.kind === 'array' && isWord) || endsInWordArray(last, semantics, depth + 1);
 }
 
+const inCalldata = (type: Type | undefined) => type !== undefined && locationOf(type) === 'calldata';
+
 function overflowsHead(user: Instruction, { semantics }: Site): boolean {
-  const types = encodedBy(user).map(({ type }) => type);
-  const inCalldata = (type: Type | undefined) => !!type && 'location' in type && type.location === 'calldata';
+  const values = encodedBy(user);
+  if (!values.some(({ type }) => inCalldata(type))) return false;
+  const types = values.map(({ type }) => type);
   const overflows = (tuple: Type[]) =>
     endsInWordArray(tuple.at(-1), semantics) && tuple.some((type) => isDynamic(type, semantics));
   if (inCalldata(types.at(-1)) && overflows(types)) return true;

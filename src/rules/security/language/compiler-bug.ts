@@ -1,6 +1,7 @@
 import type { Location } from '../../../analysis/events.ts';
 import type { Instruction, Opcode } from '../../../ir/instructions.ts';
 import { codeIn } from '../../../ir/uses.ts';
+import { append } from '../../../semantics/collections.ts';
 import type { ReleaseRange } from '../../../semantics/model.ts';
 import { release, releaseText } from '../../../semantics/release.ts';
 import type { SourceUnit } from '../../../syntax/tree.ts';
@@ -67,8 +68,7 @@ export const compilerBug: Rule = {
         confidence: bug.isConditional ? 'possible' : 'likely',
       });
     const byOpcode = new Map<Opcode, CompilerBug[]>();
-    for (const bug of bugs)
-      for (const opcode of bug.opcodes ?? []) byOpcode.set(opcode, [...(byOpcode.get(opcode) ?? []), bug]);
+    for (const bug of bugs) for (const opcode of bug.opcodes ?? []) append(byOpcode, opcode, bug);
     for (const member of unit.members) {
       const contract = member.kind === 'ContractDefinition' ? member : undefined;
       let found: Instruction[] | undefined;

@@ -4,6 +4,7 @@ import { isWithin } from '../../../ir/uses.ts';
 import type { SourceUnit } from '../../../syntax/tree.ts';
 import { quote } from '../../evidence.ts';
 import type { Report, Rule } from '../../rule.ts';
+import { Has } from '../../traits.ts';
 
 function isLiteralIn(value: Instruction | undefined, span: Span): value is Instruction {
   return value?.opcode === 'constant' && value.type.kind === 'bool' && isWithin(value.span, span);
@@ -51,6 +52,7 @@ contract Sale {
     }
 }`,
   scope: 'function',
+  needs: Has.BoolLiteral,
   check({ blocks, unit }, report) {
     for (const { instructions, terminator } of blocks) {
       if (

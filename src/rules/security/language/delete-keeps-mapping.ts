@@ -3,6 +3,7 @@ import type { Type } from '../../../semantics/types.ts';
 import type { StructDefinition, VariableDeclaration } from '../../../syntax/tree.ts';
 import { quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Has } from '../../traits.ts';
 
 /** A mapping at any depth of structs and arrays, with the struct that declares it. */
 function mappingIn(semantics: Semantics, outer: Type): [StructDefinition, VariableDeclaration] | undefined {
@@ -57,7 +58,7 @@ contract Polls {
     }
 }`,
   scope: 'function',
-  needs: ['delete', 'pop'],
+  needs: Has.Removal,
   check({ instructions, unit }, report, { semantics }) {
     let entriesWritten: Set<string | undefined> | undefined;
     for (const { opcode, name, type, span } of instructions) {

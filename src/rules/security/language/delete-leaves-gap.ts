@@ -3,6 +3,7 @@ import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { LoopEvent } from '../../../analysis/events.ts';
 import { locate, pathTo, quote, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 
 /** A loop over each list's length. Where nothing walks a list, its indices are ids and have to stay. */
 function walksByLength(contract: ContractAnalysis): Map<Cell | undefined, LoopEvent> {
@@ -50,27 +51,26 @@ contract Payroll {
         for (uint256 i; i < staff.length; i++) staff[i].transfer(1 ether);
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      for (const write of trace.writes) {
-        const { form, place, cell } = write;
-        if (form !== 'delete' || place.kind !== 'index' || !cell.parent) continue;
-        const list = place.left.type;
-        if (list.kind !== 'array' || list.length !== undefined) continue;
-        const length = cell.parent.child('length');
-        const walk = contract.once(walksByLength).get(length);
-        if (!walk) continue;
-        const isClosed = trace.writes.some(
-          (other) => other.cell.contains(length) || (other.index > write.index && other.place === place),
-        );
-        if (isClosed) continue;
-        report({
-          at: locate(contract, write),
-          message: `${quote(write)} zeroes the element but keeps the length, so loops over \`${cell.parent.name}\` meet an empty entry.`,
-          steps: [...pathTo(contract, trace, write), stepAt(contract, walk, 'this loop walks the whole list')],
-        });
-      }
+  scope: 'trace',
+  needs: Does.Write,
+  check(trace, report, contract) {
+    for (const write of trace.writes) {
+      const { form, place, cell } = write;
+      if (form !== 'delete' || place.kind !== 'index' || !cell.parent) continue;
+      const list = place.left.type;
+      if (list.kind !== 'array' || list.length !== undefined) continue;
+      const length = cell.parent.child('length');
+      const walk = contract.once(walksByLength).get(length);
+      if (!walk) continue;
+      const isClosed = trace.writes.some(
+        (other) => other.cell.contains(length) || (other.index > write.index && other.place === place),
+      );
+      if (isClosed) continue;
+      report({
+        at: locate(contract, write),
+        message: `${quote(write)} zeroes the element but keeps the length, so loops over \`${cell.parent.name}\` meet an empty entry.`,
+        steps: [...pathTo(contract, trace, write), stepAt(contract, walk, 'this loop walks the whole list')],
+      });
     }
   },
 };

@@ -4,6 +4,7 @@ import { isPart, type Uses, usesIn, wholeOf } from '../../../ir/uses.ts';
 import { isStorageReference } from '../../../semantics/semantics.ts';
 import { quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Has } from '../../traits.ts';
 
 interface Touch {
   /** The field of the copy, or empty for the whole or an element. */
@@ -151,6 +152,7 @@ contract Grants {
     }
 }`,
   scope: 'function',
+  needs: Has.LoadIntoMemory,
   check(code, report, program) {
     const { owner, unit } = code;
     if (owner.kind !== 'FunctionDefinition' || owner.mutability === 'view' || owner.damaged) return;

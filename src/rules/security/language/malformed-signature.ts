@@ -2,6 +2,7 @@ import type { Program } from '../../../analysis/program.ts';
 import type { Instruction, IrFunction } from '../../../ir/instructions.ts';
 import { usesIn } from '../../../ir/uses.ts';
 import type { Rule } from '../../rule.ts';
+import { Has } from '../../traits.ts';
 
 const ELEMENTARY = /^(address|bool|string|function|bytes\d*|u?int\d+|u?fixed\d+x\d+)$/;
 const CONSOLE = /0x0{18}636f6e736f6c652e6c6f67/i;
@@ -73,7 +74,7 @@ export const malformedSignature: Rule = {
   bad: example('transfer(address, uint)', ' // finding medium'),
   good: example('transfer(address,uint256)', ''),
   scope: 'function',
-  needs: ['abi.encodeWithSignature', 'keccak256'],
+  needs: Has.Signature,
   check(code, report, program) {
     for (const instruction of code.instructions) {
       const { opcode, name, operands, type, span } = instruction;

@@ -6,8 +6,7 @@ import { usesIn } from '../../../ir/uses.ts';
 import type { FunctionDefinition } from '../../../syntax/tree.ts';
 import { nameLocation } from '../../evidence.ts';
 import type { Report, Rule } from '../../rule.ts';
-
-const TOKEN_ACTIONS = new Set(['transfer', 'transferFrom', 'approve']);
+import { ERC20_ARITIES } from '../calls/results.ts';
 
 /** Falling back on zero on some paths is an idiom, and an empty body is a hook. A result in memory is filled in place. */
 function neverGivesResult(definition: FunctionDefinition, code: IrFunction): boolean {
@@ -24,8 +23,7 @@ function neverGivesResult(definition: FunctionDefinition, code: IrFunction): boo
     }
   }
   // Code that reads the unset result means it to be zero.
-  const uses = usesIn(code);
-  return results.length > 0 && results.every((result) => uses.of(result).length === 0);
+  return results.length > 0 && results.every((result) => usesIn(code).of(result).length === 0);
 }
 
 function checkEntry(contract: ContractAnalysis, definition: FunctionDefinition, report: Report): void {
@@ -33,7 +31,7 @@ function checkEntry(contract: ContractAnalysis, definition: FunctionDefinition, 
   // A callee may revert, or answer for it from assembly.
   if (!trace || trace.exits.length === 0 || mayHalt(contract, trace)) return;
   const at = nameLocation(definition);
-  const isAction = TOKEN_ACTIONS.has(definition.name) && trace.writes.length > 0;
+  const isAction = ERC20_ARITIES.has(definition.name) && trace.writes.length > 0;
   if (isAction && tokenStandardOf(contract) === 'ERC-20') {
     const message = `${definition.name} does its work but never returns \`true\`, so callers that check the ERC-20 result take it for a failure.`;
     report({ at, message, cause: definition.container });

@@ -2,6 +2,7 @@ import type { Cell } from '../../../analysis/cell.ts';
 import type { WriteEvent } from '../../../analysis/events.ts';
 import { locate, quote, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 
 /** Clearing before setting, and a flag that is raised and lowered, lose nothing. */
 function isLost(first: WriteEvent, second: WriteEvent): boolean {
@@ -47,33 +48,31 @@ contract Fees {
         sellFee = sell;
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
+  scope: 'trace',
+  needs: Does.Write,
+  check(trace, report, contract) {
+    if (!repeatsPlace(trace.writes)) return;
     const unread = new Map<Cell, WriteEvent>();
-    for (const trace of contract.traces) {
-      if (!repeatsPlace(trace.writes)) continue;
-      unread.clear();
-      let previous: WriteEvent | undefined;
-      for (const event of trace.events) {
-        if (event.kind === 'call' || event.kind === 'unknown') unread.clear();
-        else if (event.kind === 'read' && unread.size > 0) {
-          if ('location' in event.place.type) unread.clear();
-          else unread.delete(event.cell);
-        }
-        if (event.kind !== 'write') continue;
-        const first = unread.get(event.cell);
-        if (first && event.form === 'assign' && isLost(first, event)) {
-          report({
-            at: locate(contract, first),
-            message: `The value of ${quote(first)} is never read: ${quote(event)} replaces it.`,
-            steps: [stepAt(contract, event, 'it is overwritten here')],
-          });
-        }
-        // The fields of one struct assignment share a span, and refining one of them afterwards is common.
-        if (previous?.span === event.span) unread.delete(previous.cell);
-        else if (event.form === 'assign' && event.cell.variable && !event.cell.immutable) unread.set(event.cell, event);
-        previous = event;
+    let previous: WriteEvent | undefined;
+    for (const event of trace.events) {
+      if (event.kind === 'call' || event.kind === 'unknown') unread.clear();
+      else if (event.kind === 'read' && unread.size > 0) {
+        if ('location' in event.place.type) unread.clear();
+        else unread.delete(event.cell);
       }
+      if (event.kind !== 'write') continue;
+      const first = unread.get(event.cell);
+      if (first && event.form === 'assign' && isLost(first, event)) {
+        report({
+          at: locate(contract, first),
+          message: `The value of ${quote(first)} is never read: ${quote(event)} replaces it.`,
+          steps: [stepAt(contract, event, 'it is overwritten here')],
+        });
+      }
+      // The fields of one struct assignment share a span, and refining one of them afterwards is common.
+      if (previous?.span === event.span) unread.delete(previous.cell);
+      else if (event.form === 'assign' && event.cell.variable && !event.cell.immutable) unread.set(event.cell, event);
+      previous = event;
     }
   },
 };

@@ -4,8 +4,9 @@ import type { Semantics, StorageEntry } from '../../../semantics/model.ts';
 import { typeToString } from '../../../semantics/type-text.ts';
 import { locate, nameLocation, stepAt } from '../../evidence.ts';
 import type { Report, Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
+import { cellOf, startOf } from './storage.ts';
 
-const startOf = ({ slot, offset }: StorageEntry) => slot * 32n + BigInt(offset);
 const plainName = ({ variable }: StorageEntry) => variable.name.replaceAll('_', '').toLowerCase();
 
 /** A variable that mirrors the other side's has its place, and its name or, as a mapping, its type. */
@@ -20,19 +21,18 @@ function disagree(semantics: Semantics, own: StorageEntry, other: StorageEntry):
 }
 
 function compare(proxy: ContractAnalysis, { trace, call, implementation, isNamed }: Delegation, report: Report): void {
-  const { semantics, terms } = proxy.program;
-  const cellOf = ({ variable }: StorageEntry) => terms.variable(variable, semantics.typeOfVariable(variable)).cell;
+  const { semantics } = proxy.program;
   const theirs = semantics.storageLayout(implementation.definition);
   const site = locate(proxy, call);
   let from = 0;
   for (const own of semantics.storageLayout(proxy.definition)) {
-    const ownCell = cellOf(own);
+    const ownCell = cellOf(proxy, own.variable);
     for (let at = from, other = theirs[at]; other && startOf(other) < startOf(own) + own.bytes; other = theirs[++at]) {
       if (startOf(other) + other.bytes <= startOf(own)) {
         from = at + 1;
         continue;
       }
-      const otherCell = cellOf(other);
+      const otherCell = cellOf(proxy, other.variable);
       if (!ownCell || !otherCell || !disagree(semantics, own, other)) continue;
       // An unused variable is padding that keeps the two layouts apart.
       if (proxy.readsOf(ownCell).length === 0) continue;
@@ -100,8 +100,9 @@ contract Proxy {
     }
 }`,
   scope: 'contract',
+  needs: Does.Enter | Does.Delegate,
   check(contract, report) {
-    if (!contract.isWhole || contract.model.hasMissingBase) return;
+    if (contract.model.hasMissingBase) return;
     if (!contract.model.stateVariables.some(({ mutability }) => mutability === 'mutable')) return;
     for (const delegation of contract.once(implementationsOf))
       if (!delegation.implementation.model.hasMissingBase) compare(contract, delegation, report);

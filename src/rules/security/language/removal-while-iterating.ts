@@ -3,6 +3,7 @@ import type { Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { callsTo, locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 
 function shrinks({ form, place, value }: WriteEvent): boolean {
   return place.kind === 'length' && (form === 'pop' || (value.is('-') && value.left.cell === place.cell));
@@ -74,27 +75,25 @@ contract Offers {
         }
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      if (trace.loops.length === 0) continue;
-      for (const write of trace.writes) {
-        if (!write.loop || !shrinks(write)) continue;
-        for (let loop: LoopEvent | undefined = write.loop; loop; loop = loop.loop) {
-          const counter = risingCounter(loop);
-          if (!counter || !readsAt(trace, loop, write.place.left, counter) || !goesOn(write, loop)) continue;
-          const { point } = loop;
-          const rereadsLength = trace.reads.some((read) => read.place === write.place && read.point === point);
-          const isSingle = isSearch(write, loop, counter);
-          if (isSingle && rereadsLength) continue;
-          const effect = rereadsLength ? 'skips the element that takes its place' : 'runs past the new end and reverts';
-          report({
-            at: callsTo(contract, write.frame, loop.frame)[0]?.at ?? locateUse(contract, write),
-            message: `This shortens a list inside a loop that counts up through it, so the loop ${effect}.`,
-            severity: contract.access.reach(trace, write) === 'privileged' ? 'low' : 'medium',
-            steps: [...pathTo(contract, trace, write), stepAt(contract, loop, 'the index goes up after a removal too')],
-          });
-        }
+  scope: 'trace',
+  needs: Does.Loop | Does.Write,
+  check(trace, report, contract) {
+    for (const write of trace.writes) {
+      if (!write.loop || !shrinks(write)) continue;
+      for (let loop: LoopEvent | undefined = write.loop; loop; loop = loop.loop) {
+        const counter = risingCounter(loop);
+        if (!counter || !readsAt(trace, loop, write.place.left, counter) || !goesOn(write, loop)) continue;
+        const { point } = loop;
+        const rereadsLength = trace.reads.some((read) => read.place === write.place && read.point === point);
+        const isSingle = isSearch(write, loop, counter);
+        if (isSingle && rereadsLength) continue;
+        const effect = rereadsLength ? 'skips the element that takes its place' : 'runs past the new end and reverts';
+        report({
+          at: callsTo(contract, write.frame, loop.frame)[0]?.at ?? locateUse(contract, write),
+          message: `This shortens a list inside a loop that counts up through it, so the loop ${effect}.`,
+          severity: contract.access.reach(trace, write) === 'privileged' ? 'low' : 'medium',
+          steps: [...pathTo(contract, trace, write), stepAt(contract, loop, 'the index goes up after a removal too')],
+        });
       }
     }
   },

@@ -3,12 +3,9 @@ import { release } from '../../../semantics/release.ts';
 import type { VariableDeclaration } from '../../../syntax/tree.ts';
 import { nameLocation, stepAt } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
+import { cellOf } from './storage.ts';
 
 const titleOf = ({ container, name }: VariableDeclaration) => `\`${container?.name}.${name}\``;
-
-function cellOf({ program }: ContractAnalysis, variable: VariableDeclaration) {
-  return program.terms.variable(variable, program.semantics.typeOfVariable(variable)).cell;
-}
 
 /** A change to `written` that those who read `read` never see. */
 function divergence(

@@ -3,6 +3,7 @@ import type { Trace } from '../../../analysis/trace.ts';
 import type { IrFunction, Owner } from '../../../ir/instructions.ts';
 import { nameLocation } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 
 /** Whether it can end having done nothing: a path that calls out or helps itself may revert or refund there. */
 function canSkipBody({ blocks }: IrFunction): boolean {
@@ -60,8 +61,8 @@ export const silentModifier: Rule = {
   bad: example('modifier whileOpen() { if (block.timestamp < end) _; } // finding low'),
   good: example('modifier whileOpen() { require(block.timestamp < end); _; }'),
   scope: 'contract',
+  needs: Does.Enter,
   check(contract, report) {
-    if (!contract.isWhole) return;
     for (const modifier of contract.model.functions) {
       if (modifier.form !== 'modifier' || modifier.damaged) continue;
       const { body } = contract.program.lowering.of(modifier);

@@ -1,6 +1,7 @@
 import type { Cell } from '../../../analysis/cell.ts';
 import type { ContractAnalysis, Occurrence } from '../../../analysis/contract.ts';
 import type { Event, ReadEvent } from '../../../analysis/events.ts';
+import { delegates } from '../../../analysis/implementations.ts';
 import { isSetBySibling } from '../../../analysis/shared-storage.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Instruction } from '../../../ir/instructions.ts';
@@ -17,7 +18,7 @@ function hasHiddenWriter(contract: ContractAnalysis): boolean {
     contract.allTraces.some(
       (trace) =>
         trace.damaged ||
-        trace.calls.some(({ form }) => form === 'delegatecall' || form === 'callcode') ||
+        trace.calls.some(delegates) ||
         trace.writes.some(({ cell, place }) => !cell.variable && !cell.transient && mayBeDeclared(place)),
     )
   );
@@ -136,13 +137,14 @@ contract Shop {
     for (const trace of contract.outerTraces) for (const { cell } of trace.reads) unwritten.add(cell.root);
     for (const trace of contract.allTraces) for (const { cell } of trace.writes) unwritten.delete(cell.root);
     if (unwritten.size === 0 || hasHiddenWriter(contract)) return;
-    const isUpgrade = mayBeUpgrade(contract, unwritten);
+    let isUpgrade: boolean | undefined;
     for (const cell of unwritten) {
       const { variable } = cell;
       if (!variable || variable.value || contract.once(assignedAnywhere).has(variable)) continue;
       // Without its type, a call on it may be a library function that writes it.
       if (program.semantics.typeOfVariable(variable).kind === 'unknown') continue;
       const isFilledOutside = mayBeFilledByProxy(contract, cell);
+      isUpgrade ??= mayBeUpgrade(contract, unwritten);
       const isDoubtful = isUpgrade || isSetBySibling(contract, cell);
       const reads = contract.readsOf(cell).filter(({ trace }) => trace.exposure !== 'internal');
       for (const read of reads.slice(0, 20)) {

@@ -3,6 +3,7 @@ import { release } from '../../../semantics/release.ts';
 import { typeToString } from '../../../semantics/type-text.ts';
 import { listOf, nameLocation } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 
 const UNSIGNED = /^uint\d+$/;
 const BOOLEAN = /^bool$/;
@@ -74,8 +75,9 @@ abstract contract Token {
     function transferFrom(address from, address to, uint256 amount) external virtual returns (bool);
 }`,
   scope: 'contract',
+  needs: Does.Enter,
   check(contract, report) {
-    const standard = contract.isWhole && contract.isLeaf ? tokenStandardOf(contract) : undefined;
+    const standard = contract.isLeaf ? tokenStandardOf(contract) : undefined;
     if (!standard) return;
     const { semantics } = contract.program;
     const wrong = contract.entries.flatMap(({ definition }) => {

@@ -4,6 +4,8 @@ import { release } from '../../../semantics/release.ts';
 import type { Declaration } from '../../../syntax/tree.ts';
 import { nameLocation, quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Has } from '../../traits.ts';
+import { ERC20_ARITIES } from '../calls/results.ts';
 
 const SCALING = new Set(['*', '/', '%']);
 
@@ -12,8 +14,7 @@ function harmOf(user: Instruction, zero: Instruction): { effect: string; severit
   const { call, name, opcode, operands } = user;
   if (call?.target === zero) return { effect: 'goes to the zero address', severity: 'medium' };
   if (call?.value === zero) return { effect: 'sends no ether', severity: 'medium' };
-  if (call && operands.includes(zero) && /^(transfer|transferFrom|approve)$/.test(name))
-    return { effect: 'is given zero', severity: 'low' };
+  if (call && operands.includes(zero) && ERC20_ARITIES.has(name)) return { effect: 'is given zero', severity: 'low' };
   if (opcode !== 'operation') return undefined;
   if ((name === '/' || name === '%') && operands[1] === zero) return { effect: 'divides by zero', severity: 'medium' };
   return name === '*' ? { effect: 'is always zero', severity: 'low' } : undefined;
@@ -52,6 +53,7 @@ contract Refunds {
     }
 }`,
   scope: 'function',
+  needs: Has.UnsetLocal,
   check({ instructions, unit }, report, { semantics }) {
     const hasWideScopes = semantics.releasesOf(unit).highest < release(5);
     // With function-wide scopes, a local's first default is its value above its declaration.

@@ -90,15 +90,11 @@ contract Hasher {
         }
     }
 }`,
-  scope: 'unit',
-  check(unit, report, { lowering }) {
-    if (!unit.file.text.includes('memory-safe')) return;
-    for (const member of unit.members.flatMap((outer) =>
-      outer.kind === 'ContractDefinition' ? outer.members : outer,
-    )) {
-      if (member.kind !== 'FunctionDefinition' || !member.body) continue;
-      const code = lowering.of(member).body;
-      if (code) checkBlocks(member.body, code, report);
-    }
+  scope: 'function',
+  check(code, report, { lowering }) {
+    const { owner, unit } = code;
+    if (owner.kind !== 'FunctionDefinition' || !owner.body) return;
+    if (unit.file.slice(owner.body).includes('memory-safe') && lowering.of(owner).body === code)
+      checkBlocks(owner.body, code, report);
   },
 };

@@ -6,6 +6,7 @@ import { release } from '../../../semantics/release.ts';
 import type { VariableDeclaration } from '../../../syntax/tree.ts';
 import { listOf, pathTo, quote, stepAt } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
+import { startOf } from './storage.ts';
 
 type Access = ReadEvent | WriteEvent;
 
@@ -41,7 +42,6 @@ function overwritten(contract: ContractAnalysis, pointer: VariableDeclaration, w
           .structLayout(type.definition)
           .filter(({ variable }) => writes.some(({ cell }) => cell.root.child(variable.name).overlaps(cell)))
       : [{ slot: 0n, offset: 0, bytes: semantics.storageBytes(type) }];
-  const startOf = ({ slot, offset }: { slot: bigint; offset: number }) => slot * 32n + BigInt(offset);
   return semantics
     .storageLayout(contract.definition)
     .filter((entry) => entry.variable.typeName?.kind !== 'MappingTypeName')

@@ -4,6 +4,7 @@ import type { Trace } from '../../../analysis/trace.ts';
 import type { Owner } from '../../../ir/instructions.ts';
 import { callsTo, nameLocation } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 
 const isValue = (term: Term) => term.is('msg.value');
 
@@ -68,30 +69,28 @@ contract Bank {
         deposits[msg.sender] += msg.value;
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    if (!contract.isWhole || !contract.isLeaf) return;
-    for (const trace of contract.entries) {
-      if (trace.payable || !reliesOnValue(trace)) continue;
-      for (const frame of trace.frames) {
-        const { owner } = frame;
-        if (contract.once(reachedWithEther).has(owner)) continue;
-        const use = contract.program.lowering
-          .of(owner)
-          .body?.instructions.find(({ opcode, name }) => opcode === 'environment' && name === 'msg.value');
-        if (!use) continue;
-        const alwaysReverts = trace.coverage(demandsEther).coversAll;
-        report({
-          at: { unit: owner.unit, span: use.span },
-          message: `${trace.name} is not payable, so \`msg.value\` is always zero here${alwaysReverts ? ' and the call always reverts' : ''}.`,
-          severity: alwaysReverts ? 'medium' : 'low',
-          steps: [
-            { at: nameLocation(trace.root.owner), message: `${trace.name} refuses ether` },
-            ...callsTo(contract, frame),
-          ],
-        });
-        break;
-      }
+  scope: 'trace',
+  needs: Does.Enter | Does.UseValue,
+  check(trace, report, contract) {
+    if (!contract.isLeaf || trace.payable || !reliesOnValue(trace)) return;
+    for (const frame of trace.frames) {
+      const { owner } = frame;
+      if (contract.once(reachedWithEther).has(owner)) continue;
+      const use = contract.program.lowering
+        .of(owner)
+        .body?.instructions.find(({ opcode, name }) => opcode === 'environment' && name === 'msg.value');
+      if (!use) continue;
+      const alwaysReverts = trace.coverage(demandsEther).coversAll;
+      report({
+        at: { unit: owner.unit, span: use.span },
+        message: `${trace.name} is not payable, so \`msg.value\` is always zero here${alwaysReverts ? ' and the call always reverts' : ''}.`,
+        severity: alwaysReverts ? 'medium' : 'low',
+        steps: [
+          { at: nameLocation(trace.root.owner), message: `${trace.name} refuses ether` },
+          ...callsTo(contract, frame),
+        ],
+      });
+      break;
     }
   },
 };

@@ -2,6 +2,7 @@ import type { Event } from '../../../analysis/events.ts';
 import { release } from '../../../semantics/release.ts';
 import { callsTo, nameLocation, quote, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 
 function changesState(event: Event): boolean {
   if (event.kind === 'call') return event.form === 'create' || event.value !== undefined;
@@ -41,9 +42,9 @@ contract Tickets {
     }
 }`,
   scope: 'contract',
+  needs: Does.Enter,
   check(contract, report) {
-    if (!contract.isWhole || contract.program.semantics.releasesOf(contract.definition.unit).lowest >= release(5))
-      return;
+    if (contract.program.semantics.releasesOf(contract.definition.unit).lowest >= release(5)) return;
     for (const { definition, events } of contract.entries) {
       if (definition?.mutability !== 'view' && definition?.mutability !== 'pure') continue;
       const change = events.find(changesState);

@@ -4,6 +4,7 @@ import { isCaller } from '../../../analysis/guards.ts';
 import type { Term } from '../../../analysis/term.ts';
 import { locate, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 
 /** Whether holders have a way to lower or raise an allowance relative to what is left of it. */
 function hasRelativeChange(contract: ContractAnalysis, { cell }: WriteEvent): boolean {
@@ -45,23 +46,22 @@ contract Token {
         allowance[msg.sender][spender] -= amount;
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      if (trace.name !== 'approve' || trace.exposure !== 'entry') continue;
-      const [spender, amount, extra] = trace.parameters;
-      if (!spender || !amount || extra) continue;
-      const write = trace.writes.find(({ place, value }) => value === amount && place.keys().includes(spender));
-      if (!write || hasRelativeChange(contract, write)) continue;
-      const readsOld = (part: Term) => part.kind === 'load' && part.cell === write.cell;
-      if (trace.conditions.some(({ term }) => term.parts('data').some(readsOld))) continue;
-      report({
-        at: locate(contract, write),
-        message:
-          'approve overwrites the allowance, and holders have no other way to change it. A spender who gets in first can use both the old and the new amount.',
-        confidence: 'possible',
-        steps: pathTo(contract, trace, write),
-      });
-    }
+  scope: 'trace',
+  needs: Does.Enter | Does.Write,
+  check(trace, report, contract) {
+    if (trace.name !== 'approve') return;
+    const [spender, amount, extra] = trace.parameters;
+    if (!spender || !amount || extra) return;
+    const write = trace.writes.find(({ place, value }) => value === amount && place.keys().includes(spender));
+    if (!write || hasRelativeChange(contract, write)) return;
+    const readsOld = (part: Term) => part.kind === 'load' && part.cell === write.cell;
+    if (trace.conditions.some(({ term }) => term.parts('data').some(readsOld))) return;
+    report({
+      at: locate(contract, write),
+      message:
+        'approve overwrites the allowance, and holders have no other way to change it. A spender who gets in first can use both the old and the new amount.',
+      confidence: 'possible',
+      steps: pathTo(contract, trace, write),
+    });
   },
 };

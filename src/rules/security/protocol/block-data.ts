@@ -1,10 +1,9 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { Frame } from '../../../analysis/events.ts';
-import { Source, type Term } from '../../../analysis/term.ts';
+import type { Term } from '../../../analysis/term.ts';
 import { quote, stepAt } from '../../evidence.ts';
 import type { Step } from '../../rule.ts';
-
-export const BLOCK_DATA = Source.Time | Source.BlockNumber | Source.Entropy;
+import { BLOCK_DATA } from '../../traits.ts';
 
 /** Where a function reads the environment values that `term` is made of. */
 export function environmentReads({ program }: ContractAnalysis, { owner }: Frame, term: Term, mask: number): Step[] {

@@ -6,6 +6,7 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { type Transfer, transfersIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { barsContracts, failureReverts } from './shared.ts';
 
 /** The loop in which `account` differs from one iteration to the next. */
@@ -113,17 +114,15 @@ contract Auction {
         payable(msg.sender).transfer(amount);
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      for (const transfer of transfersIn(trace)) {
-        const { event: call, token } = transfer;
-        if (call.kind !== 'call' || (token && !call.loop)) continue;
-        const observation =
-          inLoop(contract, trace, call, transfer) ??
-          (token ? undefined : toPredecessor(contract, trace, call, transfer));
-        if (observation && failureReverts(trace, call)) report(observation);
-      }
+  scope: 'trace',
+  needs: Does.Transfer,
+  check(trace, report, contract) {
+    for (const transfer of transfersIn(trace)) {
+      const { event: call, token } = transfer;
+      if (call.kind !== 'call' || (token && !call.loop)) continue;
+      const observation =
+        inLoop(contract, trace, call, transfer) ?? (token ? undefined : toPredecessor(contract, trace, call, transfer));
+      if (observation && failureReverts(trace, call)) report(observation);
     }
   },
 };

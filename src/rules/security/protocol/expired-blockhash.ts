@@ -2,6 +2,7 @@ import { Source } from '../../../analysis/term.ts';
 import { dependsOn, payoutsIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 
 export const expiredBlockhash: Rule = {
   id: 'expired-blockhash',
@@ -36,32 +37,30 @@ contract Bet {
         if (uint256(hash) % 2 == 0) payable(msg.sender).transfer(1 ether);
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      for (const event of trace.operations) {
-        if (event.name !== 'blockhash') continue;
-        const { term } = event;
-        const number = term.left;
-        if (number.sources !== Source.State) continue;
-        const payout = payoutsIn(trace).find((transfer) => dependsOn(transfer, term));
-        if (!payout) continue;
-        const stored = number.parts('data').filter((part) => part.kind === 'load');
-        const isChecked = trace.coverage(({ name, left, right }) => {
-          if (left === term || right === term)
-            return name === '!=' ? right.equals(0n) : name === '<' && left.equals(0n);
-          const limitsAge = name[0] === '<' && left.sources & Source.BlockNumber;
-          return Boolean(limitsAge) && stored.some((load) => left.contains(load) || right.contains(load));
-        });
-        if (isChecked.covers(payout.event) || isChecked.covers(event)) continue;
-        report({
-          at: locateUse(contract, event),
-          message:
-            'After 256 blocks this hash is zero, and nothing checks for that. A player who waits knows the value that decides the payment.',
-          severity: contract.access.isOpen(trace, event) ? 'medium' : 'low',
-          steps: [...pathTo(contract, trace, event), stepAt(contract, payout.event, 'the hash decides this payment')],
-        });
-      }
+  scope: 'trace',
+  needs: Does.Draw | Does.Transfer,
+  check(trace, report, contract) {
+    for (const event of trace.operations) {
+      if (event.name !== 'blockhash') continue;
+      const { term } = event;
+      const number = term.left;
+      if (number.sources !== Source.State) continue;
+      const payout = payoutsIn(trace).find((transfer) => dependsOn(transfer, term));
+      if (!payout) continue;
+      const stored = number.parts('data').filter((part) => part.kind === 'load');
+      const isChecked = trace.coverage(({ name, left, right }) => {
+        if (left === term || right === term) return name === '!=' ? right.equals(0n) : name === '<' && left.equals(0n);
+        const limitsAge = name[0] === '<' && left.sources & Source.BlockNumber;
+        return Boolean(limitsAge) && stored.some((load) => left.contains(load) || right.contains(load));
+      });
+      if (isChecked.covers(payout.event) || isChecked.covers(event)) continue;
+      report({
+        at: locateUse(contract, event),
+        message:
+          'After 256 blocks this hash is zero, and nothing checks for that. A player who waits knows the value that decides the payment.',
+        severity: contract.access.isOpen(trace, event) ? 'medium' : 'low',
+        steps: [...pathTo(contract, trace, event), stepAt(contract, payout.event, 'the hash decides this payment')],
+      });
     }
   },
 };

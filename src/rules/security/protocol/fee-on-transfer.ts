@@ -2,6 +2,7 @@ import { Source } from '../../../analysis/term.ts';
 import { isOwnBalance, transfersIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { mayBeOpen } from './shared.ts';
 
 export const feeOnTransfer: Rule = {
@@ -39,23 +40,22 @@ contract Bank {
         held[token][msg.sender] += token.balanceOf(address(this)) - before;
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      for (const { event, token, to, amount } of transfersIn(trace)) {
-        if (!token || !to.is('this') || !(token.influences & Source.Argument) || amount.sources === 0) continue;
-        if (!mayBeOpen(contract, trace, event)) continue;
-        // Only a sum tells an amount from the id of an NFT, which is moved by a function of the same name.
-        const credit = trace.writes.find(({ value }) => value.is('+') && value.operands.includes(amount));
-        const measures = trace.calls.some(({ index, results }) => index > event.index && results.some(isOwnBalance));
-        if (!credit || measures) continue;
-        report({
-          at: locateUse(contract, event),
-          message: `${credit.cell.name} is credited with the amount asked for. A token that takes a fee delivers less, and other depositors cover the difference.`,
-          confidence: 'possible',
-          steps: [...pathTo(contract, trace, event), stepAt(contract, credit, 'the full amount is credited')],
-        });
-      }
+  scope: 'trace',
+  needs: Does.Transfer | Does.Write,
+  check(trace, report, contract) {
+    for (const { event, token, to, amount } of transfersIn(trace)) {
+      if (!token || !to.is('this') || !(token.influences & Source.Argument) || amount.sources === 0) continue;
+      if (!mayBeOpen(contract, trace, event)) continue;
+      // Only a sum tells an amount from the id of an NFT, which is moved by a function of the same name.
+      const credit = trace.writes.find(({ value }) => value.is('+') && value.operands.includes(amount));
+      const measures = trace.calls.some(({ index, results }) => index > event.index && results.some(isOwnBalance));
+      if (!credit || measures) continue;
+      report({
+        at: locateUse(contract, event),
+        message: `${credit.cell.name} is credited with the amount asked for. A token that takes a fee delivers less, and other depositors cover the difference.`,
+        confidence: 'possible',
+        steps: [...pathTo(contract, trace, event), stepAt(contract, credit, 'the full amount is credited')],
+      });
     }
   },
 };

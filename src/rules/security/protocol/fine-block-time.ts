@@ -3,6 +3,7 @@ import { Source, type Term } from '../../../analysis/term.ts';
 import { dependsOn, payoutsIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { storedBlockData } from './block-data.ts';
 import { changesState, comparisonsIn, fixedValue } from './shared.ts';
 
@@ -49,36 +50,35 @@ contract Launch {
         payable(msg.sender).transfer(1 ether);
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      for (const condition of trace.conditions) {
-        if (!(condition.term.sources & Source.Time) || !changesState(trace)) continue;
-        for (const comparison of comparisonsIn(condition.required ?? condition.term)) {
-          const { name, left, right } = comparison;
-          const pays = () =>
-            payoutsIn(trace).some(
-              (transfer) => dependsOn(transfer, comparison) || dependsOn(transfer, trace.algebra.not(comparison)),
-            );
-          let message: string;
-          if (name[0] === '<') {
-            const span = comparison.sources & Source.Time ? windowOf(contract, comparison) : undefined;
-            if (!span || span > LONGEST_FINE_WINDOW || !pays()) continue;
-            message = `A payment turns on a window of ${span} seconds, which a block producer or someone who fills a few blocks can decide.`;
-          } else {
-            if (isNow(left) === isNow(right) || right.equals(0n)) continue;
-            // Skipping an update that was already made in this block changes no outcome.
-            const skipsRepeat = !condition.required && contract.taint.of(isNow(left) ? right : left) & Source.Time;
-            if (skipsRepeat || (!condition.required && comparison.sources & Source.State && !pays())) continue;
-            message =
-              'This compares the block time for equality. Block producers decide whether it matches, and a given second may never have a block.';
-          }
-          report({
-            at: locateUse(contract, condition),
-            message,
-            steps: [...pathTo(contract, trace, condition), ...storedBlockData(contract, comparison)],
-          });
+  scope: 'trace',
+  needs: Does.TestTime | Does.Change,
+  check(trace, report, contract) {
+    for (const condition of trace.conditions) {
+      if (!(condition.term.sources & Source.Time) || !changesState(trace)) continue;
+      for (const comparison of comparisonsIn(condition.required ?? condition.term)) {
+        const { name, left, right } = comparison;
+        const pays = () =>
+          payoutsIn(trace).some(
+            (transfer) => dependsOn(transfer, comparison) || dependsOn(transfer, trace.algebra.not(comparison)),
+          );
+        let message: string;
+        if (name[0] === '<') {
+          const span = comparison.sources & Source.Time ? windowOf(contract, comparison) : undefined;
+          if (!span || span > LONGEST_FINE_WINDOW || !pays()) continue;
+          message = `A payment turns on a window of ${span} seconds, which a block producer or someone who fills a few blocks can decide.`;
+        } else {
+          if (isNow(left) === isNow(right) || right.equals(0n)) continue;
+          // Skipping an update that was already made in this block changes no outcome.
+          const skipsRepeat = !condition.required && contract.taint.of(isNow(left) ? right : left) & Source.Time;
+          if (skipsRepeat || (!condition.required && comparison.sources & Source.State && !pays())) continue;
+          message =
+            'This compares the block time for equality. Block producers decide whether it matches, and a given second may never have a block.';
         }
+        report({
+          at: locateUse(contract, condition),
+          message,
+          steps: [...pathTo(contract, trace, condition), ...storedBlockData(contract, comparison)],
+        });
       }
     }
   },

@@ -1,6 +1,7 @@
 import { Source } from '../../../analysis/term.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { failureReverts } from './shared.ts';
 
 /** ERC-2612's `permit` takes seven arguments, and DAI's eight. */
@@ -43,29 +44,26 @@ contract Pool {
         token.transferFrom(msg.sender, address(this), amount);
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      if (trace.exposure !== 'entry') continue;
-      for (const call of trace.calls) {
-        if (call.name !== 'permit' || !ARGUMENT_COUNTS.includes(call.arguments.length)) continue;
-        const goesOn = [trace.calls, trace.writes, trace.unknowns].some(
-          (events) => (events.at(-1)?.index ?? 0) > call.index,
+  scope: 'trace',
+  needs: Does.Enter | Does.Call,
+  check(trace, report, contract) {
+    for (const call of trace.calls) {
+      if (call.name !== 'permit' || !ARGUMENT_COUNTS.includes(call.arguments.length)) continue;
+      const goesOn = [trace.calls, trace.writes, trace.unknowns].some(
+        (events) => (events.at(-1)?.index ?? 0) > call.index,
+      );
+      if (!goesOn || !failureReverts(trace, call)) continue;
+      const asksAllowance = call.point
+        .knownFacts()
+        .some(
+          (fact) => fact.sources & Source.Result && fact.parts('data').some((part) => part.call?.name === 'allowance'),
         );
-        if (!goesOn || !failureReverts(trace, call)) continue;
-        const asksAllowance = call.point
-          .knownFacts()
-          .some(
-            (fact) =>
-              fact.sources & Source.Result && fact.parts('data').some((part) => part.call?.name === 'allowance'),
-          );
-        if (asksAllowance) continue;
-        report({
-          at: locateUse(contract, call),
-          message: `Anyone can copy this permit from the pending transaction and submit it first, which makes ${trace.name} revert.`,
-          steps: pathTo(contract, trace, call),
-        });
-      }
+      if (asksAllowance) continue;
+      report({
+        at: locateUse(contract, call),
+        message: `Anyone can copy this permit from the pending transaction and submit it first, which makes ${trace.name} revert.`,
+        steps: pathTo(contract, trace, call),
+      });
     }
   },
 };

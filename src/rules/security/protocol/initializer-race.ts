@@ -4,6 +4,7 @@ import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { nameLocation, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { isClosedAtDeployment, seizedBy } from '../access/unprotected-initializer.ts';
 
 const isSetting = ({ cell, value }: WriteEvent) => !cell.keyed && (value.sources & Source.Argument) !== 0;
@@ -58,18 +59,17 @@ contract Sale {
         price = first;
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
+  scope: 'trace',
+  needs: Does.Enter | Does.Write,
+  check(trace, report, contract) {
     if (!contract.isLeaf || contract.definition.abstract) return;
-    for (const trace of contract.entries) {
-      const setting = trace.parameters.length > 0 && racedSetting(contract, trace);
-      if (!setting || isClosedAtDeployment(contract, trace)) continue;
-      report({
-        at: nameLocation(trace.root.owner),
-        message: `Whoever calls ${trace.name} first fixes \`${setting.cell.name}\`, unless deployment calls it in the same transaction.`,
-        confidence: 'possible',
-        steps: [stepAt(contract, setting, `the first caller sets ${setting.cell.name}`)],
-      });
-    }
+    const setting = trace.parameters.length > 0 && racedSetting(contract, trace);
+    if (!setting || isClosedAtDeployment(contract, trace)) return;
+    report({
+      at: nameLocation(trace.root.owner),
+      message: `Whoever calls ${trace.name} first fixes \`${setting.cell.name}\`, unless deployment calls it in the same transaction.`,
+      confidence: 'possible',
+      steps: [stepAt(contract, setting, `the first caller sets ${setting.cell.name}`)],
+    });
   },
 };

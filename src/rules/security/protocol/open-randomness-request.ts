@@ -4,6 +4,7 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { transfersIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 
 /** Gelato's nodes act on this event, which its consumer base emits in `_requestRandomness`. */
 function requestIn(trace: Trace): Event | undefined {
@@ -41,22 +42,20 @@ contract Draw {
         emit RequestedRandomness(round, "");
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      const request = requestIn(trace);
-      if (!request || contract.access.reach(trace, request) !== 'anyone') continue;
-      const written = new Set(trace.writes.map(({ cell }) => cell));
-      const isLimited = trace.coverage(
-        (fact) =>
-          (fact.sources & Source.Value) !== 0 || fact.parts('data').some(({ cell }) => cell && written.has(cell)),
-      );
-      if (isLimited.covers(request) || transfersIn(trace).some(({ from }) => from)) continue;
-      report({
-        at: locateUse(contract, request),
-        message: `Anyone can request randomness through ${trace.name} as often as they like, at the operator's expense.`,
-        steps: pathTo(contract, trace, request),
-      });
-    }
+  scope: 'trace',
+  needs: Does.Enter,
+  check(trace, report, contract) {
+    const request = requestIn(trace);
+    if (!request || contract.access.reach(trace, request) !== 'anyone') return;
+    const written = new Set(trace.writes.map(({ cell }) => cell));
+    const isLimited = trace.coverage(
+      (fact) => (fact.sources & Source.Value) !== 0 || fact.parts('data').some(({ cell }) => cell && written.has(cell)),
+    );
+    if (isLimited.covers(request) || transfersIn(trace).some(({ from }) => from)) return;
+    report({
+      at: locateUse(contract, request),
+      message: `Anyone can request randomness through ${trace.name} as often as they like, at the operator's expense.`,
+      steps: pathTo(contract, trace, request),
+    });
   },
 };

@@ -3,6 +3,7 @@ import { Source } from '../../../analysis/term.ts';
 import { payoutsIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 
 export const orderDependentReward: Rule = {
   id: 'order-dependent-reward',
@@ -45,36 +46,35 @@ contract Bounty {
         payable(msg.sender).transfer(reward);
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
+  scope: 'trace',
+  needs: Does.Enter | Does.Transfer,
+  check(trace, report, contract) {
     const { access } = contract;
-    for (const trace of contract.traces) {
-      for (const { event, to, amount, token } of payoutsIn(trace)) {
-        const { cell } = amount;
-        if (token || !cell || cell.keyed || !isCaller(to) || !access.isOpen(trace, event)) continue;
-        const change = contract
-          .writesTo(cell)
-          .find(
-            ({ trace: other, event: write }) =>
-              other !== trace &&
-              other.exposure === 'entry' &&
-              (write.value.is('msg.value') || write.value.kind === 'parameter') &&
-              !access.isOneTime(other, write),
-          );
-        const isAgreed = (fact: typeof amount) =>
-          (fact.sources & (Source.Argument | Source.Value)) !== 0 && fact.contains(amount);
-        if (!change || trace.coverage(isAgreed).covers(event)) continue;
-        const refunds = payoutsIn(change.trace).filter((payout) => payout.amount.cell === cell);
-        report({
-          at: locateUse(contract, event),
-          message: `The caller gets whatever ${cell.name} holds, and a call to ${change.trace.name} placed just before can change it.`,
-          steps: [
-            ...pathTo(contract, trace, event),
-            ...refunds.map((refund) => stepAt(contract, refund.event, `${change.trace.name} takes the reward back`)),
-            stepAt(contract, change.event, `${change.trace.name} sets ${cell.name}`),
-          ],
-        });
-      }
+    for (const { event, to, amount, token } of payoutsIn(trace)) {
+      const { cell } = amount;
+      if (token || !cell || cell.keyed || !isCaller(to) || !access.isOpen(trace, event)) continue;
+      const change = contract
+        .writesTo(cell)
+        .find(
+          ({ trace: other, event: write }) =>
+            other !== trace &&
+            other.exposure === 'entry' &&
+            (write.value.is('msg.value') || write.value.kind === 'parameter') &&
+            !access.isOneTime(other, write),
+        );
+      const isAgreed = (fact: typeof amount) =>
+        (fact.sources & (Source.Argument | Source.Value)) !== 0 && fact.contains(amount);
+      if (!change || trace.coverage(isAgreed).covers(event)) continue;
+      const refunds = payoutsIn(change.trace).filter((payout) => payout.amount.cell === cell);
+      report({
+        at: locateUse(contract, event),
+        message: `The caller gets whatever ${cell.name} holds, and a call to ${change.trace.name} placed just before can change it.`,
+        steps: [
+          ...pathTo(contract, trace, event),
+          ...refunds.map((refund) => stepAt(contract, refund.event, `${change.trace.name} takes the reward back`)),
+          stepAt(contract, change.event, `${change.trace.name} sets ${cell.name}`),
+        ],
+      });
     }
   },
 };

@@ -2,8 +2,9 @@ import { recoveriesOf } from '../../../analysis/signature-checks.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import { locate, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does, HASHES } from '../../traits.ts';
 
-import { changesState, HASHES } from './shared.ts';
+import { changesState } from './shared.ts';
 
 /** A value whose length the caller decides. */
 function isStretchable({ type, kind, sources }: Term): boolean {
@@ -42,28 +43,26 @@ contract Registry {
         holder[keccak256(abi.encode(space, name))] = msg.sender;
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      for (const event of trace.operations) {
-        if (!HASHES.has(event.name)) continue;
-        const { term } = event;
-        // Before 0.5 a hash packs its own arguments.
-        const values = term.left.is('abi.encodePacked') ? term.left.operands : term.operands;
-        const pair = values
-          .slice(1)
-          .map((value, at) => [values[at] ?? value, value])
-          .find((neighbours) => neighbours.every(isStretchable));
-        if (!pair) continue;
-        const isSigned = recoveriesOf(contract).some(({ digest }) => digest.contains(term));
-        report({
-          at: locate(contract, event),
-          message: `Two neighbouring values of variable length are packed and hashed, so a caller can shift data between them and keep the same ${isSigned ? 'signature' : 'hash'}.`,
-          severity:
-            isSigned && changesState(trace) && pair.every(({ kind }) => kind === 'parameter') ? 'medium' : 'low',
-          steps: pathTo(contract, trace, event),
-        });
-      }
+  scope: 'trace',
+  needs: Does.Hash,
+  check(trace, report, contract) {
+    for (const event of trace.operations) {
+      if (!HASHES.has(event.name)) continue;
+      const { term } = event;
+      // Before 0.5 a hash packs its own arguments.
+      const values = term.left.is('abi.encodePacked') ? term.left.operands : term.operands;
+      const pair = values
+        .slice(1)
+        .map((value, at) => [values[at] ?? value, value])
+        .find((neighbours) => neighbours.every(isStretchable));
+      if (!pair) continue;
+      const isSigned = recoveriesOf(contract).some(({ digest }) => digest.contains(term));
+      report({
+        at: locate(contract, event),
+        message: `Two neighbouring values of variable length are packed and hashed, so a caller can shift data between them and keep the same ${isSigned ? 'signature' : 'hash'}.`,
+        severity: isSigned && changesState(trace) && pair.every(({ kind }) => kind === 'parameter') ? 'medium' : 'low',
+        steps: pathTo(contract, trace, event),
+      });
     }
   },
 };

@@ -4,7 +4,8 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { payoutsIn, transfersIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { comparisonsIn, HASHES } from './shared.ts';
+import { Does, HASHES } from '../../traits.ts';
+import { comparisonsIn } from './shared.ts';
 
 const MOST_SECRET_PARTS = 4;
 const GUESS = Source.Hash | Source.Argument;
@@ -66,50 +67,48 @@ contract Puzzle {
         payable(msg.sender).transfer(address(this).balance);
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      if (trace.exposure !== 'entry') continue;
-      const claims = payoutsIn(trace).filter(
-        ({ to, amount }) => (isCaller(to) || to.kind === 'parameter') && !(amount.influences & (CALLER | Source.Value)),
-      );
-      if (claims.length === 0) continue;
-      for (const condition of trace.conditions) {
-        if ((condition.term.sources & GUESS) !== GUESS) continue;
-        for (const fact of comparisonsIn(condition.term)) {
-          const match = fact.is('!=') ? trace.algebra.not(fact) : fact;
-          const guess = guessIn(match);
-          if (!guess || isPassedOn(trace, guess)) continue;
-          const matched = trace.coverage((known) => known === match);
-          const payout = claims.find(({ event, to }) => !match.contains(to) && matched.covers(event));
-          if (!payout) continue;
-          // Any other check on who calls, such as an earlier commitment, keeps a copier out.
-          const isBound = trace.coverage(
-            (known) =>
-              known.is('==') &&
-              (known.influences & CALLER) !== 0 &&
-              !(isCaller(known.left) && isCaller(known.right)) &&
-              !known.right.equals(0n),
-          );
-          if (isBound.covers(payout.event) || contract.access.reach(trace, payout.event) === 'privileged') continue;
-          // Where signatures authorise the payment, or a listed asset is given for it, the hash only stands for public terms.
-          const isEarned =
-            isRecord(guess) ||
-            trace.conditions.some(({ term }) => term.influences & Source.Signer) ||
-            (guess.sources & Source.Varying &&
-              trace.conditions.some(({ required }) => required?.is('==') && required.sources & Source.Value)) ||
-            (guess.sources & Source.Varying &&
-              transfersIn(trace).some(({ from, amount }) => (from ? isCaller(from) : amount.is('msg.value'))));
-          report({
-            at: locateUse(contract, condition),
-            message: `${trace.name} pays whoever presents the secret. Anyone can copy it from a pending transaction and claim first.`,
-            severity: contract.access.isOpen(trace, payout.event) && !isEarned ? 'high' : 'low',
-            steps: [
-              ...pathTo(contract, trace, condition),
-              stepAt(contract, payout.event, 'the caller chooses who is paid'),
-            ],
-          });
-        }
+  scope: 'trace',
+  needs: Does.Enter | Does.Transfer,
+  check(trace, report, contract) {
+    const claims = payoutsIn(trace).filter(
+      ({ to, amount }) => (isCaller(to) || to.kind === 'parameter') && !(amount.influences & (CALLER | Source.Value)),
+    );
+    if (claims.length === 0) return;
+    for (const condition of trace.conditions) {
+      if ((condition.term.sources & GUESS) !== GUESS) continue;
+      for (const fact of comparisonsIn(condition.term)) {
+        const match = fact.is('!=') ? trace.algebra.not(fact) : fact;
+        const guess = guessIn(match);
+        if (!guess || isPassedOn(trace, guess)) continue;
+        const matched = trace.coverage((known) => known === match);
+        const payout = claims.find(({ event, to }) => !match.contains(to) && matched.covers(event));
+        if (!payout) continue;
+        // Any other check on who calls, such as an earlier commitment, keeps a copier out.
+        const isBound = trace.coverage(
+          (known) =>
+            known.is('==') &&
+            (known.influences & CALLER) !== 0 &&
+            !(isCaller(known.left) && isCaller(known.right)) &&
+            !known.right.equals(0n),
+        );
+        if (isBound.covers(payout.event) || contract.access.reach(trace, payout.event) === 'privileged') continue;
+        // Where signatures authorise the payment, or a listed asset is given for it, the hash only stands for public terms.
+        const isEarned =
+          isRecord(guess) ||
+          trace.conditions.some(({ term }) => term.influences & Source.Signer) ||
+          (guess.sources & Source.Varying &&
+            trace.conditions.some(({ required }) => required?.is('==') && required.sources & Source.Value)) ||
+          (guess.sources & Source.Varying &&
+            transfersIn(trace).some(({ from, amount }) => (from ? isCaller(from) : amount.is('msg.value'))));
+        report({
+          at: locateUse(contract, condition),
+          message: `${trace.name} pays whoever presents the secret. Anyone can copy it from a pending transaction and claim first.`,
+          severity: contract.access.isOpen(trace, payout.event) && !isEarned ? 'high' : 'low',
+          steps: [
+            ...pathTo(contract, trace, condition),
+            stepAt(contract, payout.event, 'the caller chooses who is paid'),
+          ],
+        });
       }
     }
   },

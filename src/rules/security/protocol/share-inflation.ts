@@ -4,6 +4,7 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { isOwnBalance, transfersIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { changesState, comparisonsIn, mayBeOpen } from './shared.ts';
 
 /** Two calls to one missing function, such as `totalSupply()`, are different terms for the same value. */
@@ -58,46 +59,43 @@ contract Vault {
         shares[msg.sender] += minted;
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      if (!trace.payable && !transfersIn(trace).some(({ from }) => from)) continue;
-      for (const event of quotientsIn(trace)) {
-        const { term } = event;
-        if (!changesState(trace) || !mayBeOpen(contract, trace, event)) continue;
-        const tested = trace.conditions.flatMap((condition) =>
-          condition.required ? [] : comparisonsIn(condition.term),
-        );
-        const supply = term.left.operands.find(
-          (factor) =>
-            (factor.kind === 'load' || factor.kind === 'unknown') &&
-            tested.some(
-              ({ left, right }) =>
-                (right.equals(0n) && isSame(left, factor)) || (left.equals(0n) && isSame(right, factor)),
-            ),
-        );
-        if (!supply) continue;
-        const minted = [
-          ...trace.writes.filter(({ cell }) => cell === supply.cell).map(({ value }) => value),
-          ...trace.unknowns.filter(({ name }) => /mint/i.test(name)).flatMap((call) => call.arguments),
-        ];
-        const mint = minted.find((value) => value.contains(term));
-        if (!mint) continue;
-        const locksShares = minted.some(
-          (value) => value !== mint && (value.is('+') ? value.right : value).kind === 'constant' && !value.equals(0n),
-        );
-        const checks = trace.conditions
-          .flatMap(({ required }) => (required?.name[0] === '<' || required?.is('!=') ? required : []))
-          .filter((fact) => fact.operands.some((side) => side.alternatives().includes(term)));
-        if (locksShares || checks.some(({ left }) => left.kind === 'parameter')) continue;
-        const refusesZero = checks.some(({ left, right }) => left.kind === 'constant' || right.equals(0n));
-        report({
-          at: locateUse(contract, event),
-          message: `Shares are priced by a balance that anyone can raise. The first depositor can mint one share and donate, so that the next deposit ${refusesZero ? 'loses much to rounding' : 'rounds down to nothing'}.`,
-          severity: !refusesZero && contract.access.isOpen(trace, event) ? 'medium' : 'low',
-          steps: pathTo(contract, trace, event),
-        });
-      }
+  scope: 'trace',
+  needs: Does.Divide | Does.Change,
+  check(trace, report, contract) {
+    if (!trace.payable && !transfersIn(trace).some(({ from }) => from)) return;
+    for (const event of quotientsIn(trace)) {
+      const { term } = event;
+      if (!changesState(trace) || !mayBeOpen(contract, trace, event)) continue;
+      const tested = trace.conditions.flatMap((condition) => (condition.required ? [] : comparisonsIn(condition.term)));
+      const supply = term.left.operands.find(
+        (factor) =>
+          (factor.kind === 'load' || factor.kind === 'unknown') &&
+          tested.some(
+            ({ left, right }) =>
+              (right.equals(0n) && isSame(left, factor)) || (left.equals(0n) && isSame(right, factor)),
+          ),
+      );
+      if (!supply) continue;
+      const minted = [
+        ...trace.writes.filter(({ cell }) => cell === supply.cell).map(({ value }) => value),
+        ...trace.unknowns.filter(({ name }) => /mint/i.test(name)).flatMap((call) => call.arguments),
+      ];
+      const mint = minted.find((value) => value.contains(term));
+      if (!mint) continue;
+      const locksShares = minted.some(
+        (value) => value !== mint && (value.is('+') ? value.right : value).kind === 'constant' && !value.equals(0n),
+      );
+      const checks = trace.conditions
+        .flatMap(({ required }) => (required?.name[0] === '<' || required?.is('!=') ? required : []))
+        .filter((fact) => fact.operands.some((side) => side.alternatives().includes(term)));
+      if (locksShares || checks.some(({ left }) => left.kind === 'parameter')) continue;
+      const refusesZero = checks.some(({ left, right }) => left.kind === 'constant' || right.equals(0n));
+      report({
+        at: locateUse(contract, event),
+        message: `Shares are priced by a balance that anyone can raise. The first depositor can mint one share and donate, so that the next deposit ${refusesZero ? 'loses much to rounding' : 'rounds down to nothing'}.`,
+        severity: !refusesZero && contract.access.isOpen(trace, event) ? 'medium' : 'low',
+        steps: pathTo(contract, trace, event),
+      });
     }
   },
 };

@@ -5,8 +5,6 @@ import { isReadOnly } from '../../../analysis/reentry.ts';
 import type { Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 
-export const HASHES = new Set(['keccak256', 'sha256', 'ripemd160']);
-
 export function changesState(trace: Trace): boolean {
   if (isReadOnly(trace)) return false;
   return trace.writes.length > 0 || trace.unknowns.length > 0 || trace.calls.some((call) => !call.isQuery);

@@ -3,6 +3,7 @@ import type { Term } from '../../../analysis/term.ts';
 import { payoutsIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 
 /** Half the order of secp256k1. Each signature has a twin whose `s` lies on the other side of it. */
 const HALF_ORDER = 0x7fffffffffffffffffffffffffffffff5d576e7357a4501ddfe92f46681b20a0n;
@@ -53,6 +54,7 @@ contract Vouchers {
     }
 }`,
   scope: 'contract',
+  needs: Does.RecoverSigner | Does.Write,
   check(contract, report) {
     for (const { trace, event, digest, signature } of recoveriesOf(contract)) {
       const s = signature.at(-1);

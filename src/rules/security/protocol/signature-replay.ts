@@ -5,6 +5,7 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { payoutsIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { changesState, comparisonsIn, partsOfAll } from './shared.ts';
 
 const DOMAIN = Source.Chain | Source.This;
@@ -152,6 +153,7 @@ contract Cheques {
     }
 }`,
   scope: 'contract',
+  needs: Does.Enter | Does.RecoverSigner | Does.Change,
   check(contract, report) {
     for (const recovery of recoveriesOf(contract)) {
       const { trace, event, digest, signer } = recovery;

@@ -5,6 +5,7 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { transferBy, transfersIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { changesState } from './shared.ts';
 
 /** Calls to a pool itself, by code that trades at the price it reads. A V2 pool's take only the recipient. */
@@ -64,27 +65,26 @@ contract Lender {
         credit[msg.sender] += average.consult(msg.value);
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      if (trace.exposure === 'deployment') continue;
-      for (const quote of trace.calls) {
-        if (!isSpotQuote(quote) || needsSpotPrice(trace, quote)) continue;
-        const use = changesState(trace)
-          ? (transfersIn(trace).find(({ amount }) => isPricedBy(amount, quote))?.event ??
-            trace.writes.find(({ value }) => isPricedBy(value, quote)) ??
-            [...trace.calls, ...trace.unknowns].find(
-              (call) => /mint/i.test(call.name) && call.arguments.some((value) => isPricedBy(value, quote)),
-            ))
-          : undefined;
-        if (!use) continue;
-        report({
-          at: locateUse(contract, quote),
-          message: `${trace.name} values something by ${quote.name}, which an attacker can move for the length of one transaction.`,
-          severity: contract.access.isOpen(trace, use) && !/^transfer/.test(trace.name) ? 'medium' : 'low',
-          steps: [...pathTo(contract, trace, quote), stepAt(contract, use, 'the price decides this amount')],
-        });
-      }
+  scope: 'trace',
+  needs: Does.Call | Does.Change,
+  check(trace, report, contract) {
+    if (trace.exposure === 'deployment') return;
+    for (const quote of trace.calls) {
+      if (!isSpotQuote(quote) || needsSpotPrice(trace, quote)) continue;
+      const use = changesState(trace)
+        ? (transfersIn(trace).find(({ amount }) => isPricedBy(amount, quote))?.event ??
+          trace.writes.find(({ value }) => isPricedBy(value, quote)) ??
+          [...trace.calls, ...trace.unknowns].find(
+            (call) => /mint/i.test(call.name) && call.arguments.some((value) => isPricedBy(value, quote)),
+          ))
+        : undefined;
+      if (!use) continue;
+      report({
+        at: locateUse(contract, quote),
+        message: `${trace.name} values something by ${quote.name}, which an attacker can move for the length of one transaction.`,
+        severity: contract.access.isOpen(trace, use) && !/^transfer/.test(trace.name) ? 'medium' : 'low',
+        steps: [...pathTo(contract, trace, quote), stepAt(contract, use, 'the price decides this amount')],
+      });
     }
   },
 };

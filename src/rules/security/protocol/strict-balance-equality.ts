@@ -3,6 +3,7 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { isOwnBalance, transferBy } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { changesState, comparisonsIn } from './shared.ts';
 
 /** A balance, perhaps with something added or taken off. */
@@ -61,27 +62,26 @@ contract Goal {
         reached = true;
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      for (const condition of trace.conditions) {
-        const { term, required } = condition;
-        if (!(term.sources & (Source.Balance | Source.Result)) || !changesState(trace)) continue;
-        for (const comparison of comparisonsIn(required ?? term)) {
-          if (comparison.name[0] === '<' || !restsOnOneReading(comparison)) continue;
-          const isDemanded =
-            required !== undefined && comparison.is('==') && trace.algebra.conjuncts(required).includes(comparison);
-          // Skipping work when there is nothing to move is harmless, and so is demanding that there is something.
-          if (!isDemanded && (required || comparison.right.equals(0n))) continue;
-          if (isSweptFirst(trace, comparison, condition.index)) continue;
-          report({
-            at: locateUse(contract, condition),
-            message: `This needs the contract's balance to be an exact amount. Anyone can add one wei to it and so ${isDemanded ? `make ${trace.name} revert` : 'change the outcome'}.`,
-            severity:
-              isDemanded && !(comparison.sources & Source.Argument) && trace.exposure === 'entry' ? 'medium' : 'low',
-            steps: pathTo(contract, trace, condition),
-          });
-        }
+  scope: 'trace',
+  needs: Does.TestAnswer | Does.Change,
+  check(trace, report, contract) {
+    for (const condition of trace.conditions) {
+      const { term, required } = condition;
+      if (!(term.sources & (Source.Balance | Source.Result)) || !changesState(trace)) continue;
+      for (const comparison of comparisonsIn(required ?? term)) {
+        if (comparison.name[0] === '<' || !restsOnOneReading(comparison)) continue;
+        const isDemanded =
+          required !== undefined && comparison.is('==') && trace.algebra.conjuncts(required).includes(comparison);
+        // Skipping work when there is nothing to move is harmless, and so is demanding that there is something.
+        if (!isDemanded && (required || comparison.right.equals(0n))) continue;
+        if (isSweptFirst(trace, comparison, condition.index)) continue;
+        report({
+          at: locateUse(contract, condition),
+          message: `This needs the contract's balance to be an exact amount. Anyone can add one wei to it and so ${isDemanded ? `make ${trace.name} revert` : 'change the outcome'}.`,
+          severity:
+            isDemanded && !(comparison.sources & Source.Argument) && trace.exposure === 'entry' ? 'medium' : 'low',
+          steps: pathTo(contract, trace, condition),
+        });
       }
     }
   },

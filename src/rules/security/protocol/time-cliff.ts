@@ -3,6 +3,7 @@ import { Source, type Term } from '../../../analysis/term.ts';
 import { payoutsIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo, quote, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { storedBlockData } from './block-data.ts';
 import { comparisonsIn, mayBeOpen } from './shared.ts';
 
@@ -57,34 +58,33 @@ contract Sale {
         require(token.transfer(msg.sender, msg.value * rate));
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      const branches = trace.calls.length > 0 ? trace.conditions.filter(comparesTime) : [];
-      if (branches.length === 0) continue;
-      for (const { event, amount } of payoutsIn(trace)) {
-        if (!(amount.sources & Source.Varying) || !mayBeOpen(contract, trace, event)) continue;
-        const choices = amount.parts('data').filter(({ kind }) => kind === 'choice');
-        const branch = branches.find((condition) => choices.some((choice) => jumpsAt(condition, choice)));
-        const isBounded = ({ required }: ConditionEvent) =>
-          required?.name[0] === '<' &&
-          ((required.left.kind === 'parameter' && required.right === amount) ||
-            (required.left.is('block.timestamp') && required.right.kind === 'parameter'));
-        if (!branch || trace.conditions.some(isBounded)) continue;
-        const at = locateUse(contract, branch);
-        report({
-          at,
-          cause: branch.frame.owner,
-          confidence: 'possible',
-          message: `What ${trace.name} pays jumps when ${quote(at)} changes, and a transaction that lands a block late settles on the other terms.`,
-          steps: [
-            ...pathTo(contract, trace, branch),
-            stepAt(contract, event, 'the amount is paid here'),
-            ...storedBlockData(contract, branch.term),
-          ],
-        });
-        break;
-      }
+  scope: 'trace',
+  needs: Does.TestTime | Does.Transfer,
+  check(trace, report, contract) {
+    const branches = trace.conditions.filter(comparesTime);
+    if (branches.length === 0) return;
+    for (const { event, amount } of payoutsIn(trace)) {
+      if (!(amount.sources & Source.Varying) || !mayBeOpen(contract, trace, event)) continue;
+      const choices = amount.parts('data').filter(({ kind }) => kind === 'choice');
+      const branch = branches.find((condition) => choices.some((choice) => jumpsAt(condition, choice)));
+      const isBounded = ({ required }: ConditionEvent) =>
+        required?.name[0] === '<' &&
+        ((required.left.kind === 'parameter' && required.right === amount) ||
+          (required.left.is('block.timestamp') && required.right.kind === 'parameter'));
+      if (!branch || trace.conditions.some(isBounded)) continue;
+      const at = locateUse(contract, branch);
+      report({
+        at,
+        cause: branch.frame.owner,
+        confidence: 'possible',
+        message: `What ${trace.name} pays jumps when ${quote(at)} changes, and a transaction that lands a block late settles on the other terms.`,
+        steps: [
+          ...pathTo(contract, trace, branch),
+          stepAt(contract, event, 'the amount is paid here'),
+          ...storedBlockData(contract, branch.term),
+        ],
+      });
+      break;
     }
   },
 };

@@ -1,11 +1,12 @@
 import { Source } from '../../../analysis/term.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
+import { ERC20_ARITIES } from '../calls/results.ts';
 import { fixedValue } from './shared.ts';
 
 /** Tether on Ethereum, whose three functions return nothing. */
 const TETHER = 0xdac17f958d2ee523a2206206994597c13d831ec7n;
-const FUNCTIONS = new Set(['transfer', 'transferFrom', 'approve']);
 
 export const tokenWithoutResult: Rule = {
   id: 'token-without-result',
@@ -34,27 +35,26 @@ contract Till {
         require(ok && (answer.length == 0 ? token.code.length > 0 : abi.decode(answer, (bool))));
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      for (const call of trace.calls) {
-        const [result] = call.results;
-        if (call.style !== 'typed' || result?.type.kind !== 'bool' || !FUNCTIONS.has(call.name)) continue;
-        const isTether = fixedValue(contract, call.target) === TETHER;
-        // A result that is ignored is a different flaw with the same remedy.
-        const takesAnyToken =
-          call.target.sources & Source.Argument && trace.tests(result) && contract.access.isOpen(trace, call);
-        if (!isTether && !takesAnyToken) continue;
-        report({
-          at: locateUse(contract, call),
-          message: isTether
-            ? `This token is Tether, whose ${call.name} returns nothing. The interface expects a bool, so on Ethereum the call always reverts.`
-            : `The caller picks the token, and this ${call.name} reverts for those that return nothing, such as Tether.`,
-          severity: isTether ? 'medium' : 'low',
-          cause: isTether ? undefined : contract.definition,
-          steps: pathTo(contract, trace, call),
-        });
-      }
+  scope: 'trace',
+  needs: Does.Call,
+  check(trace, report, contract) {
+    for (const call of trace.calls) {
+      const [result] = call.results;
+      if (call.style !== 'typed' || result?.type.kind !== 'bool' || !ERC20_ARITIES.has(call.name)) continue;
+      const isTether = fixedValue(contract, call.target) === TETHER;
+      // A result that is ignored is a different flaw with the same remedy.
+      const takesAnyToken =
+        call.target.sources & Source.Argument && trace.tests(result) && contract.access.isOpen(trace, call);
+      if (!isTether && !takesAnyToken) continue;
+      report({
+        at: locateUse(contract, call),
+        message: isTether
+          ? `This token is Tether, whose ${call.name} returns nothing. The interface expects a bool, so on Ethereum the call always reverts.`
+          : `The caller picks the token, and this ${call.name} reverts for those that return nothing, such as Tether.`,
+        severity: isTether ? 'medium' : 'low',
+        cause: isTether ? undefined : contract.definition,
+        steps: pathTo(contract, trace, call),
+      });
     }
   },
 };

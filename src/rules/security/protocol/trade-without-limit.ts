@@ -6,6 +6,7 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { isOwnBalance, transfersIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { mayBeOpen } from './shared.ts';
 
 const OFFERED = Source.Argument | Source.Value;
@@ -73,24 +74,23 @@ contract Market {
         token.transfer(msg.sender, bought);
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      const proceeds = trace.calls.length > 0 ? proceedsIn(trace) : undefined;
-      if (!proceeds || !mayBeOpen(contract, trace, proceeds.event)) continue;
-      // A limit is an input that bounds a moving amount without going into it.
-      const hasLimit = trace.conditions.some(
-        ({ required }) =>
-          required?.name[0] === '<' &&
-          required.sources & MOVING &&
-          required.operands.some((side) => side.sources === Source.Argument && !proceeds.amount.contains(side)),
-      );
-      if (hasLimit) continue;
-      report({
-        at: locateUse(contract, proceeds.event),
-        message: `${trace.name} trades at a rate that other transactions move, and its caller cannot set a minimum to receive.`,
-        steps: pathTo(contract, trace, proceeds.event),
-      });
-    }
+  scope: 'trace',
+  needs: Does.Call,
+  check(trace, report, contract) {
+    const proceeds = proceedsIn(trace);
+    if (!proceeds || !mayBeOpen(contract, trace, proceeds.event)) return;
+    // A limit is an input that bounds a moving amount without going into it.
+    const hasLimit = trace.conditions.some(
+      ({ required }) =>
+        required?.name[0] === '<' &&
+        required.sources & MOVING &&
+        required.operands.some((side) => side.sources === Source.Argument && !proceeds.amount.contains(side)),
+    );
+    if (hasLimit) return;
+    report({
+      at: locateUse(contract, proceeds.event),
+      message: `${trace.name} trades at a rate that other transactions move, and its caller cannot set a minimum to receive.`,
+      steps: pathTo(contract, trace, proceeds.event),
+    });
   },
 };

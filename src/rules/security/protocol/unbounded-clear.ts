@@ -2,6 +2,7 @@ import type { WriteEvent } from '../../../analysis/events.ts';
 import { growthOf } from '../../../analysis/list-growth.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 
 /** The array that the write empties or replaces. */
 function clearedArray({ form, cell, place, value }: WriteEvent) {
@@ -37,25 +38,24 @@ contract Round {
     function join() external { players[round].push(msg.sender); }
     function restart() external { round++; }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      if (trace.exposure === 'deployment') continue;
-      for (const write of trace.writes) {
-        const array = clearedArray(write);
-        // An array inside a struct that is being created has no elements yet.
-        if (!array || (array.keyed && !write.value.equals(0n))) continue;
-        const growth = growthOf(contract, array.child('length'));
-        if (growth?.by !== 'outsiders') continue;
-        report({
-          at: locateUse(contract, write),
-          message: `Clearing ${array.name} zeroes every element, and anyone can add elements through ${growth.trace.name}, so ${trace.name} can come to need more gas than a block has.`,
-          steps: [
-            ...pathTo(contract, trace, write),
-            stepAt(contract, growth.event, `${growth.trace.name} adds to ${array.name}`),
-          ],
-        });
-      }
+  scope: 'trace',
+  needs: Does.Write,
+  check(trace, report, contract) {
+    if (trace.exposure === 'deployment') return;
+    for (const write of trace.writes) {
+      const array = clearedArray(write);
+      // An array inside a struct that is being created has no elements yet.
+      if (!array || (array.keyed && !write.value.equals(0n))) continue;
+      const growth = growthOf(contract, array.child('length'));
+      if (growth?.by !== 'outsiders') continue;
+      report({
+        at: locateUse(contract, write),
+        message: `Clearing ${array.name} zeroes every element, and anyone can add elements through ${growth.trace.name}, so ${trace.name} can come to need more gas than a block has.`,
+        steps: [
+          ...pathTo(contract, trace, write),
+          stepAt(contract, growth.event, `${growth.trace.name} adds to ${array.name}`),
+        ],
+      });
     }
   },
 };

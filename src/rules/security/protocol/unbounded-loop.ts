@@ -6,6 +6,7 @@ import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { changesState, comparisonsIn } from './shared.ts';
 
 const OPEN_ENDED = Source.State | Source.Result | Source.Unknown | Source.Time | Source.BlockNumber;
@@ -147,17 +148,16 @@ contract Club {
         for (uint256 i; i < members.length; i++) points[members[i]]++;
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      if (trace.loops.length === 0 || trace.exposure === 'deployment') continue;
-      const seen = new Set<object>();
-      for (const loop of trace.loops) {
-        if (seen.has(loop.source)) continue;
-        seen.add(loop.source);
-        const observation = examine(contract, trace, loop);
-        if (observation && !hasOtherLimit(trace, loop)) report(observation);
-      }
+  scope: 'trace',
+  needs: Does.Loop,
+  check(trace, report, contract) {
+    if (trace.exposure === 'deployment') return;
+    const seen = new Set<object>();
+    for (const loop of trace.loops) {
+      if (seen.has(loop.source)) continue;
+      seen.add(loop.source);
+      const observation = examine(contract, trace, loop);
+      if (observation && !hasOtherLimit(trace, loop)) report(observation);
     }
   },
 };

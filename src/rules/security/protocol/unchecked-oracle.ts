@@ -1,10 +1,10 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { CallEvent } from '../../../analysis/events.ts';
-import type { Term } from '../../../analysis/term.ts';
-import { Source } from '../../../analysis/term.ts';
+import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { listOf, locate, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { changesState, comparisonsIn, outputsOf, partsOfAll, resultAt } from './shared.ts';
 
 /** What is known of one answer's uses. */
@@ -153,27 +153,26 @@ contract Sale {
         bought[msg.sender] += msg.value * uint256(price);
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      if (trace.calls.length === 0 || trace.exposure === 'deployment') continue;
-      const seen = new Set<object>();
-      for (const call of trace.calls) {
-        const judge = judgeFor(call);
-        if (!judge || seen.has(call.span)) continue;
-        seen.add(call.span);
-        const lapses = judge(readingOf(contract, trace, call));
-        if (lapses.length === 0) continue;
-        report({
-          at: locate(contract, call),
-          message: `The answer of ${call.name} is used although ${listOf(lapses.map(({ what }) => what))}.`,
-          severity:
-            lapses.some(({ isStale }) => isStale) && changesState(trace) && contract.access.isOpen(trace, call)
-              ? 'medium'
-              : 'low',
-          steps: pathTo(contract, trace, call),
-        });
-      }
+  scope: 'trace',
+  needs: Does.Call,
+  check(trace, report, contract) {
+    if (trace.exposure === 'deployment') return;
+    const seen = new Set<object>();
+    for (const call of trace.calls) {
+      const judge = judgeFor(call);
+      if (!judge || seen.has(call.span)) continue;
+      seen.add(call.span);
+      const lapses = judge(readingOf(contract, trace, call));
+      if (lapses.length === 0) continue;
+      report({
+        at: locate(contract, call),
+        message: `The answer of ${call.name} is used although ${listOf(lapses.map(({ what }) => what))}.`,
+        severity:
+          lapses.some(({ isStale }) => isStale) && changesState(trace) && contract.access.isOpen(trace, call)
+            ? 'medium'
+            : 'low',
+        steps: pathTo(contract, trace, call),
+      });
     }
   },
 };

@@ -1,5 +1,6 @@
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 
 /** The functions of Arbitrum's inbox and token gateway that create a retryable ticket. */
 const TICKET_FUNCTIONS = new Set([
@@ -41,20 +42,19 @@ contract Bridge {
         inbox.createRetryableTicket(to, 0, 0, to, to, 0, 0, "claim and close");
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      const tickets = trace.calls.filter(({ name }) => TICKET_FUNCTIONS.has(name));
-      for (const [at, ticket] of tickets.entries()) {
-        const earlier = tickets[at - 1];
-        if (!earlier || !trace.canFollow(ticket, earlier)) continue;
-        report({
-          at: locateUse(contract, ticket),
-          message: 'This retryable ticket can run before the one created earlier in the same call, or without it.',
-          confidence: 'possible',
-          steps: [...pathTo(contract, trace, ticket), stepAt(contract, earlier, 'the earlier ticket is created')],
-        });
-      }
+  scope: 'trace',
+  needs: Does.Call,
+  check(trace, report, contract) {
+    const tickets = trace.calls.filter(({ name }) => TICKET_FUNCTIONS.has(name));
+    for (const [at, ticket] of tickets.entries()) {
+      const earlier = tickets[at - 1];
+      if (!earlier || !trace.canFollow(ticket, earlier)) continue;
+      report({
+        at: locateUse(contract, ticket),
+        message: 'This retryable ticket can run before the one created earlier in the same call, or without it.',
+        confidence: 'possible',
+        steps: [...pathTo(contract, trace, ticket), stepAt(contract, earlier, 'the earlier ticket is created')],
+      });
     }
   },
 };

@@ -5,6 +5,7 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { isOwnBalance, transfersIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 
 import { barsContracts } from './shared.ts';
 
@@ -96,51 +97,48 @@ contract Buyer {
         router.swapExactETHForTokens{value: msg.value}(least, path, msg.sender, deadline);
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      if (trace.exposure === 'deployment') continue;
-      let hasTraded = false;
-      for (const call of trace.calls) {
-        const swap = swapBy(call);
-        if (!swap) continue;
-        const { kind, minimums, deadline } = swap;
-        const isUnlimited = minimums.length > 0 && minimums.every(isNominal);
-        const isOpen = contract.access.isOpen(trace, call);
-        const isOwn = tradesOwnToken(swap);
-        // Seeding one's own pool has no price to lose against, and a deposit after a trade shares the trade's flaw.
-        if (kind === 'deposit' && (hasTraded || (isOwn && !isOpen))) continue;
-        const at = locateUse(contract, call);
-        if (isUnlimited || minimums.some(isQuoted)) {
-          if (checksProceeds(trace, swap)) continue;
-          hasTraded = true;
-          const isFee = isOwn || (contract.once(isToken) && /^transfer/.test(trace.name));
-          const flaw = isUnlimited
-            ? 'accepts any output'
-            : 'takes its minimum from a spot quote in the same transaction';
-          const isSerious = isOpen && !isFee && kind === 'trade' && tradesPrincipal(trace, swap);
-          report({
-            at,
-            // The trades of one function want one limit from its caller.
-            cause: isSerious ? call.frame.owner : undefined,
-            message: `${call.name} ${flaw}, so a trade placed just before it can take ${isFee ? 'part of the fees being sold' : 'much of its value'}.`,
-            severity: isSerious ? 'medium' : 'low',
-            steps: pathTo(contract, trace, call),
-          });
-        } else if (
-          deadline &&
-          neverExpires(deadline) &&
-          !trace.conditions.some(
-            ({ required }) => required && required.sources & Source.Time && required.sources & Source.Argument,
-          )
-        ) {
-          report({
-            at,
-            message: `The deadline of ${call.name} always passes, so the transaction can be held back and run when its limit is stale.`,
-            severity: 'low',
-            steps: pathTo(contract, trace, call),
-          });
-        }
+  scope: 'trace',
+  needs: Does.Call,
+  check(trace, report, contract) {
+    if (trace.exposure === 'deployment') return;
+    let hasTraded = false;
+    for (const call of trace.calls) {
+      const swap = swapBy(call);
+      if (!swap) continue;
+      const { kind, minimums, deadline } = swap;
+      const isUnlimited = minimums.length > 0 && minimums.every(isNominal);
+      const isOpen = contract.access.isOpen(trace, call);
+      const isOwn = tradesOwnToken(swap);
+      // Seeding one's own pool has no price to lose against, and a deposit after a trade shares the trade's flaw.
+      if (kind === 'deposit' && (hasTraded || (isOwn && !isOpen))) continue;
+      const at = locateUse(contract, call);
+      if (isUnlimited || minimums.some(isQuoted)) {
+        if (checksProceeds(trace, swap)) continue;
+        hasTraded = true;
+        const isFee = isOwn || (contract.once(isToken) && /^transfer/.test(trace.name));
+        const flaw = isUnlimited ? 'accepts any output' : 'takes its minimum from a spot quote in the same transaction';
+        const isSerious = isOpen && !isFee && kind === 'trade' && tradesPrincipal(trace, swap);
+        report({
+          at,
+          // The trades of one function want one limit from its caller.
+          cause: isSerious ? call.frame.owner : undefined,
+          message: `${call.name} ${flaw}, so a trade placed just before it can take ${isFee ? 'part of the fees being sold' : 'much of its value'}.`,
+          severity: isSerious ? 'medium' : 'low',
+          steps: pathTo(contract, trace, call),
+        });
+      } else if (
+        deadline &&
+        neverExpires(deadline) &&
+        !trace.conditions.some(
+          ({ required }) => required && required.sources & Source.Time && required.sources & Source.Argument,
+        )
+      ) {
+        report({
+          at,
+          message: `The deadline of ${call.name} always passes, so the transaction can be held back and run when its limit is stale.`,
+          severity: 'low',
+          steps: pathTo(contract, trace, call),
+        });
       }
     }
   },

@@ -3,6 +3,7 @@ import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 
 const isValue = (term: Term | undefined) => term?.is('msg.value') === true;
 
@@ -58,33 +59,32 @@ contract Gifts {
         for (uint256 i; i < friends.length; i++) credit[friends[i]] += msg.value / friends.length;
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      if (trace.loops.length === 0 || (trace.exposure === 'entry' && !trace.payable)) continue;
-      const checksTotal = trace.conditions.some(
-        ({ loop, required }) =>
-          !loop &&
-          required &&
-          required.sources & Source.Value &&
-          required.parts('data').some((part) => part.kind === 'loop' || part.is('*')),
-      );
-      for (const [event, use] of reusesIn(trace)) {
-        const { loop } = event;
-        if (!loop || !repeats(trace, event) || (checksTotal && event.kind === 'condition')) continue;
-        const isChosen = ((loop.bound?.sources ?? 0) & Source.Argument) !== 0;
-        const isEveryTime = loop.point.latch !== undefined && event.point.dominates(loop.point.latch);
-        // A check alone loses nothing unless the loop hands something out for it.
-        const gives = event.kind !== 'condition' || trace.writes.some((write) => isInLoop(write, loop));
-        const isOpen = isChosen && gives && contract.access.isOpen(trace, event);
-        report({
-          at: locateUse(contract, event),
-          message: `The whole of msg.value is ${use} in each iteration, although it was paid once.`,
-          severity: !isOpen ? 'low' : isEveryTime && event.kind === 'write' ? 'high' : 'medium',
-          cause: loop.source,
-          steps: [...pathTo(contract, trace, event), stepAt(contract, loop, 'the loop repeats it')],
-        });
-      }
+  scope: 'trace',
+  needs: Does.Loop | Does.UseValue,
+  check(trace, report, contract) {
+    if (trace.exposure === 'entry' && !trace.payable) return;
+    const checksTotal = trace.conditions.some(
+      ({ loop, required }) =>
+        !loop &&
+        required &&
+        required.sources & Source.Value &&
+        required.parts('data').some((part) => part.kind === 'loop' || part.is('*')),
+    );
+    for (const [event, use] of reusesIn(trace)) {
+      const { loop } = event;
+      if (!loop || !repeats(trace, event) || (checksTotal && event.kind === 'condition')) continue;
+      const isChosen = ((loop.bound?.sources ?? 0) & Source.Argument) !== 0;
+      const isEveryTime = loop.point.latch !== undefined && event.point.dominates(loop.point.latch);
+      // A check alone loses nothing unless the loop hands something out for it.
+      const gives = event.kind !== 'condition' || trace.writes.some((write) => isInLoop(write, loop));
+      const isOpen = isChosen && gives && contract.access.isOpen(trace, event);
+      report({
+        at: locateUse(contract, event),
+        message: `The whole of msg.value is ${use} in each iteration, although it was paid once.`,
+        severity: !isOpen ? 'low' : isEveryTime && event.kind === 'write' ? 'high' : 'medium',
+        cause: loop.source,
+        steps: [...pathTo(contract, trace, event), stepAt(contract, loop, 'the loop repeats it')],
+      });
     }
   },
 };

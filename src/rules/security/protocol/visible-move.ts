@@ -3,6 +3,7 @@ import { Source, type Term } from '../../../analysis/term.ts';
 import { payoutsIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 
 /** Where a player stakes ether and stores the argument that `load` reads. */
 function moveBehind(contract: ContractAnalysis, { cell, type }: Term) {
@@ -55,33 +56,29 @@ contract Parity {
         else payable(players[1]).transfer(address(this).balance);
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      const payouts = payoutsIn(trace);
-      if (payouts.length < 2) continue;
-      for (const condition of trace.conditions) {
-        const { term, whenTrue, whenFalse, required } = condition;
-        // Bids and prices are compared by size, and are meant to be seen.
-        if (required || !(term.is('==') || term.is('!=')) || term.sources & ~(Source.State | Source.Argument)) continue;
-        const inputs = term.parts('data').filter(({ kind }) => kind === 'load' || kind === 'parameter');
-        if (inputs.length < 2) continue;
-        const moves = inputs.map((input) => (input.kind === 'load' ? moveBehind(contract, input) : null));
-        const move = moves.find(Boolean);
-        if (!move || moves.includes(undefined)) continue;
-        const [first, second] = [whenTrue, whenFalse].map((side) =>
-          payouts.find(({ event }) => side?.dominates(event.point)),
-        );
-        if (!first || !second || first.to === second.to) continue;
-        report({
-          at: locateUse(contract, move.event),
-          message: `A move is stored in the clear in ${move.event.cell.name}, and the moves alone decide who is paid. The last player can read it and always win.`,
-          steps: [
-            ...pathTo(contract, move.trace, move.event),
-            stepAt(contract, condition, 'the moves pick the winner'),
-          ],
-        });
-      }
+  scope: 'trace',
+  needs: Does.Transfer,
+  check(trace, report, contract) {
+    const payouts = payoutsIn(trace);
+    if (payouts.length < 2) return;
+    for (const condition of trace.conditions) {
+      const { term, whenTrue, whenFalse, required } = condition;
+      // Bids and prices are compared by size, and are meant to be seen.
+      if (required || !(term.is('==') || term.is('!=')) || term.sources & ~(Source.State | Source.Argument)) continue;
+      const inputs = term.parts('data').filter(({ kind }) => kind === 'load' || kind === 'parameter');
+      if (inputs.length < 2) continue;
+      const moves = inputs.map((input) => (input.kind === 'load' ? moveBehind(contract, input) : null));
+      const move = moves.find(Boolean);
+      if (!move || moves.includes(undefined)) continue;
+      const [first, second] = [whenTrue, whenFalse].map((side) =>
+        payouts.find(({ event }) => side?.dominates(event.point)),
+      );
+      if (!first || !second || first.to === second.to) continue;
+      report({
+        at: locateUse(contract, move.event),
+        message: `A move is stored in the clear in ${move.event.cell.name}, and the moves alone decide who is paid. The last player can read it and always win.`,
+        steps: [...pathTo(contract, move.trace, move.event), stepAt(contract, condition, 'the moves pick the winner')],
+      });
     }
   },
 };

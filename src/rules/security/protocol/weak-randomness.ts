@@ -1,6 +1,5 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { Location, OperationEvent, UnknownEvent } from '../../../analysis/events.ts';
-
 import { isCaller } from '../../../analysis/guards.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
@@ -8,8 +7,9 @@ import { dependsOn, payoutsIn, type Transfer, transfersIn } from '../../../analy
 import type { Severity } from '../../../core/result.ts';
 import { locate, locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
-import { BLOCK_DATA, environmentReads, storedBlockData } from './block-data.ts';
-import { barsContracts, changesState, HASHES, outputsOf, partsOfAll } from './shared.ts';
+import { BLOCK_DATA, Does, HASHES } from '../../traits.ts';
+import { environmentReads, storedBlockData } from './block-data.ts';
+import { barsContracts, changesState, outputsOf, partsOfAll } from './shared.ts';
 
 interface Draw {
   event: OperationEvent | UnknownEvent;
@@ -172,46 +172,42 @@ contract Calendar {
         dayStart = block.timestamp - (block.timestamp % 1 days);
     }
 }`,
-  scope: 'contract',
-  check(contract, report) {
-    for (const trace of contract.traces) {
-      if (trace.operations.length === 0 && trace.unknowns.length === 0) continue;
-      const seen = new Set<Term>();
-      for (const draw of drawsIn(contract, trace)) {
-        const { event, term } = draw;
-        if (seen.has(term)) continue;
-        seen.add(term);
-        const seed = seedOf(trace, draw);
-        // Passing on what the caller sent puts nothing of the contract's at stake.
-        const decided = payoutsIn(trace).filter(
-          (transfer) => !transfer.amount.is('msg.value') && dependsOn(transfer, term),
-        );
-        const sums = decided.filter((transfer) => !isItem(transfer));
-        const payout = sums.find(({ to }) => isCaller(to)) ?? sums[0] ?? decided[0];
-        const path = pathTo(contract, trace, event);
-        const inputs = [
-          ...environmentReads(contract, seed.frame, term, BLOCK_DATA | Source.Sender),
-          ...trace.operations
-            .filter(
-              (operation) => operation.name === 'blockhash' && operation !== event && term.contains(operation.term),
-            )
-            .map((operation) => stepAt(contract, operation, 'the hash of a block is read')),
-          ...storedBlockData(contract, term.parts().find((part) => part.is('blockhash'))?.left ?? term),
-        ];
-        const lines = new Map(inputs.map((step) => [step.at.unit.file.position(step.at.span.start).line, step]));
-        report({
-          at: placeOf(contract, draw),
-          message: `This draws a random value from block data, which callers can read in advance and block producers can steer${payout ? ', and a payment depends on it' : ''}.`,
-          severity: severityOf(contract, trace, draw, payout),
-          cause: seed.span,
-          steps: [
-            ...path.slice(0, 1),
-            ...lines.values(),
-            ...path.slice(1),
-            ...(payout ? [stepAt(contract, payout.event, 'the result decides this payment')] : []),
-          ],
-        });
-      }
+  scope: 'trace',
+  needs: Does.Draw,
+  check(trace, report, contract) {
+    const seen = new Set<Term>();
+    for (const draw of drawsIn(contract, trace)) {
+      const { event, term } = draw;
+      if (seen.has(term)) continue;
+      seen.add(term);
+      const seed = seedOf(trace, draw);
+      // Passing on what the caller sent puts nothing of the contract's at stake.
+      const decided = payoutsIn(trace).filter(
+        (transfer) => !transfer.amount.is('msg.value') && dependsOn(transfer, term),
+      );
+      const sums = decided.filter((transfer) => !isItem(transfer));
+      const payout = sums.find(({ to }) => isCaller(to)) ?? sums[0] ?? decided[0];
+      const path = pathTo(contract, trace, event);
+      const inputs = [
+        ...environmentReads(contract, seed.frame, term, BLOCK_DATA | Source.Sender),
+        ...trace.operations
+          .filter((operation) => operation.name === 'blockhash' && operation !== event && term.contains(operation.term))
+          .map((operation) => stepAt(contract, operation, 'the hash of a block is read')),
+        ...storedBlockData(contract, term.parts().find((part) => part.is('blockhash'))?.left ?? term),
+      ];
+      const lines = new Map(inputs.map((step) => [step.at.unit.file.position(step.at.span.start).line, step]));
+      report({
+        at: placeOf(contract, draw),
+        message: `This draws a random value from block data, which callers can read in advance and block producers can steer${payout ? ', and a payment depends on it' : ''}.`,
+        severity: severityOf(contract, trace, draw, payout),
+        cause: seed.span,
+        steps: [
+          ...path.slice(0, 1),
+          ...lines.values(),
+          ...path.slice(1),
+          ...(payout ? [stepAt(contract, payout.event, 'the result decides this payment')] : []),
+        ],
+      });
     }
   },
 };

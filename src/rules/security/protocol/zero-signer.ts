@@ -3,6 +3,7 @@ import { recoveriesOf } from '../../../analysis/signature-checks.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
+import { Does } from '../../traits.ts';
 import { changesState, comparisonsIn } from './shared.ts';
 
 export const zeroSigner: Rule = {
@@ -36,6 +37,7 @@ contract Names {
     }
 }`,
   scope: 'contract',
+  needs: Does.RecoverSigner | Does.Change,
   check(contract, report) {
     for (const { trace, event, signer } of recoveriesOf(contract)) {
       if (event.kind !== 'operation' || event.overflow === 'assembly' || !changesState(trace)) continue;
