@@ -26,6 +26,10 @@ test.each([
   ['a merge of branches', 'function f(uint a) public { uint b = a > 9 ? 9 : a; assert(b < 10); }'],
   ['signed numbers', 'function f(int8 a) public { require(a < -3); assert(a < 0); }'],
   ['storage after a call', 'uint x; function f(address a) public { a.call(""); require(x > 5); assert(x > 4); }'],
+  [
+    'every kind of branch, beside a write',
+    'uint x; modifier m(uint a) { require(a > 5 && a < 99); _; } function f(uint a) public m(a) { x = a > 7 ? 1 : 2; while (true) { if (a == 9 || x == 3) break; } for (uint i; i < a; i++) {} assert(a > 4); }',
+  ],
   ['the condition of a loop', 'function f(uint n) public { for (uint i; i < n; i++) assert(n > 0); }'],
 ])('proves an assertion from %s', async (_, members) => {
   expect((await verdictOn(members)).kind).toBe('impossible');
@@ -111,6 +115,10 @@ test.each([
     'code that a creation adds',
     'function f(address p, uint a) public { require(a > 5); uint n = p.code.length; new D(); assert((p.code.length == n ? a : 0) > 4); } } contract D {',
   ],
+  [
+    'a branch that only a deployment gets through',
+    'function f(address p, uint a, bool c) public { require(a > 5); if (c) { uint n = p.code.length; p.call(""); require(p.code.length != n); a = 0; } assert(a > 4); }',
+  ],
   ['a compiler that may not check arithmetic', 'function f(uint a, uint b) public { assert(a - b <= a); }', '>=0.6.0'],
   [
     'a view that may not be called statically',
@@ -143,6 +151,41 @@ test.each([
     'code that a creation adds',
     'function h(address p) public { uint n = p.code.length; new D(); if (p.code.length != n) g(0); } } contract D {',
     'unknown',
+  ],
+  [
+    'code that another contract deploys',
+    'function h(address p, address d) public { uint n = p.code.length; d.call(""); if (p.code.length != n) g(0); }',
+    'unknown',
+  ],
+  [
+    'a code hash that a call changes, two calls away',
+    'function k() internal { g(0); } function h(address p) public { bytes32 c = p.codehash; p.call(""); require(p.codehash != c); k(); }',
+    'unknown',
+  ],
+  [
+    'a variable that a call back changes',
+    'uint x; function h(address p) public { uint n = x; p.call(""); if (x != n) g(0); }',
+    'unknown',
+  ],
+  [
+    'a key that may be equal',
+    'mapping(uint => uint) m; function h(uint a, uint b) public { uint n = m[a]; m[b]++; if (m[a] != n) g(0); }',
+    'unknown',
+  ],
+  [
+    'a balance in a loop',
+    'function h(address payable p) public { uint b = p.balance; for (uint i; i < 2; i++) { if (p.balance != b) g(0); p.transfer(1); } }',
+    'unknown',
+  ],
+  [
+    'nothing in a branch that a constant decides',
+    'function k(bool c) internal { if (c) g(0); } function h() public { k(false); }',
+    'impossible',
+  ],
+  [
+    'nothing in a guess about other code',
+    'function k() internal {} function h(address p) public { uint n = p.code.length; p.call(""); if (p.code.length != n) k(); }',
+    'impossible',
   ],
 ])('allows for a caller hidden by %s', async (_, members, kind) => {
   expect((await verdictOn(`${GUARDED} ${members}`)).kind).toBe(kind);

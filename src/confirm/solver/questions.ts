@@ -1,10 +1,10 @@
 import type { Event } from '../../analysis/events.ts';
 import type { Term } from '../../analysis/term.ts';
-import { once } from '../../core/once.ts';
 import { quote } from '../../rules/evidence.ts';
 import { hasEvent, type Site, type Suspect } from '../suspects.ts';
 import { Formula } from './formula.ts';
-import { mayHidePaths, Trust } from './trust.ts';
+import { mayHaveHiddenPath } from './hidden.ts';
+import { Trust } from './trust.ts';
 import type { Solver } from './z3.ts';
 
 /** Code with more callers than this is left alone: one of them will nearly always be beyond the solver. */
@@ -45,7 +45,8 @@ async function decide(solver: Solver, sites: Site<Event>[], goal: Goal): Promise
     const inputs = new Map([...names].map(([term, name]) => [term, answer.values.get(name) ?? 0n]));
     return { kind: 'possible', seed: { site, inputs } };
   }
-  const isPartial = distinct.length > MOST_SITES || sites.some(({ contract }) => once(contract.program, mayHidePaths));
+  const isPartial =
+    distinct.length > MOST_SITES || distinct.some(({ contract, event }) => mayHaveHiddenPath(contract.program, event));
   return { kind: isPartial ? 'unknown' : 'impossible' };
 }
 

@@ -1,4 +1,3 @@
-import { bitsOf } from '../../analysis/algebra.ts';
 import type { Event, Frame, LoopEvent, OperationEvent, ReadEvent } from '../../analysis/events.ts';
 import type { Point } from '../../analysis/point.ts';
 import type { Program } from '../../analysis/program.ts';
@@ -60,7 +59,7 @@ function reenteredBy(frame: Frame, { instructions }: IrFunction): Frame[] {
 }
 
 /** Whether it is a modifier that may not run its function exactly once. A trace gives that function's results all the same. */
-function isIrregularModifier({ owner }: IrFunction): boolean {
+export function isIrregularModifier({ owner }: IrFunction): boolean {
   if (owner.kind !== 'FunctionDefinition' || owner.form !== 'modifier' || !owner.body) return false;
   let turns = 0;
   walk(owner.body, ({ kind }) => {
@@ -95,42 +94,25 @@ function mayBeReordered({ lowering }: Program, first: Event, second: Event): boo
   );
 }
 
-const callsPointer = ({ instructions }: IrFunction) =>
-  instructions.some(({ opcode, callee }) => opcode === 'invoke' && (!callee || callee.lookup === 'pointer'));
-
 /** Traces take an account's code to stay the same, though a call may create it. */
 const readsCode = ({ instructions }: IrFunction) =>
   instructions.some(({ opcode, name }) => opcode === 'operation' && (name === 'code' || name === 'codehash'));
 
-/** A term does not show the widths at which values are packed, so two encodings can pass for one. */
-function packsAlike({ operations }: Trace): boolean {
-  const widths = new Map<Term, string>();
-  return operations.some(({ name, term, instruction }) => {
-    if (name !== 'abi.encodePacked') return false;
-    const own = instruction.operands.map(({ type }) => bitsOf(type)).join();
-    if (!widths.has(term)) widths.set(term, own);
-    return widths.get(term) !== own;
-  });
+const hasEffects = ({ instructions }: IrFunction) =>
+  instructions.some(({ opcode }) => opcode === 'call' || opcode === 'store');
+
+/** How many checks and branches it has, apart from the likes of `while (true)`. */
+function countDecisions({ instructions, blocks }: IrFunction): number {
+  const conditions = [
+    ...instructions.flatMap(({ opcode, operands }) => (opcode === 'check' ? operands.slice(0, 1) : [])),
+    ...blocks.flatMap(({ terminator }) => (terminator?.kind === 'branch' ? terminator.condition : [])),
+  ];
+  return conditions.filter(({ opcode }) => opcode !== 'constant').length;
 }
 
 function isInArray(place: Term): boolean {
   if (!place.cell?.parent || place.left === place) return false;
   return (place.kind === 'index' && place.left.type.kind !== 'mapping') || isInArray(place.left);
-}
-
-/** Whether some trace may lack a call or a branch. Any code could then have a caller that no site tells of. */
-export function mayHidePaths({ subjects, lowering }: Program): boolean {
-  return subjects.some(({ traces }) =>
-    traces.some((trace) => {
-      const parts = trace.frames.flatMap(({ owner }) => lowering.of(owner).parts);
-      return (
-        trace.isCut ||
-        packsAlike(trace) ||
-        parts.some((code) => once(code, callsPointer)) ||
-        (trace.calls.some(({ form }) => form === 'create') && parts.some((code) => once(code, readsCode)))
-      );
-    }),
-  );
 }
 
 /**
@@ -167,6 +149,12 @@ export class Trust {
     for (const event of trace.writes.length > 0 ? [...trace.reads, ...trace.writes] : [])
       if (isInArray(event.place) && !this.isSince(6, event)) this.stopAt(event);
     this.judgeReads();
+    this.judgeDecisions();
+  }
+
+  /** Whether no guess of the tracer's can have decided a branch. */
+  get isWhole(): boolean {
+    return this.horizon === ALWAYS && this.doubts.size === 0;
   }
 
   believes(point: Point): boolean {
@@ -197,6 +185,19 @@ export class Trust {
 
   private stopAt({ point, loop }: Pick<Frame, 'point' | 'loop'>): void {
     this.horizon = Math.min(this.horizon, (outermostLoop(loop)?.point ?? point)?.index ?? 0);
+  }
+
+  /** A decision that the tracer made itself can cut a path off, and with it the call or write that shows the guess. */
+  private judgeDecisions(): void {
+    const { frames, conditions } = this.trace;
+    const codeOf = ({ owner }: Frame) => this.program.lowering.of(owner).parts;
+    if (!frames.flatMap(codeOf).some((code) => once(code, hasEffects))) return;
+    const open = new Map<Frame, number>();
+    for (const { frame } of conditions) open.set(frame, (open.get(frame) ?? 0) + 1);
+    for (const frame of frames) {
+      const written = codeOf(frame).reduce((sum, code) => sum + once(code, countDecisions), 0);
+      if ((open.get(frame) ?? 0) !== written) this.stopAt(frame);
+    }
   }
 
   private judgeReads(): void {
