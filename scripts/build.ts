@@ -6,6 +6,7 @@ import { configurationSchema } from '../src/project/configuration-schema.ts';
 import { ALL_RULES } from '../src/rules/index.ts';
 import buildExecutable from './executable.ts';
 import buildKernels from './kernels.ts';
+import { licencesIn } from './licences.ts';
 import buildReportPages from './report-pages.ts';
 
 const entryPoints: Record<string, string> = {
@@ -19,12 +20,8 @@ const entryPoints: Record<string, string> = {
   'verify-worker': 'src/lsp/verify-worker.ts',
 };
 
-/** What `check` needs is bundled, because finding and loading each package's files would slow every start. */
-const BUNDLED = ['@noble/hashes', 'commander', 'picocolors', 'picomatch', 'resolve.exports', 'semver', 'smol-toml'];
-
-const external = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }).filter(
-  (name) => !BUNDLED.includes(name),
-);
+/** Development dependencies are bundled: those of `check` for a quick start, and ECharts for its size. */
+const external = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies });
 
 await buildKernels();
 rmSync('dist', { recursive: true, force: true });
@@ -42,6 +39,7 @@ const { metafile } = await build({
   banner: { js: 'const require = (name) => process.getBuiltinModule(name);' },
 });
 await buildExecutable(metafile, external);
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', `${licencesIn(metafile)}\n`);
 await buildReportPages();
 
 const schema = configurationSchema(ALL_RULES.map(({ id }) => id)).toJSONSchema({ target: 'draft-7' });
