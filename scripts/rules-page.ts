@@ -1,13 +1,11 @@
 import { readFileSync, writeFileSync } from 'node:fs';
+import { code, table } from '../src/report/markdown-text.ts';
 import { byClass, tagsOf } from '../src/report/rule-page.ts';
 import { ALL_RULES } from '../src/rules/index.ts';
 import coverage from '../test/rules/language/peer-detectors.json' with { type: 'json' };
 
 const PAGE = new URL('../docs/rules.md', import.meta.url);
 
-const code = (id: string) => `\`${id}\``;
-const row = (cells: string[]) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
-const table = (head: string[], rows: string[][]) => [head, head.map(() => '---'), ...rows].map(row).join('\n');
 const standIns = (id: string) => ALL_RULES.filter(({ replaces }) => replaces.includes(id));
 
 const classes = byClass(ALL_RULES).flatMap(([name, rules]) => [

@@ -1,3 +1,4 @@
+export type { ScenarioFile } from './chain/scenario.ts';
 export { InputError } from './core/errors.ts';
 export type * from './core/graph-result.ts';
 export { LIMITS } from './core/limits.ts';

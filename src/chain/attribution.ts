@@ -1,8 +1,6 @@
 import type { Artifact, Build, Code, SourceSpan } from './artifact.ts';
 import type { FrameSteps } from './workload.ts';
 
-export { bytesBySpan } from './code-size.ts';
-
 /** One executed instruction and the source that it is charged to. */
 export type StepVisitor = (span: SourceSpan, gas: number, opcode: number) => void;
 

@@ -10,6 +10,7 @@ import { ordinaryCalls, reachAll } from './exploring/ordinary.ts';
 import { probe } from './exploring/probes.ts';
 import { Recording } from './exploring/recording.ts';
 import { actionOf, type Entry } from './inputs/call.ts';
+import { measuredCalls } from './measured.ts';
 import type { Scenario } from './scenario.ts';
 import { deploy } from './search/deploy.ts';
 import { describeFailure } from './search/reasons.ts';
@@ -103,13 +104,7 @@ async function failuresIn({ session }: Search, root: Action[], sequences: Transa
 }
 
 async function unreachedIn(search: Search, root: Action[], workload: Workload, replay: Replay) {
-  const measured = new Set(
-    workload.sequences.flatMap((sequence, index) =>
-      sequence.flatMap(({ purpose, signature }, position) =>
-        purpose === 'measure' && replay.sequences[index]?.[position]?.succeeded ? signature : [],
-      ),
-    ),
-  );
+  const measured = measuredCalls(workload, replay);
   const unreached: Exploration['unreached'] = [];
   for (const entry of search.entries) {
     if (entry.isView || measured.has(entry.signature)) continue;

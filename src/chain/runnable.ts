@@ -4,7 +4,7 @@ import { describeError, InputError } from '../core/errors.ts';
 import type { Problem } from '../core/result.ts';
 import type { ContractDefinition } from '../syntax/tree.ts';
 import type { Build } from './artifact.ts';
-import { CompileError, type CompilerOptions, chooseSettings } from './compile.ts';
+import { CompileError, type CompilerOptions, chooseSettings, compile } from './compile.ts';
 import { guessesFor } from './solc/choice.ts';
 
 /**
@@ -52,6 +52,31 @@ export function groupBySettings(
     }
   }
   return [...groups.values()];
+}
+
+/** The build of each contract that compiles, as it becomes ready. The others add to `problems`. */
+export async function* buildEach(
+  contracts: readonly ContractAnalysis[],
+  options: CompilerOptions & { onProgress?: (message: string) => void },
+  problems: Problem[],
+): AsyncGenerator<[ContractAnalysis, Build]> {
+  const pending = groupBySettings(contracts, options, problems);
+  for (let group = pending.shift(); group?.contracts[0]; group = pending.shift()) {
+    const { settings, contracts: members } = group;
+    const { sources } = group.contracts[0].program.semantics;
+    const definitions = members.map(({ definition }) => definition);
+    options.onProgress?.(`Compiling ${definitions.map(({ name }) => name).join(', ')} with solc ${settings.version}`);
+    try {
+      const build = await compile(sources, definitions, { settings, offline: options.offline });
+      for (const contract of members) yield [contract, build];
+    } catch (error) {
+      // One broken file must not cost the contracts that do not import it.
+      const half = error instanceof CompileError ? members.length >> 1 : 0;
+      if (half === 0) problems.push(...members.flatMap((contract) => failureOf(contract, 'compile', error)));
+      else
+        pending.unshift(...[members.slice(0, half), members.slice(half)].map((contracts) => ({ settings, contracts })));
+    }
+  }
 }
 
 /** Figures from a compiler or settings that were guessed may be far from the project's own. */

@@ -1,11 +1,12 @@
-import { readFileSync } from 'node:fs';
 import * as AbiItem from 'ox/AbiItem';
 import * as AbiParameters from 'ox/AbiParameters';
 import type { Address } from 'ox/Address';
 import type { Hex } from 'ox/Hex';
 import { z } from 'zod';
 import type { Program } from '../analysis/program.ts';
+import { isAddress } from '../core/address.ts';
 import { describeError, InputError } from '../core/errors.ts';
+import { checked, contentOf, faultAt, type Place } from '../project/json-file.ts';
 import { type Artifact, artifactId } from './artifact.ts';
 import * as accounts from './evm/accounts.ts';
 import { selectorFor } from './inputs/call.ts';
@@ -31,7 +32,7 @@ const NAMED = new Map<string, Address | undefined>([
 const address = z
   .string()
   .refine(
-    (text) => NAMED.has(text) || /^0x[\da-f]{40}$/i.test(text),
+    (text) => NAMED.has(text) || isAddress(text),
     `expected an address, or one of ${[...NAMED.keys()].join(', ')}`,
   )
   .transform((text) => NAMED.get(text) ?? (text.toLowerCase() as Address));
@@ -72,6 +73,7 @@ const schema = z.strictObject({
 });
 
 /** What a user adds to the generated calls, by contract name or `path:Name`. */
+export type ScenarioFile = z.input<typeof schema>;
 export type Scenario = z.output<typeof schema>;
 
 /** A scenario for one contract, encoded. */
@@ -82,16 +84,13 @@ export interface Script {
   sequences: Transaction[][];
 }
 
-export function readScenario(path: string): Scenario {
+export function readScenario(given: string | ScenarioFile, cwd?: string): Scenario {
   try {
-    return parseScenario(JSON.parse(new TextDecoder().decode(readFileSync(path))));
+    return checked(schema, contentOf(given, cwd));
   } catch (error) {
-    throw new InputError(`The scenario ${path} cannot be used: ${describeError(error)}`);
+    const name = typeof given === 'string' ? `the scenario ${given}` : 'the scenario';
+    throw new InputError(`${name} cannot be used: ${describeError(error)}`, { cause: error });
   }
-}
-
-export function parseScenario(json: unknown): Scenario {
-  return checked(schema, json, []);
 }
 
 /** Undefined if the scenario does not name the contract. All that it names must be in `program`. */
@@ -99,7 +98,7 @@ export function scriptFor(scenario: Scenario, program: Program, { id, name, abi 
   const known = new Set(program.contracts.flatMap(({ definition }) => [definition.name, artifactId(definition)]));
   const stray = Object.keys(scenario.contracts).find((key) => !known.has(key));
   if (stray !== undefined)
-    throw problem(['contracts', stray], 'the scenario names a contract that is not in the sources');
+    throw faultAt(['contracts', stray], 'the scenario names a contract that is not in the sources');
   const [key, given] = Object.entries(scenario.contracts).find(([key]) => key === id || key === name) ?? [];
   if (!key || !given) return undefined;
   const encodeCall = (step: z.output<typeof call>, purpose: Transaction['purpose'], path: Place): Transaction => {
@@ -109,9 +108,9 @@ export function scriptFor(scenario: Scenario, program: Program, { id, name, abi 
     const [item, other] = abi.filter(
       (item) => item.type === 'function' && [item.name, AbiItem.getSignature(item)].includes(step.function),
     );
-    if (item?.type !== 'function') throw problem(path, `${name} has no function ${step.function}`);
+    if (item?.type !== 'function') throw faultAt(path, `${name} has no function ${step.function}`);
     const signature = AbiItem.getSignature(item);
-    if (other) throw problem(path, `${step.function} is overloaded: give a signature, such as ${signature}`);
+    if (other) throw faultAt(path, `${step.function} is overloaded: give a signature, such as ${signature}`);
     const data: Hex = `${selectorFor(signature)}${encoded(item.inputs, step.arguments, path).slice(2)}`;
     const isView = item.stateMutability === 'view' || item.stateMutability === 'pure';
     return { ...base, data, signature, purpose: isView ? 'probe' : purpose };
@@ -131,25 +130,12 @@ export function scriptFor(scenario: Scenario, program: Program, { id, name, abi 
   };
 }
 
-type Place = PropertyKey[];
-
-function problem(place: Place, message: string): InputError {
-  return new InputError(place.length > 0 ? `${z.core.toDotPath(place)}: ${message}` : message);
-}
-
-function checked<Schema extends z.ZodType>(expected: Schema, json: unknown, place: Place): z.output<Schema> {
-  const { data, error } = expected.safeParse(json);
-  const [issue] = error?.issues ?? [];
-  if (issue) throw problem([...place, ...issue.path], issue.message);
-  return data as z.output<Schema>;
-}
-
 function encoded(parameters: readonly Parameter[], given: unknown[], place: Place): Hex {
   const values = checked(listOf(parameters), given, [...place, 'arguments']);
   try {
     return parameters.length === 0 ? '0x' : AbiParameters.encode(parameters, values);
   } catch (error) {
-    throw problem([...place, 'arguments'], describeError(error).split('\n')[0] ?? '');
+    throw faultAt([...place, 'arguments'], describeError(error).split('\n')[0] ?? '');
   }
 }
 

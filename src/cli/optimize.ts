@@ -1,11 +1,11 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { OptimizeOptions } from '../engine/optimize.ts';
-import { printable, printableJson } from '../report/printable.ts';
+import { printableJson } from '../report/printable.ts';
 import { type AddressFlags, addressOptions, withAddressFlags } from './address-flags.ts';
 import { EXIT } from './exit-status.ts';
 import { positiveInteger } from './options.ts';
 import { wantsColour, writeOutput } from './output.ts';
-import { type RunFlags, runOptions, withRunFlags } from './run-flags.ts';
+import { type RunFlags, runOptions, showProgress, withRunFlags } from './run-flags.ts';
 
 interface OptimizeFlags
   extends RunFlags,
@@ -55,20 +55,18 @@ async function watchForInterruption(): Promise<() => void> {
 }
 
 async function run(targets: string[], flags: OptimizeFlags): Promise<void> {
-  const [{ optimizeWithSources }, { readScenario }, { formatOptimization }] = await Promise.all([
+  const [{ optimizeWithSources }, { formatOptimization }] = await Promise.all([
     import('../engine/optimize.ts'),
-    import('../chain/scenario.ts'),
     import('../report/optimize.ts'),
   ]);
-  const { allow, write, contract, effort, trySettings, format, out, verbose } = flags;
-  const inputs = [...targets, ...(flags.scenario ? [flags.scenario] : [])];
+  const { allow, write, contract, effort, trySettings, scenario, format, out, verbose } = flags;
+  const inputs = [...targets, ...(scenario ? [scenario] : [])];
   const unwatch = write ? await watchForInterruption() : undefined;
   const { result, sources } = await optimizeWithSources(targets, {
     ...runOptions(flags),
     ...(await addressOptions(targets, flags)),
-    ...{ allow, write, contract, effort, trySettings },
-    scenario: flags.scenario === undefined ? undefined : readScenario(flags.scenario),
-    onProgress: process.stderr.isTTY ? (message) => process.stderr.write(`${printable(message)}\n`) : undefined,
+    ...{ allow, write, contract, effort, trySettings, scenario },
+    onProgress: showProgress,
   }).finally(unwatch);
   process.exitCode = result.status === 'ok' ? EXIT.clean : EXIT.incomplete;
   if (format === 'json') writeOutput(printableJson(result), out, inputs);

@@ -1,10 +1,10 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { printable, printableJson } from '../report/printable.ts';
+import { printableJson } from '../report/printable.ts';
 import { type AddressFlags, addressOptions, withAddressFlags } from './address-flags.ts';
 import { EXIT } from './exit-status.ts';
 import { positiveInteger, wholeNumber } from './options.ts';
 import { wantsColour, writeOutput } from './output.ts';
-import { type RunFlags, runOptions, withRunFlags } from './run-flags.ts';
+import { type RunFlags, runOptions, showProgress, withRunFlags } from './run-flags.ts';
 
 export interface SearchFlags extends RunFlags {
   effort?: number;
@@ -49,24 +49,22 @@ export function profileCommand(): Command {
 }
 
 async function run(targets: string[], flags: ProfileFlags, command: Command): Promise<void> {
-  const { contract, effort, sizes, gasPrice, against, threshold, out } = flags;
+  const { contract, effort, sizes, gasPrice, against, threshold, scenario, out } = flags;
   if (threshold !== undefined && against === undefined) command.error('error: --threshold needs --against');
-  const [{ profileWithSources }, { formatProfile }, { readScenario }] = await Promise.all([
+  const [{ profileWithSources }, { formatProfile }] = await Promise.all([
     import('../engine/profile.ts'),
     import('../report/profile.ts'),
-    import('../chain/scenario.ts'),
   ]);
   const { result, sources } = await profileWithSources(targets, {
     ...runOptions(flags),
     ...(await addressOptions(targets, flags)),
-    ...{ contract, effort, sizes, gasPrice, against, threshold },
-    scenario: flags.scenario === undefined ? undefined : readScenario(flags.scenario),
-    onProgress: (message) => process.stderr.isTTY && process.stderr.write(`${printable(message)}\n`),
+    ...{ contract, effort, sizes, gasPrice, against, threshold, scenario },
+    onProgress: showProgress,
   });
   const hasRegressed = result.comparison?.changes.some(({ regressed }) => regressed);
   process.exitCode = result.status !== 'ok' ? EXIT.incomplete : hasRegressed ? EXIT.findings : EXIT.clean;
   const view = { sources, colour: wantsColour(out), lines: flags.lines };
-  const inputs = [...targets, ...[against, flags.scenario].filter((path) => path !== undefined)];
+  const inputs = [...targets, ...[against, scenario].filter((path) => path !== undefined)];
   if (flags.format === 'html') {
     const { profilePage } = await import('../report/html/index.ts');
     return writeOutput(profilePage(result, { targets, sources }), out, inputs);

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { DEFAULT_HARDFORK, HARDFORKS, type Hardfork } from '../chain/evm/hardforks.ts';
+import { printable } from '../report/printable.ts';
 import { wholeNumber } from './options.ts';
 
 export interface CompilerFlags {
@@ -30,6 +31,11 @@ export function withRunFlags(command: Command): Command {
 
 export function runOptions({ solc, optimizerRuns, offline, hardfork, seed }: RunFlags): RunFlags {
   return { solc, optimizerRuns, offline, hardfork, seed };
+}
+
+/** Only a terminal is told what is being compiled or run. */
+export function showProgress(message: string): void {
+  if (process.stderr.isTTY) process.stderr.write(`${printable(message)}\n`);
 }
 
 function compilerVersion(text: string): string {

@@ -36,7 +36,7 @@ const NO_SOLVER = 'Z3 (the optional package z3-solver) is not installed';
 const NOT_COMPILED = 'Some contracts could not be compiled';
 const WITHOUT_SOLVER = 'no finding was refuted, no assertion was proved, and no search was seeded';
 
-const placeOf = ({ unit: { file }, span }: Location) => ({ file: file.path, line: file.position(span.start).line });
+const placeOf = ({ unit, span }: Location) => unit.file.place(span.start);
 
 /** Runs findings and assertions on the built contracts, and puts to the solver what does not show there. */
 export async function examine(

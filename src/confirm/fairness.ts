@@ -4,18 +4,15 @@ import { bitsOf } from '../analysis/algebra.ts';
 import type { Cell } from '../analysis/cell.ts';
 import type { ContractAnalysis } from '../analysis/contract.ts';
 import { Source } from '../analysis/term.ts';
-import { ACCOUNTS, CONTRACT, ETHER, STAND_INS, toAddress } from '../chain/evm/accounts.ts';
+import { ACCOUNTS, CONTRACT, MOST_VALUE, STAND_INS } from '../chain/evm/accounts.ts';
 import type { CallFrame } from '../chain/evm/chain.ts';
+import { toAddress, wordAt } from '../chain/evm/words.ts';
 import type { Search } from '../chain/search/search.ts';
-import { wordAt } from '../chain/solving/shadow.ts';
 import type { Transaction } from '../chain/workload.ts';
 import { isStrangers, type Move } from './moves.ts';
 import { framesUnder } from './run.ts';
 import type { Stage } from './stage.ts';
 import { AGENT, STRANGERS } from './stranger.ts';
-
-/** No call pays more. */
-export const MOST_ETHER = 10n ** 6n * ETHER;
 
 /** No honest account mints this much, or sets such a price. */
 const ABSURD = 1n << 128n;
@@ -46,7 +43,7 @@ export const namesStranger = (data: string) => STRANGERS.some((account) => data.
 /** No contract is made to send, and no stand-in to lie. What the stranger's own contract answers is the stranger's choice. */
 export function isPossible({ world }: Search, { from, value, install = [] }: Transaction): boolean {
   return (
-    value <= MOST_ETHER &&
+    value <= MOST_VALUE &&
     from !== CONTRACT &&
     !STAND_INS.includes(from) &&
     install.every(({ address, code }) => (code === world.code ? !STRANGERS.includes(address) : address === AGENT))

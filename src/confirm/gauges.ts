@@ -1,7 +1,8 @@
 import type { Address } from 'ox/Address';
 import type { Hex } from 'ox/Hex';
 import { bitsOf } from '../analysis/algebra.ts';
-import { CONTRACT, toWord } from '../chain/evm/accounts.ts';
+import { CONTRACT } from '../chain/evm/accounts.ts';
+import { toWord } from '../chain/evm/words.ts';
 import { selectorFor } from '../chain/inputs/call.ts';
 import { BOOL_TYPE, WORD_TYPE } from '../ir/instructions.ts';
 import type { Move } from './moves.ts';

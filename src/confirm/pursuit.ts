@@ -3,6 +3,7 @@ import { actionOf, type Call, type Plan, transactionOf } from '../chain/inputs/c
 import { type Path, valueAt } from '../chain/inputs/shape.ts';
 import type { Limits, Search } from '../chain/search/search.ts';
 import { Turns } from '../chain/search/turns.ts';
+import { lastChoices } from '../chain/solving/solve.ts';
 import { scriptOf } from '../chain/stand-ins/stand-ins.ts';
 import type { Transaction } from '../chain/workload.ts';
 import { isImpartial, isPossible } from './fairness.ts';
@@ -102,11 +103,10 @@ export class Pursuit {
 
   private async *turned(plan: Plan): AsyncGenerator<Plan> {
     const branches = await this.search.branches(plan);
-    const free = branches.filter(({ isRequired, code, pc }) => !isRequired && code?.spanAt(pc)).reverse();
-    const turns = free
-      .filter((branch, at) => at < 50 && free.findIndex(({ pc }) => pc === branch.pc) === at)
-      .slice(0, BRANCHES_TURNED)
-      .map((branch) => new Turns(this.search, plan, branches, branch, this.limits));
+    const written = branches.filter(({ code, pc }) => code?.spanAt(pc));
+    const turns = lastChoices(written, BRANCHES_TURNED).map(
+      (branch) => new Turns(this.search, plan, branches, branch, this.limits),
+    );
     for (const turn of turns) yield* await turn.byInputs(false);
     for (const turn of turns) yield* turn.bySetUp();
   }

@@ -1,6 +1,7 @@
+import { MOST_VALUE } from '../chain/evm/accounts.ts';
 import type { Call } from '../chain/inputs/call.ts';
 import { bind } from '../chain/search/writers.ts';
-import { hasConsent, MOST_ETHER } from './fairness.ts';
+import { hasConsent } from './fairness.ts';
 import type { Case, Harm } from './harms/harm.ts';
 import type { Proof } from './proof.ts';
 import { type Attempt, Pursuit, type Start } from './pursuit.ts';
@@ -15,7 +16,7 @@ const SEEDED_GUESSES = 3;
 export function seeded(call: Call, { inputs }: Seed): Call {
   return [...inputs].reduce((bound, [term, value]) => {
     // The solver knows nothing of who the accounts are, or of what anyone can pay.
-    const isUsable = term.kind === 'parameter' ? !isAddress(term.type) : call.entry.isPayable && value <= MOST_ETHER;
+    const isUsable = term.kind === 'parameter' ? !isAddress(term.type) : call.entry.isPayable && value <= MOST_VALUE;
     return (isUsable && bind(bound, term, value)) || bound;
   }, call);
 }

@@ -4,7 +4,7 @@ import type { Event } from '../analysis/events.ts';
 import { ACCOUNTS, CONTRACT, STAND_INS } from '../chain/evm/accounts.ts';
 import type { CallFrame } from '../chain/evm/chain.ts';
 import type { Action, Session } from '../chain/evm/session.ts';
-import { wordAt } from '../chain/solving/shadow.ts';
+import { wordAt } from '../chain/evm/words.ts';
 import type { Deployment, Outcome, StateChange, Transaction } from '../chain/workload.ts';
 import { type Move, transactionOf } from './moves.ts';
 import { type Figures, type Gauge, type Proof, type Reading, showsHarm } from './proof.ts';

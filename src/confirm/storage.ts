@@ -3,7 +3,7 @@ import type { Address } from 'ox/Address';
 import { formatEther } from 'ox/Value';
 import { bitsOf, isSigned } from '../analysis/algebra.ts';
 import type { ContractAnalysis } from '../analysis/contract.ts';
-import { toAddress, toWord } from '../chain/evm/accounts.ts';
+import { toAddress, toWord } from '../chain/evm/words.ts';
 import { WORD_TYPE } from '../ir/instructions.ts';
 import type { Semantics } from '../semantics/model.ts';
 import type { Type } from '../semantics/types.ts';

@@ -20,3 +20,9 @@ export const GAS = {
   /** The overflow check of one addition or subtraction. */
   overflowCheck: 70,
 } as const;
+
+/** All the gas that `transfer` and `send` give a payee. */
+export const STIPEND = 2300;
+
+/** The most bytes of deployed code, by EIP-170. */
+export const CODE_SIZE_LIMIT = 24_576;

@@ -43,6 +43,10 @@ export class SourceFile {
     return { line: low + 1, column: offset - (starts[low] ?? 0) + 1 };
   }
 
+  place(offset: number): { file: string; line: number } {
+    return { file: this.path, line: this.position(offset).line };
+  }
+
   offset({ line, column }: Position): number {
     return (this.starts()[line - 1] ?? this.text.length) + column - 1;
   }

@@ -1,6 +1,6 @@
 import type { CheckResult, Severity } from '../core/result.ts';
 import type { SourceFile } from '../core/source-file.ts';
-import { type LoadOptions, loadTargets, type Program } from '../project/targets.ts';
+import { filesByPath, type LoadOptions, loadTargets, type Program } from '../project/targets.ts';
 import type { Origins } from '../rules/findings.ts';
 import { ALL_RULES } from '../rules/index.ts';
 import type { Rule } from '../rules/rule.ts';
@@ -48,10 +48,9 @@ export function checkWithSources(targets: string | readonly string[], options: C
 
 export function planCheck(targets: string | readonly string[], options: CheckOptions & LoadOptions): CheckPlan {
   const { contract, suppress = true } = options;
-  const named = [targets].flat();
   const rules = [...ALL_RULES, ...(options.rules ?? [])];
   const triage = new Triage(rules, options);
-  const loaded = loadTargets(named.length > 0 ? named : ['.'], { ...options, isExcluded: triage.isExcluded });
+  const loaded = loadTargets(targets, { ...options, isExcluded: triage.isExcluded });
 
   const isFound = contract !== undefined && loaded.programs.some((program) => declares(program, contract));
   const jobs = loaded.programs.map((program) => {
@@ -82,7 +81,7 @@ export function planCheck(targets: string | readonly string[], options: CheckOpt
     const result = triage.finish({ ...merged, warnings: distinct(warnings) });
     return {
       result,
-      sources: new Map(sets.flatMap(({ units }) => units.map(({ file }) => [file.path, file] as const))),
+      sources: filesByPath(loaded.programs),
       ownFiles: new Set(sets.flatMap(({ units, isOwn }) => (isOwn ? units.map(({ file }) => file.path) : []))),
       rules,
       failOn: triage.failOn,

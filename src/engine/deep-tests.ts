@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join, resolve, sep } from 'node:path';
 import type { FoundryTest } from '../confirm/foundry/test.ts';
 import { describeError } from '../core/errors.ts';
 import type { CheckResult, Problem } from '../core/result.ts';
@@ -17,12 +17,12 @@ export function writeTests(
   const findings = result.findings.map((finding) => {
     const test = tests.get(finding.fingerprint);
     if (!test || !finding.evidence) return finding;
-    const shown = join(folder, test.file);
+    const shown = join(folder, test.file).replaceAll(sep, '/');
     const path = resolve(cwd, shown);
     try {
       mkdirSync(resolve(cwd, folder), { recursive: true });
       if (!existsSync(path)) writeFileSync(path, test.text, { flag: 'wx' });
-      else if (readFileSync(path, 'utf8') !== test.text)
+      else if (readFileSync(path, 'utf8').replaceAll('\r\n', '\n') !== test.text)
         skipped.push(`${shown} holds another test, and was left as it is.`);
       return { ...finding, evidence: { ...finding.evidence, test: shown } };
     } catch (error) {

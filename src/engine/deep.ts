@@ -1,9 +1,8 @@
 import type { ContractAnalysis } from '../analysis/contract.ts';
-import type { Program as AnalysedProgram } from '../analysis/program.ts';
 import { artifactId, type Build } from '../chain/artifact.ts';
-import { type CompilerOptions, compile } from '../chain/compile.ts';
+import type { CompilerOptions } from '../chain/compile.ts';
 import { DEFAULT_HARDFORK, type Hardfork } from '../chain/evm/hardforks.ts';
-import { failureOf, groupBySettings, runnableContracts } from '../chain/runnable.ts';
+import { buildEach, runnableContracts } from '../chain/runnable.ts';
 import { examine } from '../confirm/examine.ts';
 import type { FoundryTest } from '../confirm/foundry/test.ts';
 import { loadSolver } from '../confirm/solver/z3.ts';
@@ -53,26 +52,6 @@ export async function deepCheckOfRecord(
   return 'status' in program ? program : writeTests(await deepen(program, options, tests), tests, options);
 }
 
-/** What cannot be compiled adds to `problems`. */
-export async function build(
-  program: AnalysedProgram,
-  contracts: ContractAnalysis[],
-  options: DeepOptions,
-  problems: Problem[],
-) {
-  const builds = new Map<ContractAnalysis, Build>();
-  for (const { settings, contracts: group } of groupBySettings(contracts, options, problems)) {
-    try {
-      const definitions = group.map(({ definition }) => definition);
-      const built = await compile(program.semantics.sources, definitions, { ...options, settings });
-      for (const contract of group) builds.set(contract, built);
-    } catch (error) {
-      problems.push(...group.flatMap((contract) => failureOf(contract, 'compile', error)));
-    }
-  }
-  return builds;
-}
-
 /** A fault in the deep part costs none of what the plain check finds. */
 async function deepen(input: Program, options: AnalysisOptions & DeepOptions, tests: Tests): Promise<CheckResult> {
   try {
@@ -96,7 +75,8 @@ async function examineProgram(
   const toScore =
     models && input.contract === undefined ? program.contracts.flatMap(({ definition }) => named(definition.name)) : [];
   const problems: Problem[] = [];
-  const builds = await build(program, [...new Set([...toRun, ...toScore])], options, problems);
+  const builds = new Map<ContractAnalysis, Build>();
+  for await (const built of buildEach([...new Set([...toRun, ...toScore])], options, problems)) builds.set(...built);
 
   const byDefinition = new Map(
     [...builds].map(([{ definition }, { artifacts }]) => [definition, artifacts.get(artifactId(definition))]),

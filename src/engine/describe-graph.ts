@@ -1,11 +1,12 @@
 import type { ContractAnalysis } from '../analysis/contract.ts';
 import type { ContractGraph } from '../core/graph-result.ts';
+import { rounded } from '../core/numbers.ts';
 import { FEATURE_SETS } from '../graph/features.ts';
 import { EDGE_TYPES } from '../graph/types.ts';
 import { shippedModel } from '../models/gasgat/index.ts';
 import type { GasJudge } from './gas.ts';
 
-const rounded = (value: number) => Math.round(value * 1e4) / 1e4;
+const DECIMALS = 4;
 
 /** A contract's semantic graph as plain data. With `models`, its edges have attention. */
 export function describeGraph(contract: ContractAnalysis, judge: GasJudge, models: boolean): ContractGraph {
@@ -22,13 +23,15 @@ export function describeGraph(contract: ContractAnalysis, judge: GasJudge, model
       ...file.position(span.start),
       endLine: file.position(span.end).line,
       endColumn: file.position(span.end).column,
-      features: Array.from(built.features.subarray(at * FEATURE_SETS.all).subarray(0, FEATURE_SETS.v2), rounded),
+      features: Array.from(built.features.subarray(at * FEATURE_SETS.all).subarray(0, FEATURE_SETS.v2), (value) =>
+        rounded(value, DECIMALS),
+      ),
     })),
     edges: Array.from(built.edgeTypes, (type, at) => ({
       source: built.edgeSources[at] ?? 0,
       target: built.edgeTargets[at] ?? 0,
       type: EDGE_TYPES[type] ?? '',
-      attention: attention && rounded(attention[at] ?? 0),
+      attention: attention && rounded(attention[at] ?? 0, DECIMALS),
     })),
   };
 }

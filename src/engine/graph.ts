@@ -16,7 +16,7 @@ export interface GraphOptions extends LoadOptions {
 
 /** The semantic graphs of a target's contracts. Bad input never throws: it is listed in `problems`. */
 export function graph(target = '.', options: GraphOptions = {}): GraphResult {
-  const { programs, problems } = loadTargets([target], options);
+  const { programs, problems } = loadTargets(target, options);
   const graphs = programs.flatMap(({ sources, contract: deployed }) => {
     const program = programOf(sources);
     const name = options.contract ?? deployed;

@@ -12,7 +12,7 @@ import type { ProfileOptions } from './profile.ts';
 
 /**
  * Measures gas on a local EVM. Bad sources never throw: they are listed in the result's `problems`.
- * An earlier profile that cannot be used is an `InputError`.
+ * A scenario or an earlier profile that cannot be used is an `InputError`.
  */
 export async function profile(
   targets: string | readonly string[] = '.',
@@ -22,7 +22,10 @@ export async function profile(
   return (await profileWithSources(targets, options)).result;
 }
 
-/** Finds, tests and measures rewrites. Bad input never throws: it is listed in the result's `problems`. */
+/**
+ * Finds, tests and measures rewrites. Bad sources never throw: they are listed in the result's `problems`.
+ * A scenario that cannot be used is an `InputError`.
+ */
 export async function optimize(
   targets: string | readonly string[] = '.',
   options: OptimizeOptions = {},

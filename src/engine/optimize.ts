@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { nothingToRun } from '../chain/runnable.ts';
+import { readScenario, type ScenarioFile } from '../chain/scenario.ts';
 import { withOverrides } from '../chain/solc/choice.ts';
 import { describeError } from '../core/errors.ts';
 import { LEVELS, type Level, OPTIMIZE_VERSION, type OptimizeResult } from '../core/optimize-result.ts';
@@ -10,7 +11,7 @@ import type { GroupResult } from '../optimize/group.ts';
 import { diffOf, type FileChange, inStyleOf, readSaved, writeChanges } from '../optimize/patch.ts';
 import { editableUnits, optimizeContracts, type ProgramOptions } from '../optimize/program.ts';
 import { realPath } from '../project/disk.ts';
-import { type LoadOptions, loadTargets, type Program } from '../project/targets.ts';
+import { filesByPath, type LoadOptions, loadTargets, type Program } from '../project/targets.ts';
 import { GAS_RULES } from '../rules/gas/index.ts';
 import { ALL_RULES } from '../rules/index.ts';
 import { problemsOf, programOf } from './program.ts';
@@ -18,12 +19,14 @@ import { distinct, statusOf } from './results.ts';
 import { Triage } from './triage/triage.ts';
 
 export interface OptimizeOptions
-  extends Omit<ProgramOptions, 'rules' | 'allowed' | 'kept' | 'dependents' | 'isSilenced' | 'steps'>,
+  extends Omit<ProgramOptions, 'rules' | 'allowed' | 'kept' | 'dependents' | 'isSilenced' | 'steps' | 'scenario'>,
     Omit<LoadOptions, 'withDependents'> {
   /** What rewrites may change besides gas. By default, nothing. */
   allow?: readonly Exclude<Level, 'safe'>[];
   /** Applies the accepted rewrites to the files. */
   write?: boolean;
+  /** The path of a scenario file, or its content. */
+  scenario?: string | ScenarioFile;
 }
 
 interface Part {
@@ -38,20 +41,18 @@ export async function optimizeWithSources(
   targets: string | readonly string[],
   options: OptimizeOptions,
 ): Promise<{ result: OptimizeResult; sources: Map<string, SourceFile>; changes: FileChange[] }> {
-  const named = [targets].flat();
   const triage = new Triage(ALL_RULES, { cwd: options.cwd });
   const loading = { ...options, withDependents: true, isExcluded: triage.isExcluded };
-  const { programs, problems } = loadTargets(named.length > 0 ? named : ['.'], loading);
+  const { programs, problems } = loadTargets(targets, loading);
   const silencers = programs.map(({ sources }) => triage.silencerFor(sources));
   const parts: Part[] = [{ groups: [], problems: [...problems, ...triage.problems], changes: [], written: [] }];
   // A faulty configuration may have been meant to keep rewrites away from some file.
   for (const [index, program] of triage.problems.length > 0 ? [] : programs.entries())
     parts.push(await optimizePart(program, { ...options, isSilenced: silencers[index] }));
-  const files = programs.flatMap(({ sources }) => sources.units.map(({ file }) => file));
   return {
     // Last of all, so that a run that is interrupted has changed nothing.
     result: resultOf(options.write ? parts.map(written) : parts, options),
-    sources: new Map(files.map((file) => [file.path, file])),
+    sources: filesByPath(programs),
     changes: parts.flatMap((part) => part.changes),
   };
 }
@@ -90,6 +91,7 @@ async function optimizePart(
   const groups = await optimizeContracts(program, {
     ...options,
     contract: options.contract ?? contract,
+    scenario: options.scenario === undefined ? undefined : readScenario(options.scenario, cwd),
     rules: GAS_RULES,
     allowed: new Set(['safe', ...(options.allow ?? [])]),
     kept,

@@ -1,10 +1,10 @@
 import type { ContractAnalysis } from '../analysis/contract.ts';
 import { artifactId, type Build } from '../chain/artifact.ts';
-import { CompileError, type CompilerOptions, compile } from '../chain/compile.ts';
+import type { CompilerOptions } from '../chain/compile.ts';
 import { DEFAULT_HARDFORK, type Hardfork } from '../chain/evm/hardforks.ts';
 import { explore } from '../chain/explore.ts';
-import { failureOf, groupBySettings, guessedSettings, nothingToRun, runnableContracts } from '../chain/runnable.ts';
-import type { Scenario } from '../chain/scenario.ts';
+import { buildEach, failureOf, guessedSettings, nothingToRun, runnableContracts } from '../chain/runnable.ts';
+import { readScenario, type Scenario, type ScenarioFile } from '../chain/scenario.ts';
 import { InputError } from '../core/errors.ts';
 import { type ContractProfile, PROFILE_VERSION, type ProfileResult } from '../core/profile-result.ts';
 import type { Problem } from '../core/result.ts';
@@ -13,7 +13,7 @@ import { changesSince, counterpart, repeatCalls } from '../profile/compare.ts';
 import { contractProfile } from '../profile/contract.ts';
 import { DEFAULT_SIZES } from '../profile/growth.ts';
 import { packWorkload, readProfile, type SavedProfile } from '../profile/saved.ts';
-import { type LoadOptions, loadTargets, type Program } from '../project/targets.ts';
+import { filesByPath, type LoadOptions, loadTargets, type Program } from '../project/targets.ts';
 import { programOf } from './program.ts';
 import { distinct, statusOf } from './results.ts';
 
@@ -26,7 +26,8 @@ export interface ProfileOptions extends CompilerOptions, LoadOptions {
   effort?: number;
   /** The input sizes at which growth is measured. */
   sizes?: readonly number[];
-  scenario?: Scenario;
+  /** The path of a scenario file, or its content. */
+  scenario?: string | ScenarioFile;
   /** In gwei. Without it there are no fees. */
   gasPrice?: number;
   /** An earlier result, or the path of one. */
@@ -43,10 +44,12 @@ class Profiler {
   private readonly profiles = new Map<ContractProfile, ReadonlyMap<string, number>>();
   private readonly hardfork: Hardfork;
   private readonly earlier: SavedProfile | undefined;
+  private readonly scenario: Scenario | undefined;
 
   constructor(private readonly options: ProfileOptions) {
     this.hardfork = options.hardfork ?? DEFAULT_HARDFORK;
-    this.earlier = options.against === undefined ? undefined : readProfile(options.against);
+    this.earlier = options.against === undefined ? undefined : readProfile(options.against, options.cwd);
+    this.scenario = options.scenario === undefined ? undefined : readScenario(options.scenario, options.cwd);
     if (this.earlier && this.earlier.hardfork !== this.hardfork) {
       throw new InputError(`the earlier profile was measured under ${this.earlier.hardfork}, not ${this.hardfork}`);
     }
@@ -57,18 +60,17 @@ class Profiler {
     this.problems.push(...sources.problems);
     if (name !== undefined && contracts.length === 0) this.problems.push(nothingToRun(this.options.contract ?? name));
     this.problems.push(...guessedSettings(contracts, this.options));
-    for (const group of groupBySettings(contracts, this.options, this.problems)) {
-      await this.addGroup(group.contracts, group.settings);
-    }
+    for await (const [contract, build] of buildEach(contracts, this.options, this.problems))
+      await this.run(contract, build).catch((error) => this.problems.push(...failureOf(contract, 'deploy', error)));
   }
 
   result(): ProfileResult {
-    const { gasPrice, threshold = 1, contract, scenario } = this.options;
+    const { gasPrice, threshold = 1, contract } = this.options;
     const contracts = [...this.profiles.keys()];
     const problems = distinct(this.problems);
     if (contracts.length + problems.length === 0) problems.push(nothingToRun(contract));
     // With one contract chosen, or one that failed, the scenario's other names are no mistake.
-    const keys = problems.length > 0 || contract !== undefined ? [] : Object.keys(scenario?.contracts ?? {});
+    const keys = problems.length > 0 || contract !== undefined ? [] : Object.keys(this.scenario?.contracts ?? {});
     for (const key of keys) {
       if (contracts.some(({ name, file }) => key === name || key === `${file}:${name}`)) continue;
       problems.push({ kind: 'input', message: `the scenario names ${key}, which is not among the contracts that ran` });
@@ -94,34 +96,9 @@ class Profiler {
     };
   }
 
-  private async addGroup(contracts: ContractAnalysis[], settings: Build['settings']): Promise<void> {
-    const [first] = contracts;
-    if (!first) return;
-    const definitions = contracts.map(({ definition }) => definition);
-    this.options.onProgress?.(
-      `Compiling ${definitions.map(({ name }) => name).join(', ')} with solc ${settings.version}`,
-    );
-    let build: Build;
-    try {
-      build = await compile(first.program.semantics.sources, definitions, { settings, offline: this.options.offline });
-    } catch (error) {
-      if (!(error instanceof CompileError) || contracts.length === 1) {
-        this.problems.push(...contracts.flatMap((contract) => failureOf(contract, 'compile', error)));
-        return;
-      }
-      // One broken file must not cost the contracts that do not import it.
-      const half = contracts.length >> 1;
-      for (const part of [contracts.slice(0, half), contracts.slice(half)]) await this.addGroup(part, settings);
-      return;
-    }
-    for (const contract of contracts) {
-      await this.run(contract, build).catch((error) => this.problems.push(...failureOf(contract, 'deploy', error)));
-    }
-  }
-
   private async run(contract: ContractAnalysis, build: Build): Promise<void> {
-    const { hardfork, earlier } = this;
-    const { seed, effort, scenario, gasPrice, sizes = DEFAULT_SIZES, onProgress } = this.options;
+    const { hardfork, earlier, scenario } = this;
+    const { seed, effort, gasPrice, sizes = DEFAULT_SIZES, onProgress } = this.options;
     const { definition } = contract;
     onProgress?.(`Running ${definition.name}`);
     const exploration = await explore(contract, build, { seed, effort, scenario, hardfork, steps: true, sizes });
@@ -145,12 +122,10 @@ export async function profileWithSources(
   options: ProfileOptions,
 ): Promise<{ result: ProfileResult; sources: Map<string, SourceFile> }> {
   const profiler = new Profiler(options);
-  const named = [targets].flat();
-  const { programs, problems } = loadTargets(named.length > 0 ? named : ['.'], options);
+  const { programs, problems } = loadTargets(targets, options);
   profiler.problems.push(...problems);
   for (const program of programs) await profiler.add(program);
-  const files = programs.flatMap(({ sources }) => sources.units.map(({ file }) => file));
-  return { result: profiler.result(), sources: new Map(files.map((file) => [file.path, file])) };
+  return { result: profiler.result(), sources: filesByPath(programs) };
 }
 
 /** For sources that are held in memory, such as a record's. */

@@ -1,5 +1,5 @@
 import type { CodeLens } from 'vscode-languageserver';
-import { grouped } from '../report/table.ts';
+import { grouped } from '../report/printable.ts';
 import { lineRange } from './diagnostics.ts';
 import type { Verdict } from './review.ts';
 

@@ -8,7 +8,7 @@ import { SourceFile } from '../core/source-file.ts';
 import type { FileChange } from '../optimize/patch.ts';
 import { Disk } from '../project/disk.ts';
 import { SOURCE_LIMIT } from '../project/load-selection.ts';
-import { grouped } from '../report/table.ts';
+import { grouped } from '../report/printable.ts';
 import { counted, placedText } from '../report/text.ts';
 import { workerPath } from '../training/worker-path.ts';
 import type { Offer } from './actions.ts';

@@ -2,6 +2,7 @@ import { format } from 'ox/AbiItem';
 import type { Address } from 'ox/Address';
 import type { Artifact } from '../chain/artifact.ts';
 import type { Outcome, OutgoingCall, Replay, Workload } from '../chain/workload.ts';
+import { CODE_SIZE_LIMIT, STIPEND } from '../core/gas.ts';
 import type { Level } from '../core/optimize-result.ts';
 import type { StorageEntry } from '../semantics/model.ts';
 import { isSameLayout, nameOf, StorageView } from './storage-view.ts';
@@ -21,18 +22,14 @@ export interface Difference {
   outcome?: Outcome;
 }
 
-/** EIP-170. */
-const CODE_LIMIT = 24_576;
-/** All the gas that `transfer` and `send` give a payee. */
-const STIPEND = 2_300;
 const LONGEST_SHOWN = 90;
 
 /** The first thing that tells `after` from `before`, other than gas and what `levels` allow. */
 export function firstDifference(before: Side, after: Side, levels: ReadonlySet<Level>): Difference | undefined {
   const item = firstUnequal(...[before, after].map(({ artifact }) => interfaceOf(artifact, levels)));
   if (item) return { reason: `it changes the ABI: ${item}` };
-  if (before.artifact.runtime.bytes.length <= CODE_LIMIT && after.artifact.runtime.bytes.length > CODE_LIMIT)
-    return { reason: `it takes ${after.artifact.name} past the limit of ${CODE_LIMIT} bytes of code` };
+  if (before.artifact.runtime.bytes.length <= CODE_SIZE_LIMIT && after.artifact.runtime.bytes.length > CODE_SIZE_LIMIT)
+    return { reason: `it takes ${after.artifact.name} past the limit of ${CODE_SIZE_LIMIT} bytes of code` };
   const views = viewsOf(before, after);
   if (views.size > 0 && !levels.has('layout')) return { reason: 'it changes the storage layout' };
 

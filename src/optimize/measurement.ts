@@ -1,7 +1,8 @@
 import type { Address } from 'ox/Address';
 import { fromBytes } from 'ox/Hex';
 import { type Artifact, artifactId, type Build, type SourceSpan } from '../chain/artifact.ts';
-import { bytesBySpan, chargeSteps, executedSpans } from '../chain/attribution.ts';
+import { chargeSteps, executedSpans } from '../chain/attribution.ts';
+import { bytesBySpan } from '../chain/code-size.ts';
 import { meanGas, measuredCalls, outcomesOf } from '../chain/measured.ts';
 import type { Outcome, Replay, Workload } from '../chain/workload.ts';
 import { GAS } from '../core/gas.ts';
@@ -52,6 +53,7 @@ export class PointSet {
 /** One draft, compiled and put through each subject's workload. */
 export class Measurement {
   private readonly sides: Side[];
+  private accounts: Ledger | undefined;
 
   constructor(
     readonly draft: Draft,
@@ -80,6 +82,26 @@ export class Measurement {
   }
 
   ledger(): Ledger {
+    this.accounts ??= this.itemise();
+    return this.accounts;
+  }
+
+  /** Where the compiler made code of the source. */
+  compiled(): PointSet {
+    return this.pointsOf(
+      [...this.build.artifacts.values()].flatMap((artifact) => [
+        ...bytesBySpan(artifact, 'runtime').keys(),
+        ...bytesBySpan(artifact, 'creation').keys(),
+      ]),
+    );
+  }
+
+  executed(outcomes: readonly Outcome[] = this.runs.flatMap(({ replay }) => outcomesOf(replay))): PointSet {
+    const frames = outcomes.flatMap(({ frames }) => frames);
+    return this.pointsOf([...executedSpans(this.build, frames)]);
+  }
+
+  private itemise(): Ledger {
     const accounts = new Map<string, Account>();
     for (const { subject, replay } of this.runs) {
       const id = artifactId(subject.definition);
@@ -102,21 +124,6 @@ export class Measurement {
       }
     }
     return accounts;
-  }
-
-  /** Where the compiler made code of the source. */
-  compiled(): PointSet {
-    return this.pointsOf(
-      [...this.build.artifacts.values()].flatMap((artifact) => [
-        ...bytesBySpan(artifact, 'runtime').keys(),
-        ...bytesBySpan(artifact, 'creation').keys(),
-      ]),
-    );
-  }
-
-  executed(outcomes: readonly Outcome[] = this.runs.flatMap(({ replay }) => outcomesOf(replay))): PointSet {
-    const frames = outcomes.flatMap(({ frames }) => frames);
-    return this.pointsOf([...executedSpans(this.build, frames)]);
   }
 
   private pointsOf(spans: readonly SourceSpan[]): PointSet {

@@ -12,6 +12,10 @@ export interface Group {
 
 /** The contracts that it deploys with `new`, and those that they do. */
 export function createdBy(contract: ContractAnalysis): ContractDefinition[] {
+  return contract.once(findCreated);
+}
+
+function findCreated(contract: ContractAnalysis): ContractDefinition[] {
   const { program } = contract;
   const found = new Set([contract.definition]);
   for (const definition of found) {

@@ -4,6 +4,7 @@ import { chargeSteps } from '../chain/attribution.ts';
 import { meanGas } from '../chain/measured.ts';
 import type { Outcome } from '../chain/workload.ts';
 import type { GasKind, LineGas } from '../core/profile-result.ts';
+import { totalsByLine } from './lines.ts';
 
 const PATTERNS: [GasKind, RegExp][] = [
   ['storage', /^[ST](?:LOAD|STORE)$/],
@@ -43,15 +44,8 @@ export function breakdown(
   // Taking the rest, and not its own sum, keeps rounding from spoiling the total.
   const other = charged - refund - storage - calls - memory - logs;
 
-  const byLine = new Map<string, LineGas>();
-  for (const [{ file, start }, gas] of bySpan) {
-    const { line } = file.position(start);
-    const key = `${line}:${file.path}`;
-    byLine.set(key, { file: file.path, line, gas: gas + (byLine.get(key)?.gas ?? 0) });
-  }
-  const lines = [...byLine.values()]
+  const lines = totalsByLine([...bySpan].map(([{ file, start }, gas]) => ({ ...file.place(start), gas })))
     .map((entry) => ({ ...entry, gas: mean(entry.gas) }))
-    .filter(({ gas }) => gas > 0)
-    .sort((first, second) => second.gas - first.gas);
+    .filter(({ gas }) => gas > 0);
   return { kinds: { storage, calls, memory, logs, other, refund }, lines };
 }

@@ -58,9 +58,7 @@ export function contractProfile(
   };
 }
 
-function placeOf({ unit: { file }, nameStart }: Named): { file: string; line: number } {
-  return { file: file.path, line: file.position(nameStart).line };
-}
+const placeOf = ({ unit, nameStart }: Named) => unit.file.place(nameStart);
 
 function entriesOf({ model, program }: ContractAnalysis): Map<string | undefined, Named> {
   const entries = model.functions.filter(

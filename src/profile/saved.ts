@@ -1,10 +1,10 @@
-import { readFileSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { z } from 'zod';
 import type { Workload } from '../chain/workload.ts';
 import { describeError, InputError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import { PROFILE_VERSION } from '../core/profile-result.ts';
+import { checked, contentOf } from '../project/json-file.ts';
 
 const hex = z.templateLiteral(['0x', z.string().regex(/^(?:[\da-fA-F]{2})*$/)]);
 const address = hex.refine((text) => text.length === 42, 'expected an address');
@@ -58,13 +58,11 @@ function unpack(text: string): unknown {
 }
 
 /** Takes a result of `profile`, or the path of one saved as JSON. */
-export function readProfile(earlier: string | object): SavedProfile {
+export function readProfile(earlier: string | object, cwd?: string): SavedProfile {
   try {
-    const json = typeof earlier === 'string' ? JSON.parse(new TextDecoder().decode(readFileSync(earlier))) : earlier;
-    return savedProfile.parse(json);
+    return checked(savedProfile, contentOf(earlier, cwd));
   } catch (error) {
-    const [issue] = error instanceof z.ZodError ? error.issues : [];
-    const cause = issue ? `${z.core.toDotPath(issue.path)}: ${issue.message}` : describeError(error);
-    throw new InputError(`cannot compare with ${typeof earlier === 'string' ? earlier : 'that profile'}: ${cause}`);
+    const name = typeof earlier === 'string' ? earlier : 'that profile';
+    throw new InputError(`cannot compare with ${name}: ${describeError(error)}`, { cause: error });
   }
 }

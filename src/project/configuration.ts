@@ -1,10 +1,10 @@
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import picomatch from 'picomatch';
 import { parse as parseToml, TomlError } from 'smol-toml';
 import { describeError } from '../core/errors.ts';
 import type { Problem, Severity } from '../core/result.ts';
 import { configurationSchema, type Settings } from './configuration-schema.ts';
-import { type Disk, isInside, portablePath, realPath } from './disk.ts';
+import { type Disk, isInside, portablePath, realPath, resolveNamed } from './disk.ts';
 import { CONFIGURATION_LIMIT, enclosingFolders } from './project.ts';
 
 export const CONFIGURATION_FILES = ['solassay.toml', 'solassay.json'];
@@ -38,7 +38,7 @@ export class Configuration {
     const { baseline, include, exclude = [], rules = {}, overrides = [] } = settings;
     const isIncluded = include ? globMatcher(folder, include) : () => true;
     const isExcluded = globMatcher(folder, exclude);
-    this.baseline = baseline && resolve(folder, baseline);
+    this.baseline = baseline && resolveNamed(folder, baseline);
     this.excludes = (path) => isExcluded(path) || !isIncluded(path);
     const levels = [rules, ...overrides.map((override) => override.rules)].flatMap(Object.values);
     this.needsInfo = settings.failOn === 'info' || levels.some((level) => level !== 'off');

@@ -3,7 +3,7 @@ import type { Disk } from './disk.ts';
 import type { Environment } from './foundry.ts';
 import { importClosure, importersOf } from './import-graph.ts';
 import { loadSelection } from './load-selection.ts';
-import { type Selection, Selector } from './selection.ts';
+import { isTestFile, type Selection, Selector } from './selection.ts';
 import type { SourceSet } from './source-set.ts';
 
 /** The project's other files that a change to the user's files could break. They count as the user's in `sources`. */
@@ -20,8 +20,8 @@ export function loadWithDependents(
   env: Environment,
 ): { sources: SourceSet; dependents: Dependents } {
   const alone = loadSelection(disk, selection);
-  const filesOf = (keepsTests: boolean) => new Selector(disk, env).filesOf(selection.project, keepsTests);
-  const files = new Set([...selection.files, ...filesOf(true)]);
+  const inProject = new Selector(disk, env).filesOf(selection.project);
+  const files = new Set([...selection.files, ...inProject]);
   if (files.size === selection.files.size || alone.units.length === 0)
     return { sources: alone, dependents: { code: new Set(), tests: new Set() } };
 
@@ -29,7 +29,9 @@ export function loadWithDependents(
   const named = new Set([...alone.userUnits].map(({ file }) => file.path));
   const own = whole.units.filter(({ file }) => named.has(file.path));
   const users = importersOf(whole, own).filter((unit) => whole.userUnits.has(unit) || named.has(unit.file.path));
-  const code = new Set(filesOf(false).map((path) => disk.shown(path)));
+  const code = new Set(
+    inProject.filter((path) => !isTestFile(selection.project, path)).map((path) => disk.shown(path)),
+  );
   const dependents = users.filter(({ file }) => !named.has(file.path));
   return {
     sources: { ...whole, units: importClosure(whole, users), userUnits: new Set(users), problems: alone.problems },

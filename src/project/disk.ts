@@ -1,5 +1,5 @@
 import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, relative, sep } from 'node:path';
+import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { describeError } from '../core/errors.ts';
 import type { Problem } from '../core/result.ts';
 import { tooLarge } from './link.ts';
@@ -22,6 +22,14 @@ export function ancestors(folder: string): string[] {
 /** A relative path with forward slashes on every system. */
 export function portablePath(from: string, to: string): string {
   return relative(from, to).split(sep).join('/');
+}
+
+/**
+ * Where a path that the analysed project gives leads. It never names a host: Windows would connect to `//host/share`
+ * and log in there as the user, just to tell whether a file exists.
+ */
+export function resolveNamed(folder: string, path: string): string {
+  return resolve(folder, path.replace(/^[\\/]{2,}/, '/'));
 }
 
 /** The path with its links followed, or undefined when it leads nowhere. */

@@ -1,8 +1,9 @@
-import { dirname, resolve } from 'node:path';
+import { dirname } from 'node:path';
 import picomatch from 'picomatch';
 import { parse, TomlError } from 'smol-toml';
 import type { Problem } from '../core/result.ts';
 import { countOf, readCompilerSettings } from './compiler-settings.ts';
+import { resolveNamed } from './disk.ts';
 import { isObject, isTextList, type JsonObject, textAt, valueAt } from './json.ts';
 import { exactCompiler } from './link.ts';
 import type { CompilerChoice, CompilerSettings } from './source-set.ts';
@@ -37,7 +38,7 @@ export function readFoundrySettings(path: string, env: Environment, reader: Conf
   const own = readToml(path, reader);
   const extension = valueAt(own, 'profile', selected, 'extends') ?? valueAt(own, 'profile', 'default', 'extends');
   const basePath = typeof extension === 'string' ? extension : textAt(extension, 'path');
-  const base = basePath === undefined ? {} : readToml(resolve(dirname(path), basePath), reader);
+  const base = basePath === undefined ? {} : readToml(resolveNamed(dirname(path), basePath), reader);
   const extendsArrays = textAt(extension, 'strategy') !== 'replace-arrays';
 
   const inProfile = (profile: string, key: string): unknown => {

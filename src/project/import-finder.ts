@@ -1,5 +1,5 @@
-import { basename, dirname, join, resolve } from 'node:path';
-import { ancestors, type Disk, isInside, portablePath, realPath } from './disk.ts';
+import { basename, dirname, join } from 'node:path';
+import { ancestors, type Disk, isInside, portablePath, realPath, resolveNamed } from './disk.ts';
 import { type Candidate, Packages } from './packages.ts';
 import { type Project, readProject } from './project.ts';
 import { applyRemappings, isRelativeImport } from './remappings.ts';
@@ -32,7 +32,7 @@ export class ImportFinder {
       // Errors quote what they read, so an import must not reach a file of keys.
       return real.endsWith('.sol') ? { path: real } : 'it is not a .sol file';
     }
-    const isPlain = !isRelativeImport(path) && first === resolve(this.project.root, path);
+    const isPlain = !isRelativeImport(path) && first === resolveNamed(this.project.root, path);
     if (first === undefined || isPlain) return 'no remapping, library or installed package has it';
     return `there is no file ${this.disk.shown(first)}`;
   }
@@ -46,7 +46,7 @@ export class ImportFinder {
     const { project } = this;
     const folder = dirname(importer);
     if (isRelativeImport(path)) {
-      const beside = resolve(folder, path);
+      const beside = resolveNamed(folder, path);
       if (project.remappings.length > 0) yield* this.remapped(project, importer, portablePath(project.root, beside));
       yield { path: beside };
       return;
@@ -61,11 +61,11 @@ export class ImportFinder {
     for (const owner of project.isFoundry ? [project, ...owners] : [...owners, project]) {
       yield* this.remapped(owner, importer, path);
     }
-    for (const base of [project.root, ...project.includeFolders]) yield { path: resolve(base, path) };
+    for (const base of [project.root, ...project.includeFolders]) yield { path: resolveNamed(base, path) };
     if (!project.isFoundry) yield* this.packages.candidates(folder, path);
     for (const owner of [...owners, project]) yield* this.detected(owner, importer, path);
     for (const from of [folder, project.root]) yield* this.packages.candidates(from, path);
-    for (const base of [...project.libraryFolders, ...inner]) yield { path: resolve(base, path) };
+    for (const base of [...project.libraryFolders, ...inner]) yield { path: resolveNamed(base, path) };
   }
 
   private *remapped(owner: Project, importer: string, name: string): Generator<Candidate> {
@@ -73,8 +73,8 @@ export class ImportFinder {
     if (target === name) return;
     // Workspaces hoist packages above the folder that the remapping names.
     const [, above = '', packaged] = /^(.*?)node_modules\/(.+)$/.exec(target) ?? [];
-    if (packaged) yield* this.packages.candidates(resolve(owner.root, above), packaged);
-    yield { path: resolve(owner.root, target) };
+    if (packaged) yield* this.packages.candidates(resolveNamed(owner.root, above), packaged);
+    yield { path: resolveNamed(owner.root, target) };
   }
 
   /** Foundry's detected remappings: a library answers to its folder's name, and lends its own remappings. */

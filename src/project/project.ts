@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { LIMITS } from '../core/limits.ts';
 import type { Problem } from '../core/result.ts';
-import { ancestors, type Disk, isInside, portablePath, realPath } from './disk.ts';
+import { ancestors, type Disk, isInside, portablePath, realPath, resolveNamed } from './disk.ts';
 import { type ConfigurationReader, type Environment, readFoundrySettings } from './foundry.ts';
 import { HARDHAT_FILES, readBuildInfos, readHardhatSettings } from './hardhat.ts';
 import { exactCompiler } from './link.ts';
@@ -98,7 +98,7 @@ export function readProject(disk: Disk, root: string, env: Environment, within =
     return name && join(root, name);
   };
   const folders = (names: (string | undefined)[]) =>
-    names.flatMap((name) => (name === undefined ? [] : (realPath(resolve(root, name)) ?? [])));
+    names.flatMap((name) => (name === undefined ? [] : (realPath(resolveNamed(root, name)) ?? [])));
 
   const foundryFile = chosenFile ?? fileHere('foundry.toml');
   const foundry = foundryFile ? readFoundrySettings(foundryFile, env, reader) : undefined;

@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { describeError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Problem } from '../core/result.ts';
-import { type Disk, type Entry, isInside, portablePath } from './disk.ts';
+import { ancestors, type Disk, type Entry, isInside, portablePath } from './disk.ts';
 import type { Environment } from './foundry.ts';
 import { findRoot, isConfigured, type Project, readProject } from './project.ts';
 
@@ -27,6 +27,16 @@ interface Walk {
 const TEST_FOLDERS = new Set(['test', 'tests', 'mocks']);
 const BUILD_FOLDERS = new Set(['out', 'cache', 'artifacts', 'broadcast']);
 const TEST_FILE = /\.[ts]\.sol$/;
+
+function isNamedAsTest({ testFolders }: Project, path: string): boolean {
+  return TEST_FOLDERS.has(basename(path)) || TEST_FILE.test(path) || testFolders.includes(path);
+}
+
+/** Whether a file is a test, a mock or a script, by its own name or that of a folder around it. */
+export function isTestFile(project: Project, path: string): boolean {
+  const holdsCode = (folder: string) => [project.root, ...project.sourceFolders].some((own) => isInside(folder, own));
+  return ancestors(path).some((entry) => isNamedAsTest(project, entry) && !holdsCode(entry));
+}
 
 /** Sorts the user's files and folders into projects. */
 export class Selector {
@@ -62,9 +72,9 @@ export class Selector {
   }
 
   /** Every file of a project that is not a dependency. */
-  filesOf(project: Project, keepsTests: boolean): string[] {
+  filesOf(project: Project): string[] {
     const selection: Selection = { project, files: new Set(), strays: new Set(), problems: [] };
-    this.walkProject({ selection, target: project.root, keepsTests, visited: new Set() });
+    this.walkProject({ selection, target: project.root, keepsTests: true, visited: new Set() });
     return [...selection.files, ...selection.strays];
   }
 
@@ -127,8 +137,7 @@ export class Selector {
   private isLeftOut({ selection: { project }, target, keepsTests }: Walk, path: string, inSources: boolean): boolean {
     if (project.sourceFolders.some((folder) => isInside(path, folder))) return false;
     const name = basename(path);
-    const isTest = TEST_FOLDERS.has(name) || TEST_FILE.test(name) || project.testFolders.includes(path);
-    if ((isTest && !keepsTests) || (!inSources && BUILD_FOLDERS.has(name))) return true;
+    if ((!keepsTests && isNamedAsTest(project, path)) || (!inSources && BUILD_FOLDERS.has(name))) return true;
     if (name.endsWith('.sol'))
       return project.isSkipped(path) && (target === project.root || !project.isSkipped(`${target}/`));
     if (project.isFoundry) return project.libraryFolders.includes(path);

@@ -4,6 +4,7 @@ import { isAddress } from '../core/address.ts';
 import { describeError, InputError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Problem, Warning } from '../core/result.ts';
+import type { SourceFile } from '../core/source-file.ts';
 import { type Dependents, loadWithDependents } from './dependents.ts';
 import { Disk, realPath, type Unsaved } from './disk.ts';
 import { type Document, fromBytecode, readDocument } from './documents.ts';
@@ -46,9 +47,9 @@ export interface Fetched {
 
 const DOCUMENT_LIMIT = { bytes: LIMITS.recordBytes, of: 'one JSON or bytecode file' };
 
-/** Reads the targets of a command. `problems` are those of targets that yielded no program. */
+/** Reads the targets of a command, or without any the working folder. `problems` are those of targets that yielded no program. */
 export function loadTargets(
-  targets: readonly string[],
+  targets: string | readonly string[],
   { cwd = process.cwd(), env = process.env, withDependents, isExcluded, fetched, unsaved }: LoadOptions = {},
 ): { programs: Program[]; problems: Problem[]; warnings: Warning[] } {
   const disk = new Disk(realPath(cwd) ?? resolve(cwd), unsaved);
@@ -56,7 +57,8 @@ export function loadTargets(
   const documents = new Map(fetched?.documents);
   const problems = [...(fetched?.problems ?? [])];
 
-  for (const target of targets) {
+  const named = [targets].flat();
+  for (const target of named.length > 0 ? named : ['.']) {
     if (fetched && isAddress(target)) continue;
     const given = resolve(disk.cwd, target);
     const isLiteral = /^0x[0-9a-f]*$/i.test(target) && realPath(given) === undefined;
@@ -96,6 +98,11 @@ export function loadTargets(
     programs.push({ sources, contract: document.contract, runtime: document.runtime });
   }
   return { programs, problems, warnings: fetched?.warnings ?? [] };
+}
+
+/** The text that was read, by the path that results show. */
+export function filesByPath(programs: readonly Program[]): Map<string, SourceFile> {
+  return new Map(programs.flatMap(({ sources }) => sources.units.map(({ file }) => [file.path, file] as const)));
 }
 
 function readLiteral(hex: string): Document {

@@ -1,7 +1,7 @@
 import picocolors from 'picocolors';
 import type { BeforeAndAfter, ContractSavings, OptimizeResult, RewriteResult } from '../core/optimize-result.ts';
-import { printable, printableLines } from './printable.ts';
-import { grouped, tableLines } from './table.ts';
+import { grouped, printable, printableLines } from './printable.ts';
+import { tableLines } from './table.ts';
 import { type Colours, counted, place, problemLine } from './text.ts';
 
 export const LEVEL_EFFECTS = { safe: 'nothing', layout: 'the storage layout', errors: 'revert data' };

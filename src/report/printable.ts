@@ -32,6 +32,6 @@ export function columns(text: string): number {
 }
 
 /** Such as `22,100`. `toLocaleString` would spend longer loading its tables than a small check takes. */
-export function grouped(whole: number): string {
-  return String(whole).replace(/\B(?=(\d{3})+$)/g, ',');
+export function grouped(figure: number): string {
+  return String(Math.round(figure)).replace(/\B(?=(\d{3})+$)/g, ',');
 }

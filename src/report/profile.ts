@@ -1,4 +1,5 @@
 import picocolors from 'picocolors';
+import { CODE_SIZE_LIMIT } from '../core/gas.ts';
 import {
   type ContractProfile,
   GAS_KINDS,
@@ -8,12 +9,11 @@ import {
   type ProfileResult,
 } from '../core/profile-result.ts';
 import type { SourceFile } from '../core/source-file.ts';
-import { printable } from './printable.ts';
-import { grouped, tableLines } from './table.ts';
+import { totalsByLine } from '../profile/lines.ts';
+import { grouped, printable } from './printable.ts';
+import { tableLines } from './table.ts';
 import { type Colours, counted, place, problemLine } from './text.ts';
 
-/** EIP-170. */
-const CODE_SIZE_LIMIT = 24_576;
 const WIDEST_QUOTE = 72;
 
 export interface ProfileView {
@@ -120,16 +120,6 @@ export function linesCaveat({ compiler }: ContractProfile): string {
 
 function linesHeading(contract: ContractProfile): string {
   return `Dearest lines, in gas for one call of each function${linesCaveat(contract)}`;
-}
-
-/** Dearest first. */
-export function totalsByLine(entries: readonly LineGas[]): LineGas[] {
-  const totals = new Map<string, LineGas>();
-  for (const entry of entries) {
-    const key = `${entry.line}:${entry.file}`;
-    totals.set(key, { ...entry, gas: entry.gas + (totals.get(key)?.gas ?? 0) });
-  }
-  return [...totals.values()].sort((first, second) => second.gas - first.gas);
 }
 
 function sourceLines({ functions }: ContractProfile, { sources, lines: count }: ProfileView): string[] {

@@ -13,7 +13,3 @@ export function tableLines(rows: readonly (readonly string[])[]): string[] {
       .trimEnd(),
   );
 }
-
-export function grouped(figure: number): string {
-  return Math.round(figure).toLocaleString('en-US');
-}

@@ -1,7 +1,8 @@
 import { createRequire } from 'node:module';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { bytesBySpan, chargeSteps } from '../../src/chain/attribution.ts';
+import { chargeSteps } from '../../src/chain/attribution.ts';
+import { bytesBySpan } from '../../src/chain/code-size.ts';
 import { CompileError, compile } from '../../src/chain/compile.ts';
 import { loadRecordSources } from '../../src/project/record.ts';
 

@@ -3,7 +3,7 @@ import { ACCOUNTS, OWNER } from '../../src/chain/evm/accounts.ts';
 import { HARDFORKS } from '../../src/chain/evm/hardforks.ts';
 import { DeploymentError, explore } from '../../src/chain/explore.ts';
 import { replay } from '../../src/chain/replay.ts';
-import { parseScenario } from '../../src/chain/scenario.ts';
+import { readScenario } from '../../src/chain/scenario.ts';
 import { callsOf, fixture, prepare } from './running.ts';
 
 const prepared = await prepare(fixture('Guarded.sol'));
@@ -106,7 +106,7 @@ describe('a replay', () => {
 });
 
 describe('a scenario', () => {
-  const scenario = (Secret, others = {}) => parseScenario({ version: 1, contracts: { Secret, ...others } });
+  const scenario = (Secret, others = {}) => readScenario({ version: 1, contracts: { Secret, ...others } });
   const deploy = { arguments: ['sesame'] };
 
   test('gives constructor arguments and calls', async () => {
@@ -130,7 +130,7 @@ describe('a scenario', () => {
   });
 
   test('is refused for an unknown version or contract', async () => {
-    expect(() => parseScenario({ version: 2, contracts: {} })).toThrow('version 1');
+    expect(() => readScenario({ version: 2, contracts: {} })).toThrow('version 1');
     await expect(run('Secret', { scenario: scenario({ deploy }, { Secrte: {} }) })).rejects.toThrow('contracts.Secrte');
   });
 });

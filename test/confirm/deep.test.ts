@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { buildEach } from '../../src/chain/runnable.ts';
 import { examine } from '../../src/confirm/examine.ts';
-import { build } from '../../src/engine/deep.ts';
 import { checkRecord, checkRecordDeep } from '../../src/index.ts';
 import { formatText } from '../../src/report/text.ts';
 import { programOf } from '../support/program.ts';
@@ -118,12 +118,9 @@ describe('arithmetic before 0.8', async () => {
       isCompiled: true,
       loadSolver: async () => undefined,
     };
-    const { confirmed, refuted, skipped } = await examine(
-      program,
-      findings,
-      await build(program, program.contracts, {}, []),
-      options,
-    );
+    const builds = new Map();
+    for await (const built of buildEach(program.contracts, {}, [])) builds.set(...built);
+    const { confirmed, refuted, skipped } = await examine(program, findings, builds, options);
     expect([...confirmed.values()].map(({ evidence }) => evidence.contract)).toEqual(['Batch', 'Narrow']);
     expect(refuted.size).toBe(0);
     expect(skipped).toEqual([expect.stringContaining('z3-solver) is not installed')]);

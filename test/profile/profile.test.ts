@@ -4,7 +4,7 @@ import { CONTRACT } from '../../src/chain/evm/accounts.ts';
 import { withChain } from '../../src/chain/evm/chain.ts';
 import { Session } from '../../src/chain/evm/session.ts';
 import { explore } from '../../src/chain/explore.ts';
-import { parseScenario } from '../../src/chain/scenario.ts';
+import { readScenario } from '../../src/chain/scenario.ts';
 import type { ProfileResult } from '../../src/core/profile-result.ts';
 import { profileProgram } from '../../src/engine/profile.ts';
 import { feeOf } from '../../src/profile/contract.ts';
@@ -100,7 +100,7 @@ describe('profile', () => {
 
   test("names a scenario's call that fails", async () => {
     const sequences = [[{ function: 'clear' }, { function: 'never' }]];
-    const scenario = parseScenario({ version: 1, contracts: { Airdrop: { sequences } } });
+    const scenario = { version: 1, contracts: { Airdrop: { sequences } } };
     expect((await run({ 'A.sol': AIRDROP }, { scenario })).problems).toMatchObject([
       { message: expect.stringMatching(/call 2 of sequence 1 .*never\(\).*"closed"/) },
     ]);
@@ -121,7 +121,7 @@ describe('profile', () => {
 
   test('an unknown name, in the options or the scenario, is never a clean run', async () => {
     expect((await run({ 'A.sol': AIRDROP }, { contract: 'Typo' })).status).toBe('failed');
-    const scenario = parseScenario({ version: 1, contracts: { Typo: {} } });
+    const scenario = { version: 1, contracts: { Typo: {} } };
     expect((await run({ 'A.sol': AIRDROP }, { scenario })).problems).toMatchObject([
       { message: expect.stringContaining('Typo') },
     ]);
@@ -148,7 +148,7 @@ describe('refunds', () => {
     const { build, named } = await prepare(CLEARING, { hardfork: 'cancun' });
     const words = [`0x${'11'.repeat(32)}`, `0x${'22'.repeat(32)}`];
     const sequences = [[{ function: 'clear', arguments: words }]];
-    const scenario = parseScenario({ version: 1, contracts: { Clearing: { sequences } } });
+    const scenario = readScenario({ version: 1, contracts: { Clearing: { sequences } } });
     const exploration = await explore(named('Clearing'), build, { scenario, effort: 0.1 });
     const [{ outcome, ...call }] = callsOf(exploration);
     const receiptUnder = (hardfork) =>

@@ -1,5 +1,6 @@
 import type { Address } from 'ox/Address';
 import type { Hex } from 'ox/Hex';
+import { toWord } from './words.ts';
 
 // Addresses are lower case throughout, so `===` compares them. StandIns.sol repeats some of these.
 
@@ -42,19 +43,6 @@ export const WEALTH = 10n ** 9n * ETHER;
 
 /** The most that one call sends, so that no sequence empties an account. */
 export const MOST_VALUE = WEALTH / 1000n;
-
-export function toWord(value: bigint): Hex {
-  return `0x${BigInt.asUintN(256, value).toString(16).padStart(64, '0')}`;
-}
-
-export function toAddress(value: bigint): Address {
-  return `0x${BigInt.asUintN(160, value).toString(16).padStart(40, '0')}`;
-}
-
-/** Whether a number is large and irregular enough to be an address, and not an amount or a mask. */
-export function looksLikeAddress(value: bigint): boolean {
-  return value >> 128n > 0n && value >> 160n === 0n && value % 2n ** 16n !== 0n && !/^f+$/.test(value.toString(16));
-}
 
 export function keyOf(account: Address): Hex | undefined {
   const position = ACCOUNTS.indexOf(account);

@@ -1,8 +1,9 @@
 import type { EdrContext } from '@nomicfoundation/edr';
 import type { Address } from 'ox/Address';
 import type { Hex } from 'ox/Hex';
-import { ACCOUNTS, STAND_INS, toWord, WEALTH } from './accounts.ts';
+import { ACCOUNTS, STAND_INS, WEALTH } from './accounts.ts';
 import { type Hardfork, isSince, transactionGasLimit } from './hardforks.ts';
+import { toWord } from './words.ts';
 
 /** 1 January 2026. */
 export const START_TIME = 1_767_225_600;

@@ -1,5 +1,6 @@
 import type { Hex } from 'ox/Hex';
-import { CAROL, CONTRACT, toWord } from '../evm/accounts.ts';
+import { CAROL, CONTRACT } from '../evm/accounts.ts';
+import { toWord } from '../evm/words.ts';
 import { type Call, fieldsOf, transactionOf } from '../inputs/call.ts';
 import type { Draw } from '../inputs/draw.ts';
 import { type Field, type Shape, valueAt, withValue } from '../inputs/shape.ts';

@@ -1,6 +1,7 @@
 import type { Term } from '../../analysis/term.ts';
-import { CAROL, toAddress } from '../evm/accounts.ts';
+import { CAROL } from '../evm/accounts.ts';
 import type { Action } from '../evm/session.ts';
+import { toAddress } from '../evm/words.ts';
 import { actionOf, type Call, fieldsOf, historyAfter, type Plan } from '../inputs/call.ts';
 import { valueAt, withValue } from '../inputs/shape.ts';
 import type { Search } from '../search/search.ts';

@@ -1,5 +1,5 @@
 import { interfaceOf } from '../../analysis/interface.ts';
-import { looksLikeAddress } from '../evm/accounts.ts';
+import { looksLikeAddress } from '../evm/words.ts';
 import { type Call, type Entry, fieldsOf, transactionOf } from '../inputs/call.ts';
 import { fits, valueAt, withValue } from '../inputs/shape.ts';
 import type { Search } from '../search/search.ts';

@@ -1,8 +1,8 @@
-import type { Address } from 'ox/Address';
-import { ACCOUNTS, CONTRACT } from '../evm/accounts.ts';
+import { STIPEND } from '../../core/gas.ts';
+import { ACCOUNTS, ALICE, CONTRACT } from '../evm/accounts.ts';
 import type { CallFrame } from '../evm/chain.ts';
 import type { Action } from '../evm/session.ts';
-import { actionOf, type Entry, historyAfter, type Plan, transactionOf } from '../inputs/call.ts';
+import { actionOf, type Entry, historyAfter, NO_FUNCTION, type Plan, transactionOf } from '../inputs/call.ts';
 import type { Search } from '../search/search.ts';
 import { installing } from '../search/turns.ts';
 import { misbehaviours, reenterer, refuser, selectorIn } from '../stand-ins/stand-ins.ts';
@@ -16,7 +16,6 @@ import type { Recording } from './recording.ts';
 /** At an effort of 1. */
 const WORK = { edges: 250_000, coverage: 900_000, callbacks: 200_000 };
 const WALK_LENGTH = 30;
-const STIPEND = 2300;
 
 /** Adds the calls that would show a difference between two builds, if there is one. */
 export async function probe(
@@ -41,7 +40,7 @@ export async function probe(
     const transactions = malformed(call);
     if (transactions.length > 0) recording.add(history, transactions);
   }
-  const unknown: Transaction = { from: ACCOUNTS[1] as Address, data: '0xfa11bac4', value: 0n, purpose: 'probe' };
+  const unknown: Transaction = { from: ALICE, data: NO_FUNCTION, value: 0n, purpose: 'probe' };
   recording.add(root, [unknown, { ...unknown, data: '0x' }, { ...unknown, data: '0x', value: 1n }]);
   // Searching finds less and less, so more effort goes into more calls at random.
   const walks = effort > 1 ? Math.ceil((effort * 200) / WALK_LENGTH) : 1;

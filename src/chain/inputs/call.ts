@@ -39,6 +39,8 @@ export interface Plan {
   call: Call;
 }
 
+/** A selector that leads to the fallback. */
+export const NO_FUNCTION = '0xfa11bac4';
 const CONSTRUCTOR = 'constructor';
 /** Enough for withdrawals to have something to pay. */
 const FUNDS = 10n * ETHER;
@@ -75,7 +77,7 @@ export function entriesOf(contract: ContractAnalysis, { abi }: Artifact): Entry[
     const entry: Entry = {
       signature,
       name: isFunction ? item.name : item.type,
-      selector: isFunction ? selectorFor(signature) : item.type === 'receive' ? '0x' : '0xfa11bac4',
+      selector: isFunction ? selectorFor(signature) : item.type === 'receive' ? '0x' : NO_FUNCTION,
       parameters: tupleOf(isFunction ? item.inputs : []),
       isPayable: item.stateMutability === 'payable' || payable === true,
       isView: item.stateMutability === 'view' || item.stateMutability === 'pure' || constant === true,

@@ -4,7 +4,7 @@ import type { ContractAnalysis } from '../../analysis/contract.ts';
 import type { CallEvent } from '../../analysis/events.ts';
 import { Source, type Term } from '../../analysis/term.ts';
 import type { Trace } from '../../analysis/trace.ts';
-import { looksLikeAddress, toAddress } from '../evm/accounts.ts';
+import { looksLikeAddress, toAddress } from '../evm/words.ts';
 
 /** What the code does with a value: calls it, calls it as an ERC-721 collection, or counts a loop's passes with it. */
 export type Role = 'callee' | 'collection' | 'count';

@@ -1,5 +1,5 @@
 import type { Hex } from 'ox/Hex';
-import { toWord } from '../evm/accounts.ts';
+import { toWord } from '../evm/words.ts';
 
 /** An ABI type, with the name of the parameter or field that has it. */
 export type Shape = { name: string } & (

@@ -1,12 +1,12 @@
 import type { Address } from 'ox/Address';
 import type { Hex } from 'ox/Hex';
-import { ACCOUNTS, CALLEES, keyOf, MOST_VALUE, toAddress, toWord } from '../evm/accounts.ts';
+import { ACCOUNTS, CALLEES, keyOf, MOST_VALUE } from '../evm/accounts.ts';
 import { BLOCK_SECONDS } from '../evm/chain.ts';
+import { toAddress, toWord, wordAt } from '../evm/words.ts';
 import { type Call, fieldsOf } from '../inputs/call.ts';
 import { type Draw, PLACEHOLDER, packSignature } from '../inputs/draw.ts';
 import { type Field, fits, type Value, valueAt, withValue } from '../inputs/shape.ts';
 import type { Leaf } from '../solving/expression.ts';
-import { wordAt } from '../solving/shadow.ts';
 
 const LONGEST_LIST = 40n;
 const LONGEST_BYTES = 1024n;

@@ -5,8 +5,8 @@ import { JUMPI } from '../../bytecode/opcodes.ts';
 import type { Artifact } from '../artifact.ts';
 import { isCreation, ranOutOfGas } from '../evm/outcome.ts';
 import type { Action, Session } from '../evm/session.ts';
+import { wordAt } from '../evm/words.ts';
 import { selectorFor } from '../inputs/call.ts';
-import { wordAt } from '../solving/shadow.ts';
 
 const PANICS = new Map([
   [0x01n, 'a failed assertion'],

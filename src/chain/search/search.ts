@@ -5,10 +5,12 @@ import { ALICE, OWNER } from '../evm/accounts.ts';
 import type { CallFrame } from '../evm/chain.ts';
 import { dataGas, fingerprintOf, isCreation, outcomeOf, ranOutOfGas } from '../evm/outcome.ts';
 import type { Action, Session } from '../evm/session.ts';
+import { wordAt } from '../evm/words.ts';
 import { actionOf, type Call, type Entry, entriesOf, fieldsOf, type Plan } from '../inputs/call.ts';
 import { Draw } from '../inputs/draw.ts';
 import { rolesOf } from '../inputs/roles.ts';
-import { type Branch, branchesOf, wordAt } from '../solving/shadow.ts';
+import { type Branch, branchesOf } from '../solving/shadow.ts';
+import { lastChoices } from '../solving/solve.ts';
 import { type World, worldOf } from '../stand-ins/world.ts';
 import type { Transaction } from '../workload.ts';
 import { Turns } from './turns.ts';
@@ -190,7 +192,7 @@ export class Search {
     };
 
     const branches = await this.branches(plan);
-    const turns = suspectsIn(branches).map((branch) => new Turns(this, plan, branches, branch, limits));
+    const turns = lastChoices(branches, SUSPECTS).map((branch) => new Turns(this, plan, branches, branch, limits));
     for (const turn of turns) {
       let done = await pursue(await turn.byInputs(false), turn);
       if (done || this.isSpent(limits)) return done;
@@ -220,10 +222,4 @@ export class Search {
 /** An invalid instruction, which is how old code fails, burns all the gas however early it comes. */
 function isHalted(frame: CallFrame): boolean {
   return /invalid/i.test(frame.error ?? '') || (frame.calls ?? []).some(isHalted);
-}
-
-/** The last decisions that could have gone another way without reverting, latest first. */
-function suspectsIn(branches: Branch[]): Branch[] {
-  const open = branches.filter(({ isRequired }) => !isRequired).reverse();
-  return open.filter((branch, at) => at < 50 && open.findIndex(({ pc }) => pc === branch.pc) === at).slice(0, SUSPECTS);
 }

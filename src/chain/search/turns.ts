@@ -1,6 +1,7 @@
 import type { Address } from 'ox/Address';
 import type { Hex } from 'ox/Hex';
-import { ACCOUNTS, CONTRACT, looksLikeAddress, TOKEN, toAddress, toWord } from '../evm/accounts.ts';
+import { ACCOUNTS, CAROL, CONTRACT, TOKEN } from '../evm/accounts.ts';
+import { looksLikeAddress, toAddress, toWord } from '../evm/words.ts';
 import { actionOf, type Call, historyAfter, type Plan } from '../inputs/call.ts';
 import { type Input, type Leaf, placeOf, type StateInput } from '../solving/expression.ts';
 import type { Branch } from '../solving/shadow.ts';
@@ -104,7 +105,7 @@ export class Turns {
 
   private withCode(leaf: Leaf, { at }: Extract<Input, { kind: 'code' }>): Call[] {
     const { call } = this.plan;
-    const other = BigInt(leaf.value > 0n ? (ACCOUNTS[3] as Address) : TOKEN);
+    const other = BigInt(leaf.value > 0n ? CAROL : TOKEN);
     const calls = at.leaves.flatMap((holder) => this.withValues(call, holder, [other]));
     const address = toAddress(at.value);
     const isFree = leaf.value === 0n && at.value >> 16n > 0n && address !== CONTRACT;

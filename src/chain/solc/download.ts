@@ -25,11 +25,12 @@ export async function download(version: string): Promise<Compiler> {
     // A manifest keeps npm from looking for a project, and its .npmrc, in the folders above.
     writeFileSync(join(folder, 'package.json'), '{}');
     const flags = ['--ignore-scripts', '--no-workspaces', '--no-update-notifier', '--no-json', '--loglevel=error'];
-    await promisify(execFile)('npm', ['pack', `solc@${published}`, ...flags], {
+    // On Windows npm is a batch file, which only the shell can start.
+    const [program, ...start] = process.platform === 'win32' ? ['cmd.exe', '/d', '/c', 'npm'] : ['npm'];
+    await promisify(execFile)(program, [...start, 'pack', `solc@${published}`, ...flags], {
       cwd: folder,
       env: usersOwnEnvironment(),
       timeout: TIME_LIMIT_MS,
-      shell: process.platform === 'win32',
     });
     const archive = gunzipSync(readFileSync(join(folder, `solc-${published}.tgz`)));
     const script = parseTar(archive).find(({ name }) => name === 'package/soljson.js')?.data;

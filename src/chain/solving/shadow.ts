@@ -1,8 +1,8 @@
-import type { Hex } from 'ox/Hex';
 import type { Code, SourceSpan } from '../artifact.ts';
-import { CONTRACT, toAddress } from '../evm/accounts.ts';
+import { CONTRACT } from '../evm/accounts.ts';
 import type { CallFrame, Step } from '../evm/chain.ts';
 import { isCreation, startsCall } from '../evm/outcome.ts';
+import { toAddress, wordAt } from '../evm/words.ts';
 import { isDoomed } from './doomed.ts';
 import { constant, type Expression, hash, type Input, type Leaf, leaf, OPERATIONS, operation } from './expression.ts';
 
@@ -38,10 +38,6 @@ const ENVIRONMENT: Record<string, 'time' | 'block' | 'sender'> = {
 };
 const MOST_COPIED = 4096;
 const LAST_PRECOMPILE = 0x100n;
-
-export function wordAt(data: Hex, offset: number): bigint {
-  return BigInt(`0x${data.slice(2 + 2 * offset, 66 + 2 * offset).padEnd(64, '0')}`);
-}
 
 /**
  * Follows a run that the EVM has traced with stacks, and gives each branch as an expression over the run's inputs.

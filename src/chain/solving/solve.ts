@@ -3,6 +3,7 @@ import type { Branch } from './shadow.ts';
 
 /** Checks further back than this rarely concern the same input, and a loop makes thousands. */
 const CHECKS_KEPT = 200;
+const CHOICES_SEEN = 50;
 
 const holds = (condition: Expression, changed: Leaf, value: bigint) =>
   (evaluate(condition, changed, value) !== 0n) === (condition.value !== 0n);
@@ -46,4 +47,13 @@ export function edgesOf(branch: Branch, changed: Leaf): bigint[] {
       .filter((value) => turns(value, 1n) || turns(value, -1n))
       .slice(0, 1),
   );
+}
+
+/** The last decisions that could have gone another way without reverting, latest first, and each place once. */
+export function lastChoices(branches: readonly Branch[], count: number): Branch[] {
+  const open = branches
+    .filter(({ isRequired }) => !isRequired)
+    .slice(-CHOICES_SEEN)
+    .reverse();
+  return open.filter((branch, at) => open.findIndex(({ pc }) => pc === branch.pc) === at).slice(0, count);
 }

@@ -1,7 +1,8 @@
 import * as AbiParameters from 'ox/AbiParameters';
 import type { Address } from 'ox/Address';
 import type { Hex } from 'ox/Hex';
-import { MODEL, toWord } from '../evm/accounts.ts';
+import { MODEL } from '../evm/accounts.ts';
+import { toWord } from '../evm/words.ts';
 import runtime from './runtime.json' with { type: 'json' };
 
 /** What to return for each selector. Plain ether has the selector 0x00000000. */

@@ -2,8 +2,8 @@ import * as AbiItem from 'ox/AbiItem';
 import * as Address from 'ox/Address';
 import type { Hex } from 'ox/Hex';
 import type { Artifact } from '../../chain/artifact.ts';
-import { ETHER, toAddress } from '../../chain/evm/accounts.ts';
-import { wordAt } from '../../chain/solving/shadow.ts';
+import { ETHER } from '../../chain/evm/accounts.ts';
+import { toAddress, wordAt } from '../../chain/evm/words.ts';
 import { describeCall, functionOf } from '../evidence.ts';
 import { ROLES } from '../roles.ts';
 

@@ -166,7 +166,7 @@ function harmCondition({ checks, controls, differs }: Proof): string {
     ),
   );
   const compared = checks.flatMap(({ value }, at) => (value === undefined ? at : []));
-  const differences = names.map((name) => `(${compared.map((at) => `attack[${at}] !=  ${name}[${at}]`).join(' || ')})`);
+  const differences = names.map((name) => `(${compared.map((at) => `attack[${at}] != ${name}[${at}]`).join(' || ')})`);
   return [...conditions, ...(differs ? differences : [])].join('\n            && ');
 }
 

@@ -1,6 +1,6 @@
 import { ALICE, ETHER, OWNER } from '../../chain/evm/accounts.ts';
 import type { CallFrame } from '../../chain/evm/chain.ts';
-import { wordAt } from '../../chain/solving/shadow.ts';
+import { wordAt } from '../../chain/evm/words.ts';
 import { quote } from '../../rules/evidence.ts';
 import { fieldGauge, SUCCESS } from '../gauges.ts';
 import { isStrangers, type Move } from '../moves.ts';

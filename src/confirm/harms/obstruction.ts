@@ -1,6 +1,5 @@
-import { ALICE, BOB, ETHER } from '../../chain/evm/accounts.ts';
+import { ALICE, BOB, ETHER, MOST_VALUE } from '../../chain/evm/accounts.ts';
 import { writersOf } from '../../chain/search/writers.ts';
-import { MOST_ETHER } from '../fairness.ts';
 import { SUCCESS } from '../gauges.ts';
 import { STAKE } from '../hunt.ts';
 import { isStrangers, type Move } from '../moves.ts';
@@ -66,7 +65,7 @@ export const donation: Harm = {
   admitsPrivileged: true,
   async *starts(item) {
     const parts = item.event?.kind === 'condition' ? item.event.term.parts() : [];
-    const goals = parts.filter(({ kind, value }) => kind === 'constant' && value > 1n && value <= MOST_ETHER);
+    const goals = parts.filter(({ kind, value }) => kind === 'constant' && value > 1n && value <= MOST_VALUE);
     yield* honestCalls(item, [
       await item.hunt.deposits(),
       [],

@@ -1,7 +1,7 @@
+import { wordAt } from '../../chain/evm/words.ts';
 import type { Call } from '../../chain/inputs/call.ts';
 import { PLACEHOLDER } from '../../chain/inputs/draw.ts';
 import { type Signature, signatureIn, withSignature } from '../../chain/search/edits.ts';
-import { wordAt } from '../../chain/solving/shadow.ts';
 import { honestSignatureIn, recoveriesIn } from '../fairness.ts';
 import { effectsOf } from '../gauges.ts';
 import { moveFor } from '../moves.ts';

@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { resolve, sep } from 'node:path';
 import {
   type CheckResult,
   type Finding,
@@ -67,7 +67,11 @@ export class Triage {
     this.configurations = new Configurations(this.disk, [...this.rules.keys()]);
     const chosen = config === undefined ? undefined : resolve(this.disk.cwd, config);
     this.chosen = chosen === undefined ? undefined : this.configurations.read(realPath(chosen) ?? chosen);
-    this.matchesExclude = globMatcher(this.disk.cwd, exclude);
+    // A shell on Windows completes a path with backslashes, which in a glob are escapes.
+    this.matchesExclude = globMatcher(
+      this.disk.cwd,
+      exclude.map((glob) => glob.replaceAll(sep, '/')),
+    );
   }
 
   /** For `loadTargets`: whether the file at an absolute path is left out. */

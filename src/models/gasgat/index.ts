@@ -1,3 +1,4 @@
+import { rounded } from '../../core/numbers.ts';
 import type { FunctionGas, GasVerdict } from '../../core/result.ts';
 import { estimatesOf } from '../../graph/entry-features.ts';
 import type { GraphTensors, SemanticGraph } from '../../graph/types.ts';
@@ -55,7 +56,7 @@ export function forecastOf(graph: GraphTensors, { network, forest } = shippedGas
 }
 
 export function gradeGraph(graph: SemanticGraph, whole = forecastOf(graph)): GasVerdict {
-  const score = rounded(whole.score);
+  const score = rounded(whole.score, 3);
   const grade = score < MODERATE_FROM ? 'efficient' : score < INEFFICIENT_FROM ? 'moderate' : 'inefficient';
   const paths = grade === 'efficient' ? [] : heaviestPaths(graph, whole, networkForecast);
   const functions = graph.entries.flatMap(({ trace: { definition, exposure }, signature }, entry): FunctionGas[] => {
@@ -68,17 +69,13 @@ export function gradeGraph(graph: SemanticGraph, whole = forecastOf(graph)): Gas
   return {
     grade,
     score,
-    recoverable: rounded(whole.recoverable),
+    recoverable: rounded(whole.recoverable, 3),
     functions: functions.sort((left, right) => right.gas - left.gas),
-    paths: paths.map(({ weight, steps, refactoring }) => ({ weight: rounded(weight), steps, refactoring })),
+    paths: paths.map(({ weight, steps, refactoring }) => ({ weight: rounded(weight, 3), steps, refactoring })),
   };
 }
 
 /** More digits would claim more than a prediction knows. */
 export function roundedGas(gas: number): number {
   return Math.round(Number(gas.toPrecision(3)));
-}
-
-function rounded(value: number): number {
-  return Math.round(value * 1000) / 1000;
 }

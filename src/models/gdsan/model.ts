@@ -1,4 +1,5 @@
 import { type OpcodeFeatures, STEP_FEATURES } from '../../bytecode/features.ts';
+import { rounded } from '../../core/numbers.ts';
 import type { Risk, SecurityClass } from '../../core/result.ts';
 import { type ArrayFile, type Format, FormatError } from '../../nn/array-file.ts';
 import { type Forest, predictForest } from '../../nn/forest.ts';
@@ -128,11 +129,11 @@ export class RiskModel {
     const { slope, intercept } = calibration.lines[input];
     const probabilities = this.logits(streams).map((logit) => sigmoid(slope * logit + intercept));
     const risk: Risk = {
-      score: rounded(chanceOfAny(probabilities, calibration.independence)),
+      score: rounded(chanceOfAny(probabilities, calibration.independence), 4),
       classes: {},
       inputs: input === 'both' ? ['source', 'bytecode'] : [input],
     };
-    for (const [index, name] of classes.entries()) risk.classes[name] = rounded(probabilities[index] ?? 0);
+    for (const [index, name] of classes.entries()) risk.classes[name] = rounded(probabilities[index] ?? 0, 4);
     return risk;
   }
 }
@@ -166,10 +167,6 @@ export function chanceOfAny(probabilities: readonly number[], independence: numb
   const highest = Math.max(...probabilities);
   const ofNone = probabilities.reduce((product, probability) => product * (1 - probability), 1);
   return highest + independence * (1 - ofNone - highest);
-}
-
-function rounded(probability: number): number {
-  return Math.round(probability * 10_000) / 10_000;
 }
 
 function requireSameFeatures(path: string, stored: readonly string[], current: readonly string[]): void {

@@ -1,7 +1,8 @@
 import type { Hex } from 'ox/Hex';
 import { analyseBytecode } from '../../bytecode/analysis.ts';
-import { ALICE, CONTRACT, ETHER, OWNER, toWord } from '../../chain/evm/accounts.ts';
+import { ALICE, CONTRACT, ETHER, OWNER } from '../../chain/evm/accounts.ts';
 import { type CallFrame, type Chain, type Message, withChain } from '../../chain/evm/chain.ts';
+import { toWord } from '../../chain/evm/words.ts';
 
 /** Owners are mostly kept in the first slots, and with one there the guarded code runs too. */
 const OWNED_SLOTS = 4;

@@ -4,7 +4,7 @@ import { useState } from 'preact/hooks';
 import type { BeforeAndAfter } from '../../../core/optimize-result.ts';
 import type { Problem } from '../../../core/result.ts';
 import { percent } from '../../optimize.ts';
-import { grouped } from '../../table.ts';
+import { grouped } from '../../printable.ts';
 import { place } from '../../text.ts';
 import { type Place, useSurroundings } from './context.ts';
 

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import type { ContractResult, Forwarding, GasVerdict, Risk } from '../../../../core/result.ts';
-import { grouped } from '../../../table.ts';
+import { grouped } from '../../../printable.ts';
 import { Browse } from '../browse.tsx';
 import { useSurroundings } from '../context.ts';
 import { Badge, Card, largest, Meter, matches, PlaceLink, Prose, Search, Table } from '../parts.tsx';

@@ -1,5 +1,5 @@
 import type { Evidence, Finding, TraceStep } from '../../../../core/result.ts';
-import { grouped } from '../../../table.ts';
+import { grouped } from '../../../printable.ts';
 import { placeOfFinding, savingText } from '../../../text.ts';
 import { Code } from '../code.tsx';
 import { type Place, useSurroundings } from '../context.ts';

@@ -1,6 +1,6 @@
 import { useMemo, useState } from 'preact/hooks';
 import { NODE_TYPES } from '../../../../graph/types.ts';
-import { grouped } from '../../../table.ts';
+import { grouped } from '../../../printable.ts';
 import type { CheckModel } from '../check/model.ts';
 import { matches, Prose, Search, Select } from '../parts.tsx';
 import { Drawing } from './drawing.tsx';

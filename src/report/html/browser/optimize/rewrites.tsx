@@ -1,7 +1,7 @@
 import { useMemo } from 'preact/hooks';
 import type { RewriteResult } from '../../../../core/optimize-result.ts';
 import { LEVEL_EFFECTS } from '../../../optimize.ts';
-import { grouped } from '../../../table.ts';
+import { grouped } from '../../../printable.ts';
 import type { AcceptedRewrite, DiffRow, FileDiff } from '../../data.ts';
 import { Line } from '../code.tsx';
 import { useSurroundings } from '../context.ts';

@@ -1,6 +1,6 @@
 import type { BeforeAndAfter, ContractSavings, OptimizeResult } from '../../../../core/optimize-result.ts';
 import { LEVEL_EFFECTS, percent } from '../../../optimize.ts';
-import { grouped } from '../../../table.ts';
+import { grouped } from '../../../printable.ts';
 import { counted } from '../../../text.ts';
 import { Card, Change, largest, Meter, PlaceLink, sum, Table, Tile } from '../parts.tsx';
 

@@ -4,8 +4,8 @@ import { init, use } from 'echarts/core';
 import { SVGRenderer } from 'echarts/renderers';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { ContractProfile, Growth } from '../../../../core/profile-result.ts';
+import { grouped } from '../../../printable.ts';
 import { growthText } from '../../../profile.ts';
-import { grouped } from '../../../table.ts';
 import { Badge, Card, Table, usePaged } from '../parts.tsx';
 
 use([LineChart, GridComponent, SVGRenderer]);

@@ -1,6 +1,7 @@
 import type { ContractProfile, LineGas } from '../../../../core/profile-result.ts';
-import { linesCaveat, totalsByLine } from '../../../profile.ts';
-import { grouped } from '../../../table.ts';
+import { totalsByLine } from '../../../../profile/lines.ts';
+import { grouped } from '../../../printable.ts';
+import { linesCaveat } from '../../../profile.ts';
 import { Code } from '../code.tsx';
 import { useSurroundings } from '../context.ts';
 import { Card, groupBy, largest, Meter, PlaceLink, Select, sum, Table } from '../parts.tsx';

@@ -4,8 +4,8 @@ import {
   GAS_KINDS,
   type ProfileResult,
 } from '../../../../core/profile-result.ts';
+import { grouped } from '../../../printable.ts';
 import { buildLine, etherText } from '../../../profile.ts';
-import { grouped } from '../../../table.ts';
 import { counted } from '../../../text.ts';
 import { Badge, Card, Change, largest, PlaceLink, sum, Table, Tile } from '../parts.tsx';
 import { growingInputs } from './growth.tsx';
