@@ -28,7 +28,6 @@ export class Footprints {
   private readonly summaries = new Map<FunctionDefinition, Footprint>();
   private readonly roots = new Map<VariableDeclaration | string, Region>();
   private readonly lifetimes = new Map<ContractDefinition, { deployment: Footprint; entries: Footprint }>();
-  private forged: Set<string> | undefined;
   private depth = 0;
 
   constructor(readonly program: Program) {}
@@ -93,8 +92,7 @@ export class Footprints {
 
   regionOfPointer(type: Type): Region {
     const name = layoutName(type);
-    this.forged ??= this.forgedLayouts();
-    const region = this.roots.get(name) ?? new Region(type, undefined, this.forged.has(name));
+    const region = this.roots.get(name) ?? new Region(type, undefined, once(this.program, forgedLayouts).has(name));
     this.roots.set(name, region);
     return region;
   }
@@ -127,30 +125,29 @@ export class Footprints {
     this.lifetimes.set(contract, lifetime);
     return lifetime;
   }
-
-  /** The types of the pointers whose slot assembly sets. */
-  private forgedLayouts(): Set<string> {
-    const { semantics } = this.program;
-    const layouts = new Set<string>();
-    for (const unit of semantics.sources.units) {
-      if (!AIMS_POINTER.test(unit.file.text)) continue;
-      for (const member of unit.members.flatMap((outer) =>
-        outer.kind === 'ContractDefinition' ? outer.members : outer,
-      )) {
-        if (member.kind !== 'FunctionDefinition' || !AIMS_POINTER.test(unit.file.slice(member))) continue;
-        walk(member, (node) => {
-          for (const name of node.kind === 'YulAssignment' ? node.targets : []) {
-            const reference = semantics.bind(member).yulReferenceOf(name);
-            if (reference?.suffix === 'slot' && reference.target.kind === 'VariableDeclaration')
-              layouts.add(layoutName(semantics.typeOfVariable(reference.target)));
-          }
-        });
-      }
-    }
-    return layouts;
-  }
 }
 
 export function sumOf(actions: readonly Action[]): Footprint {
   return actions.reduce((sum, { footprint }) => sum.add(footprint), new Footprint());
+}
+
+/** The types of the pointers whose slot assembly sets. */
+export function forgedLayouts({ semantics }: Program): Set<string> {
+  const layouts = new Set<string>();
+  for (const unit of semantics.sources.units) {
+    if (!AIMS_POINTER.test(unit.file.text)) continue;
+    for (const member of unit.members.flatMap((outer) =>
+      outer.kind === 'ContractDefinition' ? outer.members : outer,
+    )) {
+      if (member.kind !== 'FunctionDefinition' || !AIMS_POINTER.test(unit.file.slice(member))) continue;
+      walk(member, (node) => {
+        for (const name of node.kind === 'YulAssignment' ? node.targets : []) {
+          const reference = semantics.bind(member).yulReferenceOf(name);
+          if (reference?.suffix === 'slot' && reference.target.kind === 'VariableDeclaration')
+            layouts.add(layoutName(semantics.typeOfVariable(reference.target)));
+        }
+      });
+    }
+  }
+  return layouts;
 }

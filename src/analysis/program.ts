@@ -20,7 +20,7 @@ const VARIANTS_KEPT = 8;
 /** Knows functions that hold nothing to report. */
 export interface Sparing {
   /** For such a function: itself and all that it runs. */
-  ownersRunBy(definition: FunctionDefinition, semantics: Semantics): Owner[] | undefined;
+  ownersRunBy(definition: FunctionDefinition, program: Program): Owner[] | undefined;
 }
 
 /** The analyses of one set of sources. */
@@ -161,7 +161,7 @@ export class Program implements TracerSetting, Keeper {
 
   private spare(definition: FunctionDefinition): boolean {
     if (this.spared.has(definition)) return true;
-    const owners = this.sparing?.ownersRunBy(definition, this.semantics);
+    const owners = this.sparing?.ownersRunBy(definition, this);
     for (const owner of owners ?? []) this.spared.add(owner);
     return owners !== undefined;
   }

@@ -1,5 +1,7 @@
 import { hash } from 'node:crypto';
-import type { Semantics } from '../semantics/model.ts';
+import { forgedLayouts } from '../analysis/footprints.ts';
+import type { Program } from '../analysis/program.ts';
+import { once } from '../core/once.ts';
 import type { Declaration } from '../syntax/tree.ts';
 import { walk } from '../syntax/walk.ts';
 
@@ -22,8 +24,8 @@ export class Closures {
   private readonly hashes = new Map<Declaration, string>();
   private readonly isSelfContained: boolean;
 
-  constructor(private readonly semantics: Semantics) {
-    const { units, problems } = semantics.sources;
+  constructor(private readonly program: Program) {
+    const { units, problems } = program.semantics.sources;
     // Functions attached at file level can be called without being named.
     this.isSelfContained =
       problems.length === 0 && !units.some(({ members }) => members.some(({ kind }) => kind === 'UsingDirective'));
@@ -32,9 +34,10 @@ export class Closures {
   /** Undefined where names do not settle the meaning. */
   of(root: Declaration): Closure | undefined {
     if (!this.isSelfContained) return undefined;
-    const { semantics } = this;
+    const { semantics } = this.program;
     const declarations = [root];
-    let key = '';
+    const { settings } = semantics.sources;
+    let key = JSON.stringify([settings, ...once(this.program, forgedLayouts)]);
     for (const declaration of declarations) {
       const { unit } = declaration;
       const { lowest, highest } = semantics.releasesOf(unit);

@@ -4,7 +4,6 @@ import type { Term } from '../analysis/term.ts';
 import type { Trace } from '../analysis/trace.ts';
 import type { Owner } from '../ir/instructions.ts';
 import type { RuleObservation } from '../rules/run.ts';
-import type { Semantics } from '../semantics/model.ts';
 import type { ContractDefinition, Declaration, FunctionDefinition, Member } from '../syntax/tree.ts';
 import { type Closure, Closures } from './closures.ts';
 
@@ -27,10 +26,10 @@ export class QuietLibraries implements Sparing {
   private closures: Closures | undefined;
   private readonly libraries = new Map<ContractDefinition, Closure | undefined>();
 
-  ownersRunBy(definition: FunctionDefinition, semantics: Semantics): Owner[] | undefined {
+  ownersRunBy(definition: FunctionDefinition, program: Program): Owner[] | undefined {
     const library = definition.container;
     if (library?.form !== 'library') return undefined;
-    this.closures ??= new Closures(semantics);
+    this.closures ??= new Closures(program);
     if (!this.libraries.has(library)) this.libraries.set(library, this.closures.of(library));
     const closure = this.libraries.get(library);
     const positions = closure && quiet.get(closure.key)?.get(library.members.indexOf(definition));

@@ -1,8 +1,7 @@
+import { once } from '../core/once.ts';
 import type { Expression, Identifier, SourceUnit } from '../syntax/tree.ts';
 import { walk } from '../syntax/walk.ts';
 import type { Context } from './context.ts';
-
-const STORED = new WeakMap<SourceUnit, Set<string>>();
 
 function storedIn(unit: SourceUnit): Set<string> {
   const names = new Set<string>();
@@ -24,13 +23,7 @@ function storedIn(unit: SourceUnit): Set<string> {
 /** A name without a declaration that its file assigns to or indexes can only be a state variable of a missing base. */
 export function isMissingVariable({ bindings, builder }: Context, expression: Expression): expression is Identifier {
   if (expression.kind !== 'Identifier' || bindings.referenceOf(expression)) return false;
-  const { unit } = builder.result;
-  let names = STORED.get(unit);
-  if (!names) {
-    names = storedIn(unit);
-    STORED.set(unit, names);
-  }
-  return names.has(expression.name);
+  return once(builder.result.unit, storedIn).has(expression.name);
 }
 
 export function isMissingLibrary({ bindings }: Context, receiver: Expression): receiver is Identifier {

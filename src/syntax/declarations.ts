@@ -1,3 +1,4 @@
+import type { Keeper } from '../core/once.ts';
 import type { Problem } from '../core/result.ts';
 import type { SourceFile, Span } from '../core/source-file.ts';
 import type { Expression, TypeName } from './expressions.ts';
@@ -8,7 +9,7 @@ export type Visibility = 'public' | 'external' | 'internal' | 'private';
 export type Mutability = 'pure' | 'view' | 'nonpayable' | 'payable';
 export type DataLocation = 'storage' | 'memory' | 'calldata';
 
-export interface SourceUnit {
+export interface SourceUnit extends Keeper {
   kind: 'SourceUnit';
   file: SourceFile;
   pragmas: PragmaDirective[];

@@ -30,6 +30,7 @@ export function parse(file: SourceFile): SourceUnit {
     members: [],
     idCount: 0,
     problems: [],
+    kept: undefined,
   };
   const cursor = new Cursor(unit);
   try {
