@@ -10,7 +10,7 @@ const folder = mkdtempSync(join(tmpdir(), 'solassay-bench-'));
 const out = join(folder, 'results.jsonl');
 try {
   const usage = measure(
-    [process.execPath, resolve('dist/solassay.js'), 'scan', ...process.argv.slice(2), '--out', out],
+    [process.execPath, resolve('dist/solassay.cjs'), 'scan', ...process.argv.slice(2), '--out', out],
     '.',
     [0, 1, 2],
   );

@@ -5,7 +5,7 @@ import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Command } from 'commander';
-import { positiveInteger } from '../src/cli/options.ts';
+import { positiveInteger, share } from '../src/cli/options.ts';
 import { Random } from '../src/core/random.ts';
 import { FEATURE_SETS } from '../src/graph/features.ts';
 import { PAPER } from '../src/models/gasgat/architecture.ts';
@@ -17,6 +17,7 @@ import { type LabelledGraph, PAPER_RECIPE, runEpoch } from '../src/training/gasg
 import { quartileCuts } from '../src/training/gasgat/labels.ts';
 import { outerQuartiles } from '../src/training/gasgat/study/tasks.ts';
 import { Team } from '../src/training/gasgat/team.ts';
+import { paragraphs, type Row, table } from './speed/timing.ts';
 
 /** The fastest counts, for both sides. */
 const EPOCHS = 3;
@@ -80,34 +81,49 @@ function runPeer(python: string, folder: string, threads: number): Run {
   );
 }
 
-function report(graphs: number, threads: number, ours: Run, peer: Run): void {
+/** Throws unless both sides compute the same model. */
+function gradientError(ours: Run, peer: Run): number {
   const norm = (values: number[]) => Math.sqrt(values.reduce((sum, value) => sum + value * value, 0));
-  const error =
-    norm(peer.gradients.map((value, at) => value - (ours.gradients[at] ?? Number.NaN))) / norm(peer.gradients);
-  console.log(`\nThreads: ${threads}`);
-  console.log(
-    `  Loss ${ours.loss.toFixed(7)} against ${peer.loss.toFixed(7)}; gradients differ by ${error.toExponential(1)} of their norm`,
-  );
-  if (!(error < GRADIENT_TOLERANCE)) throw new Error('The two sides do not compute the same model');
-  for (const clock of ['wall', 'cpu'] as const) {
-    const rate = ({ epochs }: Run) => graphs / Math.min(...epochs.map((epoch) => epoch[clock]));
-    const rates = [ours, peer].map((run) => `${rate(run).toFixed(0)} (${run.name})`).join(' against ');
-    console.log(`  Graphs a ${clock} second: ${rates}: ${(rate(ours) / rate(peer)).toFixed(2)} times`);
-  }
+  const differences = peer.gradients.map((value, at) => value - (ours.gradients[at] ?? Number.NaN));
+  const error = norm(differences) / norm(peer.gradients);
+  if (error < GRADIENT_TOLERANCE) return error;
+  throw new Error(`The two sides do not compute the same model: their losses are ${ours.loss} and ${peer.loss}`);
+}
+
+function rowOf(graphs: number, threads: number, ours: Run, peer: Run | undefined): Row {
+  const rate = ({ epochs }: Run, clock: 'wall' | 'cpu') => graphs / Math.min(...epochs.map((epoch) => epoch[clock]));
+  return {
+    Graphs: graphs,
+    Threads: threads,
+    'Graphs a wall s': rate(ours, 'wall'),
+    "The peer's": peer && rate(peer, 'wall'),
+    'Times, wall': peer && rate(ours, 'wall') / rate(peer, 'wall'),
+    'Times, CPU': peer && rate(ours, 'cpu') / rate(peer, 'cpu'),
+    'Gradients differ by': peer && gradientError(ours, peer).toExponential(1),
+  };
 }
 
 const program = new Command('bench/training.ts')
   .argument('<file...>', 'corpus records')
-  .requiredOption('--python <path>', 'an interpreter that has torch_geometric')
+  .option('--python <path>', 'an interpreter that has torch_geometric')
   .option('--limit <count>', 'records to draw, of which about half get a label', positiveInteger, 2000)
-  .option('--threads <counts...>', 'thread counts to measure', ['1', '2'])
+  .option('--shares <shares...>', 'shares of the graphs to train on', ['1'])
+  .option('--threads <counts...>', 'thread counts for the largest share; the others get one thread', ['1', '2'])
   .parse();
-const { python, limit, threads } = program.opts<{ python: string; limit: number; threads: string[] }>();
+const { python, limit, shares, threads } = program.opts<{
+  python?: string;
+  limit: number;
+  shares: string[];
+  threads: string[];
+}>();
+
+const folder = mkdtempSync(join(tmpdir(), 'solassay-bench-'));
+process.on('exit', () => rmSync(folder, { recursive: true }));
 
 const dataset = await buildDataset(program.args, {
   wanted: [],
   limit,
-  cacheFolder: join('.cache', 'bench-training'),
+  cacheFolder: join(folder, 'cache'),
   threads: cpus().length,
   log: console.error,
 });
@@ -120,14 +136,19 @@ const samples: LabelledGraph[] = new Random(1).shuffled(labelled).map(({ graph, 
 const mean = (size: (sample: LabelledGraph) => number) =>
   (samples.reduce((sum, sample) => sum + size(sample), 0) / samples.length).toFixed(0);
 const sizes = `${mean(({ graph }) => graph.nodeCount)} nodes and ${mean(({ graph }) => graph.edgeSources.length)} edges`;
-console.log(`${samples.length} graphs with a mean of ${sizes}. ${cpus()[0]?.model}, Node ${process.versions.node}.`);
 
-const folder = mkdtempSync(join(tmpdir(), 'solassay-bench-'));
-try {
-  writePeerInput(folder, samples);
-  for (const count of threads.map(positiveInteger)) {
-    report(samples.length, count, await runOurs(samples, count), runPeer(python, folder, count));
+const rows: Row[] = [];
+let peer: Run | undefined;
+for (const part of shares.map(share)) {
+  const chosen = samples.slice(0, Math.ceil(part * samples.length));
+  writePeerInput(folder, chosen);
+  for (const count of part === Math.max(...shares.map(share)) ? threads.map(positiveInteger) : [1]) {
+    const ours = await runOurs(chosen, count);
+    peer = python === undefined ? undefined : runPeer(python, folder, count);
+    rows.push(rowOf(chosen.length, count, ours, peer));
   }
-} finally {
-  rmSync(folder, { recursive: true });
 }
+const against = peer
+  ? `The peer is ${peer.name}.`
+  : '**PyTorch Geometric is missing**, so it was not timed. `--python` names an interpreter that has it.';
+console.log(paragraphs(table(rows), `The paper's GasGAT, on graphs with a mean of ${sizes}. ${against}`));
