@@ -15,7 +15,7 @@ const LEAST_SECONDS = 0.5;
 export function compare(commands: readonly string[][], cwd: string, statuses = [0, 1]): Usage[] {
   const jobs = commands.map((command) => {
     const first = measure(command, cwd, statuses);
-    const repeats = Math.ceil(LEAST_SECONDS / Math.max(first.wallSeconds, 0.01));
+    const repeats = Math.ceil(LEAST_SECONDS / Math.max(first.cpuSeconds, 0.01));
     // A short first run has only filled the caches.
     return { command, repeats, runs: repeats > 1 ? [] : [first] };
   });
