@@ -2,9 +2,9 @@ import { Command } from 'commander';
 import type { FetchSummary } from '../engine/fetch/fetch.ts';
 import { printable } from '../report/printable.ts';
 import { type AddressFlags, serviceOptions, withAddressFlags } from './address-flags.ts';
+import { startProgressBar } from './corpus-flags.ts';
 import { EXIT } from './exit-status.ts';
 import { positiveInteger } from './options.ts';
-import { startProgressBar } from './scan.ts';
 
 interface FetchFlags extends AddressFlags {
   out: string;

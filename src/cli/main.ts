@@ -15,6 +15,7 @@ import { profileCommand } from './profile.ts';
 import { rulesCommand } from './rules.ts';
 import { scanCommand } from './scan.ts';
 import { trainCommand } from './train.ts';
+import { workerCommand } from './worker.ts';
 
 const commands: Command[] = [
   checkCommand(),
@@ -22,6 +23,7 @@ const commands: Command[] = [
   profileCommand(),
   scanCommand(),
   measureCommand(),
+  workerCommand(),
   fetchCommand(),
   graphCommand(),
   trainCommand(),

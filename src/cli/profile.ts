@@ -45,6 +45,7 @@ export function profileCommand(): Command {
     .option('--lines <count>', "how many of each contract's dearest lines to print", wholeNumber, 10)
     .option('--against <file>', 'compare with an earlier profile in JSON')
     .option('--threshold <percent>', 'with --against, exit with 1 if gas grew by more (default: 1)', decimal);
+  command.addHelpText('after', '\nFor a corpus, also on many machines with --queue, see `solassay help measure`.');
   return withAddressFlags(withSearchFlags(command)).action(run);
 }
 

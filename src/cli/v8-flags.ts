@@ -16,16 +16,3 @@ export function tuneForOneProject(): void {
     '--no-parallel-scavenge',
   );
 }
-
-/**
- * Everything that a record allocates dies with it, so nothing should be moved to the old generation early,
- * and every core already has a worker, so helper threads only add overhead.
- */
-export function tuneForManyRecords(): void {
-  setFlags(
-    '--no-turbo-inlining',
-    '--no-allocation-site-pretenuring',
-    '--no-parallel-scavenge',
-    '--min-semi-space-size=64',
-  );
-}

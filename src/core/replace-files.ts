@@ -2,8 +2,11 @@ import {
   accessSync,
   chmodSync,
   chownSync,
+  closeSync,
   constants,
+  fsyncSync,
   mkdirSync,
+  openSync,
   realpathSync,
   renameSync,
   rmSync,
@@ -13,7 +16,8 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 
-type Content = string | Uint8Array;
+/** `pieces` are for more than memory should hold. */
+type Content = string | Uint8Array | { pieces: Iterable<Uint8Array> };
 
 /**
  * Gives each file its new content, keeping its mode and the links to it. All are first written whole beside their
@@ -27,7 +31,7 @@ export function replaceFiles(files: Iterable<readonly [path: string, content: Co
       const old = statSync(given, { throwIfNoEntry: false });
       if (old && !old.isFile()) {
         // A device or a pipe holds nothing to lose, and must stay what it is.
-        writeFileSync(given, content);
+        write(given, content, 'w');
         continue;
       }
       const path = old ? realpathSync(given) : given;
@@ -35,7 +39,7 @@ export function replaceFiles(files: Iterable<readonly [path: string, content: Co
       if (old) accessSync(path, constants.W_OK);
       const draft = join(dirname(path), `.solassay-${Math.random().toString(36).slice(2)}.tmp`);
       staged.set(draft, path);
-      writeFileSync(draft, content, { flag: 'wx', flush: true, mode: old?.mode });
+      write(draft, content, 'wx', old?.mode);
       if (old) takeRights(draft, old);
     }
     for (const [draft, path] of staged) renameSync(draft, path);
@@ -53,6 +57,18 @@ export function replaceFile(path: string, content: Content): void {
 export function writeAtomically(path: string, content: Content): void {
   mkdirSync(dirname(path), { recursive: true });
   replaceFile(path, content);
+}
+
+function write(path: string, content: Content, flag: 'w' | 'wx', mode?: number): void {
+  const descriptor = openSync(path, flag, mode);
+  try {
+    const pieces = typeof content === 'object' && 'pieces' in content ? content.pieces : [content];
+    for (const piece of pieces) writeFileSync(descriptor, piece);
+    // Only a new file can be flushed: the other kind is a device or a pipe.
+    if (flag === 'wx') fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 function takeRights(path: string, { mode, uid, gid }: Stats): void {

@@ -1,24 +1,20 @@
 import { describeError, InputError } from '../core/errors.ts';
-import type { Measurement, MeasureSettings, Recoverable } from '../core/measurement.ts';
+import type { Measurement, Recoverable } from '../core/measurement.ts';
 import type { BeforeAndAfter, ContractSavings } from '../core/optimize-result.ts';
 import { validateRecord } from '../project/corpus-record.ts';
 import { loadRecordSources } from '../project/record.ts';
-import { type MeasuredLine, measuredLine } from './measure-output.ts';
+import { guardProcess } from './corpus/guard.ts';
+import { type Item, placed, readItem } from './corpus/items.ts';
+import type { Line, MeasureTask } from './corpus/job.ts';
+import { measuredLine } from './measure-output.ts';
 import { optimizeProgram } from './optimize.ts';
-import { type ProfileOptions, profileProgram } from './profile.ts';
+import { profileProgram } from './profile.ts';
 import { distinct } from './results.ts';
-import { placed, readItem, type ScanItem } from './scan-line.ts';
 
-export interface MeasureJob {
-  settings: MeasureSettings & Pick<ProfileOptions, 'hardfork'>;
-  offline: boolean | undefined;
-}
+guardProcess();
 
-// A run that is killed must not leave its workers behind.
-process.on('disconnect', () => process.exit());
-
-export default async function measureBatch(batch: { items: ScanItem[]; options: MeasureJob }): Promise<MeasuredLine[]> {
-  const lines: MeasuredLine[] = [];
+export default async function measureBatch(batch: { items: Item[]; options: MeasureTask }): Promise<Line[]> {
+  const lines: Line[] = [];
   for (const item of batch.items) {
     const { id, record, problem } = readItem(item);
     const result = problem ? { problems: [problem], contracts: [] } : await measureRecord(record, batch.options);
@@ -30,7 +26,7 @@ export default async function measureBatch(batch: { items: ScanItem[]; options: 
 
 async function measureRecord(
   record: unknown,
-  { settings, offline }: MeasureJob,
+  { settings, offline }: MeasureTask,
 ): Promise<Pick<Measurement, 'problems' | 'contracts'>> {
   try {
     const valid = validateRecord(record);

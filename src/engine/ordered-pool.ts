@@ -1,65 +1,79 @@
-import { Tinypool } from 'tinypool';
+import { type PoolJob, WorkerPool } from './worker-pool.ts';
 
-export interface PoolJob<Item, Output> {
-  /** A module whose default export maps `{ items, options }` to one output an item. */
-  worker: URL;
-  options: object;
-  threads: number;
-  /** A worker that needs more is stopped, where it would otherwise take the process with it. */
+/** Where batches are worked on: this machine's workers, or a queue's. */
+export interface Runner<Batch, Output> {
+  run(batch: Batch): Promise<Output>;
+  /** How many batches it should have at once. It may change. */
+  readonly capacity: number;
+}
+
+/** Yields the outputs of batches in order. Up to `backlog` finished ones wait for an earlier one that is slow. */
+export async function* inOrder<Batch, Output>(
+  batches: AsyncIterable<Batch>,
+  runner: Runner<Batch, Output>,
+  backlog: () => number,
+): AsyncGenerator<Output> {
+  const pending: { output: Promise<Output>; isDone: boolean }[] = [];
+  const failures: unknown[] = [];
+  let running = 0;
+  let wake = () => {};
+
+  async function* finishedUntil(isEnough: () => boolean): AsyncGenerator<Output> {
+    for (;;) {
+      const [first] = pending;
+      if (first?.isDone) {
+        pending.shift();
+        yield await first.output;
+      } else if (failures.length > 0) throw failures[0];
+      else if (isEnough()) return;
+      else await new Promise<void>((resolve) => (wake = resolve));
+    }
+  }
+
+  const capacityWatch = setInterval(() => wake(), 250);
+  try {
+    for await (const batch of batches) {
+      const task = { output: runner.run(batch), isDone: false };
+      pending.push(task);
+      running += 1;
+      void task.output
+        .catch((error) => failures.push(error))
+        .then(() => {
+          task.isDone = true;
+          running -= 1;
+          wake();
+        });
+      yield* finishedUntil(() => running < runner.capacity && pending.length - running < backlog());
+    }
+    yield* finishedUntil(() => pending.length === 0);
+  } finally {
+    clearInterval(capacityWatch);
+  }
+}
+
+export interface ThreadJob<Item, Output> extends Pick<PoolJob<Item, Output>, 'worker' | 'options' | 'threads'> {
+  /** A thread that needs more is stopped. */
   heapMebibytes: number;
-  /** With this the workers are processes, and one whose output says so is replaced. */
-  isSpent?(output: Output): boolean;
-  /** The output for an item that kills its worker. */
+  /** The output for an item that kills its thread. */
   onCrash(item: Item, error: unknown): Output;
 }
 
-/** Enough to keep the other threads busy while the oldest batch is slow. */
-const BATCHES_PER_THREAD = 8;
+const BACKLOG_PER_THREAD = 6;
 
 /** Runs batches on worker threads and yields their outputs in order, reading only a few batches ahead. */
 export async function* mapInOrder<Item, Output>(
   batches: AsyncIterable<Item[]>,
-  { worker, options, threads, heapMebibytes, isSpent, onCrash }: PoolJob<Item, Output>,
+  { heapMebibytes, onCrash, ...job }: ThreadJob<Item, Output>,
 ): AsyncGenerator<Output[]> {
-  const pool = new Tinypool({
-    filename: worker.href,
-    minThreads: 1,
-    maxThreads: threads,
-    // A thread that is kept stays warm.
-    idleTimeout: 60_000,
+  const pool = new WorkerPool<Item, Output>({
+    ...job,
     // In a large young generation a record's trees die before they are copied.
-    resourceLimits: { maxYoungGenerationSizeMb: 192, maxOldGenerationSizeMb: heapMebibytes },
-    ...(isSpent && {
-      runtime: 'child_process',
-      serialization: 'advanced',
-      execArgv: [`--max-old-space-size=${heapMebibytes}`],
-    }),
+    runtime: { resourceLimits: { maxYoungGenerationSizeMb: 192, maxOldGenerationSizeMb: heapMebibytes } },
+    onCrash: (item, { error }) => onCrash(item, error),
   });
-  // The task that was running is rejected as well, and that is where the failure is handled.
-  pool.on('error', () => {});
-  let isStopped = false;
-
-  const run = async (items: Item[]): Promise<Output[]> => {
-    try {
-      const outputs: Output[] = await pool.run({ items, options });
-      if (isSpent && outputs.some(isSpent)) pool.recycleWorkers().catch(() => {});
-      return outputs;
-    } catch (error) {
-      if (isStopped) return [];
-      if (items.length === 1) return items.map((item) => onCrash(item, error));
-      return (await Promise.all(items.map((item) => run([item])))).flat();
-    }
-  };
-
-  const pending: Promise<Output[]>[] = [];
   try {
-    for await (const batch of batches) {
-      pending.push(run(batch));
-      if (pending.length >= threads * BATCHES_PER_THREAD) yield* pending.splice(0, 1);
-    }
-    yield* pending;
+    yield* inOrder(batches, pool, () => job.threads * BACKLOG_PER_THREAD);
   } finally {
-    isStopped = true;
-    await pool.destroy();
+    await pool.close();
   }
 }

@@ -2,27 +2,26 @@ import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import { loadRules } from '../rules/load.ts';
 import type { Rule } from '../rules/rule.ts';
-import { type AnalysisOptions, checkRecord } from './check-record.ts';
-import type { DeepOptions } from './deep.ts';
+import { checkRecord } from './check-record.ts';
+import { guardProcess } from './corpus/guard.ts';
+import { type Item, placed, readItem } from './corpus/items.ts';
+import type { LocalFiles, ScanTask } from './corpus/job.ts';
 import { checkRecordDeep } from './lazy.ts';
 import { failedResult } from './results.ts';
-import { placed, readItem, type ScanItem, type ScanLine, toScanLine } from './scan-line.ts';
+import { type ScanLine, toScanLine } from './scan-line.ts';
 
-interface Batch {
-  items: ScanItem[];
-  options: AnalysisOptions & { ruleModules: string[]; deep: DeepOptions | undefined };
-}
+guardProcess();
 
 let rules: Promise<Rule[]> | undefined;
 
-export default async function scanBatch({ items, options: given }: Batch): Promise<ScanLine[]> {
-  rules ??= loadRules(given.ruleModules);
-  const options = { ...given, rules: await rules };
-  const { deep } = given;
+export default async function scanBatch(batch: { items: Item[]; options: ScanTask & LocalFiles }): Promise<ScanLine[]> {
+  const { models, info, riskWeights, ruleModules = [], deep, emitTests: folder } = batch.options;
+  rules ??= loadRules(ruleModules);
+  const options = { models, info, riskWeights, rules: await rules };
   const lines: ScanLine[] = [];
-  for (const item of items) {
+  for (const item of batch.items) {
     const { id, record, problem } = readItem(item);
-    const emitTests = deep?.emitTests === undefined ? undefined : join(deep.emitTests, folderName(`${id}`));
+    const emitTests = folder === undefined ? undefined : join(folder, folderName(`${id}`));
     const result = problem
       ? failedResult([problem])
       : deep

@@ -11,8 +11,12 @@ export { type CorpusRecord, validateRecord } from './corpus-record.ts';
 export type RecordLine = { line: number; bytes: Buffer; problem?: undefined } | { line: number; problem: Problem };
 
 const CHUNK_BYTES = 2 ** 18;
+/** An endless line, or an archive of nothing but blanks, would otherwise be read for ever. */
+const MOST_BYTES_WITHOUT_RECORD = 4 * LIMITS.recordBytes;
 const NEWLINE = 0x0a;
-const BLANK = new Set(Buffer.from(' \t\r\uFEFF'));
+const BLANK = new Uint8Array(256);
+for (const byte of Buffer.from(' \t\r\n\uFEFF')) BLANK[byte] = 1;
+const isBlank = (byte = 0) => BLANK[byte] === 1;
 const decoder = new TextDecoder();
 
 /** The JSON value on a line. A byte order mark is dropped. */
@@ -29,6 +33,7 @@ export async function* readRecordLines(path: string, onRead?: (bytes: number) =>
   let line = 1;
   let pieces: Buffer[] = [];
   let length = 0;
+  let barren = 0;
   const failure = (kind: Problem['kind'], message: string) => ({ line, problem: { kind, message, file: path, line } });
 
   const add = (piece: Buffer) => {
@@ -36,32 +41,54 @@ export async function* readRecordLines(path: string, onRead?: (bytes: number) =>
     if (length > LIMITS.recordBytes) pieces = [];
     else pieces.push(piece);
   };
-  function* endLine(): Generator<RecordLine> {
+  const endLine = (): RecordLine | undefined => {
+    let found: RecordLine | undefined;
     if (length > LIMITS.recordBytes) {
-      yield failure('limit', `larger than ${LIMITS.recordBytes / 2 ** 20} MiB, the limit for one record`);
-    } else {
-      const bytes = Buffer.concat(pieces, length);
-      if (!bytes.every((byte) => BLANK.has(byte))) yield { line, bytes };
-    }
+      found = failure('limit', `larger than ${LIMITS.recordBytes / 2 ** 20} MiB, the limit for one record`);
+    } else if (!pieces.every((piece) => piece.every(isBlank))) found = { line, bytes: Buffer.concat(pieces, length) };
+    if (found) barren = 0;
     line += 1;
     pieces = [];
     length = 0;
-  }
+    return found;
+  };
 
   try {
     for await (const chunk of open(path, onRead) as AsyncIterable<Buffer>) {
-      let start = 0;
-      for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
-        add(chunk.subarray(start, end));
-        yield* endLine();
+      barren += chunk.length;
+      for (let start = 0; start < chunk.length; ) {
+        if (length === 0 && isBlank(chunk[start])) {
+          const blanks = blankLines(chunk, start);
+          line += blanks.count;
+          start = blanks.end;
+        }
+        const end = chunk.indexOf(NEWLINE, start);
+        add(chunk.subarray(start, end < 0 ? undefined : end));
+        if (end < 0) break;
+        const found = endLine();
+        if (found) yield found;
         start = end + 1;
       }
-      add(chunk.subarray(start));
+      if (barren <= MOST_BYTES_WITHOUT_RECORD) continue;
+      yield failure('limit', `no record ends in ${MOST_BYTES_WITHOUT_RECORD / 2 ** 20} MiB, so the rest was not read`);
+      return;
     }
-    yield* endLine();
+    const last = endLine();
+    if (last) yield last;
   } catch (error) {
     yield failure('input', `cannot read from here on: ${describeError(error)}`);
   }
+}
+
+/** The whole blank lines from `start` on. There may be millions, so nothing is allocated for one. */
+function blankLines(chunk: Buffer, start: number): { count: number; end: number } {
+  let [count, end] = [0, start];
+  for (let at = start; at < chunk.length && isBlank(chunk[at]); at++) {
+    if (chunk[at] !== NEWLINE) continue;
+    count += 1;
+    end = at + 1;
+  }
+  return { count, end };
 }
 
 function open(path: string, onRead?: (bytes: number) => void): Readable {

@@ -36,10 +36,10 @@ test('measure goes on after a kill, and with nothing but its own output', () => 
 
   writeFileSync(out, `${lines[0]}\n${lines[1]}\n${lines[2].slice(0, 50)}`);
   expect(measure('in.jsonl').stderr).toContain('4 records, 2 of them in an earlier run');
-  expect(measure('in.jsonl', '--seed', '5').stderr).toContain('other settings');
+  expect(measure('in.jsonl', '--seed', '5').stderr).toContain('it was made with settings');
   expect(measure('other.jsonl').stderr).toContain('another record');
   expect(readFileSync(out, 'utf8')).toBe(whole);
-  expect(measure('in.jsonl', '--out', 'notes.txt').stderr).toContain('not a measurement');
+  expect(measure('in.jsonl', '--out', 'notes.txt').stderr).toContain('has no journal');
   expect(readFileSync(join(cwd, 'notes.txt'), 'utf8')).toBe('mine');
 });
 

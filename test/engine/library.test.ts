@@ -28,7 +28,7 @@ test('the exports', () => {
       'guardOf',
     ],
     ...['loadRules', 'locate', 'locateUse', 'measure', 'nameLocation', 'optimize', 'pathTo'],
-    ...['profile', 'quote', 'scan', 'stepAt', 'walk'],
+    ...['profile', 'quote', 'runWorker', 'scan', 'stepAt', 'walk'],
   ]);
 });
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { mapInOrder } from '../../src/engine/ordered-pool.ts';
+import { WorkerPool } from '../../src/engine/worker-pool.ts';
 
 const job = {
   worker: new URL('./fragile-worker.mjs', import.meta.url),
@@ -29,12 +30,18 @@ test('an endless input is read only a little ahead', async () => {
 });
 
 test('a spent process is replaced, and one that dies fails one item', async () => {
-  async function* batches() {
-    yield* [['pid'], ['a'], ['b'], ['pid'], ['exit'], ['c']];
-  }
-  const outputs = [];
   const isSpent = (output) => typeof output === 'number';
-  for await (const batch of mapInOrder(batches(), { ...job, threads: 1, isSpent })) outputs.push(...batch);
-  expect(outputs.filter((output) => !isSpent(output)).join()).toBe('a done,b done,exit crashed,c done');
+  const pool = new WorkerPool({ ...job, threads: 1, isSpent, runtime: { runtime: 'child_process' } });
+  const outputs = (
+    await Promise.all([['pid'], ['a'], ['pid'], ['exit'], ['c']].map((batch) => pool.run(batch)))
+  ).flat();
+  await pool.close();
+  expect(outputs.filter((output) => !isSpent(output)).join()).toBe('a done,exit crashed,c done');
   expect(new Set([process.pid, ...outputs.filter(isSpent)]).size).toBe(3);
+});
+
+test('a worker that cannot start ends the job, and no item is blamed', async () => {
+  const pool = new WorkerPool({ ...job, worker: new URL('./absent.mjs', import.meta.url), threads: 1, runtime: {} });
+  await expect(pool.run(['a'])).rejects.toThrow('a worker cannot start');
+  await pool.close();
 });

@@ -3,10 +3,10 @@ import { basename } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describeError, InputError } from '../../core/errors.ts';
 import { mapInOrder } from '../../engine/ordered-pool.ts';
+import { hashWorker, workerPath } from '../../engine/worker-path.ts';
 import type { GraphTensors } from '../../graph/types.ts';
 import { Cache } from '../cache.ts';
 import { hashFile, readRecords } from '../records.ts';
-import { hashWorker, workerPath } from '../worker-path.ts';
 import { fromColumns, type GraphColumns, toColumns } from './columns.ts';
 import { type Selection, type SelectionOptions, selectRecords } from './selection.ts';
 

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { availableParallelism } from 'node:os';
 import { basename, join } from 'node:path';
 import { InputError } from '../../core/errors.ts';
+import { hashWorker, workerPath } from '../../engine/worker-path.ts';
 import { estimatesOf } from '../../graph/entry-features.ts';
 import { FEATURE_SETS } from '../../graph/features.ts';
 import { type Architecture, PAPER } from '../../models/gasgat/architecture.ts';
@@ -13,7 +14,6 @@ import { saveWeights } from '../../nn/weights.ts';
 import { Cache } from '../cache.ts';
 import { hashFile } from '../records.ts';
 import { splitByFamily } from '../split.ts';
-import { hashWorker, workerPath } from '../worker-path.ts';
 import { buildDataset } from './dataset.ts';
 import { CHECKPOINT_FORMAT, fit, PAPER_RECIPE, type Recipe } from './fit.ts';
 import {

@@ -1,7 +1,7 @@
 import { Tinypool } from 'tinypool';
+import { workerPath } from '../../engine/worker-path.ts';
 import type { GraphTensors } from '../../graph/types.ts';
 import type { GasGat, Outputs } from '../../models/gasgat/network.ts';
-import { workerPath } from '../worker-path.ts';
 import { toColumns } from './columns.ts';
 import { intoShards, type Job, type Lesson, runShards, SHARD_COUNT, type Share, type Workspace } from './shards.ts';
 

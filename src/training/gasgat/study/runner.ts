@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
+import { hashWorker, workerPath } from '../../../engine/worker-path.ts';
 import type { Outputs } from '../../../models/gasgat/network.ts';
 import { predictForest } from '../../../nn/forest.ts';
 import { Cache } from '../../cache.ts';
 import { type Answer, measureClasses, measureRegression } from '../../metrics.ts';
 import type { Split } from '../../split.ts';
 import { fitForest } from '../../trees.ts';
-import { hashWorker, workerPath } from '../../worker-path.ts';
 import type { Sample } from '../dataset.ts';
 import { CHECKPOINT_FORMAT, type Epoch, fit, PAPER_RECIPE } from '../fit.ts';
 import { type Contender, callsOnly, type Network, type Trees } from './contenders.ts';
