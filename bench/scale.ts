@@ -4,7 +4,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { createReadStream, mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { createReadStream, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -22,6 +22,16 @@ const { positionals: files, values } = parseArgs({
   options: { only: { type: 'string', default: 'one,all,queue' } },
 });
 
+/** The fields after the process's name. */
+const statOf = (pid: number) => readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1)?.split(' ') ?? [];
+const parents = new Map<number, number>();
+
+function childrenOf(parent: number): number[] {
+  const pids = readdirSync('/proc').map(Number).filter(Boolean);
+  for (const pid of pids) if (!parents.has(pid)) parents.set(pid, Number(statOf(pid)[1]));
+  return pids.filter((pid) => parents.get(pid) === parent);
+}
+
 /** Follows a process and its children. GNU time would give the memory of only the largest. */
 class Watch {
   private readonly seen = new Map<number, { seconds: number; megabytes: number }>();
@@ -31,11 +41,11 @@ class Watch {
   constructor(private readonly root = 0) {}
 
   sample(): void {
+    if (this.root === 0) return;
     try {
-      const children = readFileSync(`/proc/${this.root}/task/${this.root}/children`, 'utf8').match(/\d+/g) ?? [];
       let sum = 0;
-      for (const pid of [this.root, ...children.map(Number)]) {
-        const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]?.split(' ').slice(11) ?? [];
+      for (const pid of [this.root, ...childrenOf(this.root)]) {
+        const [user, system] = statOf(pid).slice(11);
         const megabytes = Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0) / 1024;
         if (megabytes > 0) this.seen.set(pid, { seconds: (Number(user) + Number(system)) / TICKS_A_SECOND, megabytes });
         sum += megabytes;
@@ -63,7 +73,7 @@ async function scan(name: string, command: string[], helpers: { worker?: ChildPr
   const [main, worker, redis] = [new Watch(child.pid), new Watch(helpers.worker?.pid), new Watch(helpers.redis?.pid)];
   const sampling = setInterval(() => {
     for (const watch of [main, worker, redis]) watch.sample();
-  }, 50);
+  }, 100);
   let log = '';
   child.stderr.on('data', (text) => (log += text));
   await once(child, 'close').finally(() => clearInterval(sampling));

@@ -4,7 +4,7 @@ import { printable } from '../report/printable.ts';
 import { queuePassword, stopSignal } from './corpus-flags.ts';
 import { positiveInteger, repeated } from './options.ts';
 
-interface WorkerFlags extends Pick<WorkerOptions, 'queue' | 'threads' | 'riskWeights' | 'offline'> {
+interface WorkerFlags extends Pick<WorkerOptions, 'queue' | 'threads' | 'riskWeights' | 'gasWeights' | 'offline'> {
   rules?: string[];
 }
 
@@ -14,7 +14,8 @@ export function workerCommand(): Command {
     .requiredOption('--queue <url>', 'such as redis://host:6379')
     .option('--threads <count>', 'worker processes (default: one for each core)', positiveInteger)
     .option('--rules <module>', 'also serve scans with these rules (repeatable)', repeated)
-    .option('--risk-weights <file>', 'also serve scans with these weights')
+    .option('--risk-weights <file>', 'also serve scans with these weights of GD-SAN')
+    .option('--gas-weights <file>', 'also serve scans with these weights of GasGAT')
     .option('--offline', 'decline runs that may fetch a compiler')
     .action(run);
 }

@@ -15,9 +15,9 @@ guardProcess();
 let rules: Promise<Rule[]> | undefined;
 
 export default async function scanBatch(batch: { items: Item[]; options: ScanTask & LocalFiles }): Promise<ScanLine[]> {
-  const { models, info, riskWeights, ruleModules = [], deep, emitTests: folder } = batch.options;
+  const { models, info, riskWeights, gasWeights, ruleModules = [], deep, emitTests: folder } = batch.options;
   rules ??= loadRules(ruleModules);
-  const options = { models, info, riskWeights, rules: await rules };
+  const options = { models, info, riskWeights, gasWeights, rules: await rules };
   const lines: ScanLine[] = [];
   for (const item of batch.items) {
     const { id, record, problem } = readItem(item);

@@ -17,6 +17,8 @@ export interface ScanOptions extends CorpusOptions, Pick<AnalysisOptions, 'model
   out: string | Writable;
   /** A file for the records whose risk score is above 0.5: one line each, riskiest first. */
   riskiest?: string;
+  /** A file that `train gasgat` wrote, to grade with in place of the shipped weights. */
+  gasWeights?: string;
   /** Modules with rules to run beside the built-in ones. Each worker loads them. */
   ruleModules?: readonly string[];
   /** Makes each check a deep one. Each record's tests go into a folder of its own. */
@@ -36,7 +38,7 @@ export interface ScanSummary extends CorpusSummary {
  * Rejects, before anything is written, if an input is missing or `out` holds anything else.
  */
 export async function scan(files: readonly string[], options: ScanOptions): Promise<ScanSummary> {
-  const { models = true, info = false, riskWeights, ruleModules, deep } = options;
+  const { models = true, info = false, riskWeights, gasWeights, ruleModules, deep } = options;
   const { solc, optimizerRuns, offline, hardfork, seed, emitTests } = deep ?? {};
   const { runCorpus } = await import('./corpus/run.ts');
   const totals = {
@@ -48,7 +50,7 @@ export async function scan(files: readonly string[], options: ScanOptions): Prom
   const summary = await runCorpus(files, {
     ...options,
     task: { command: 'scan', models, info, deep: deep && { solc, optimizerRuns, offline, hardfork, seed } },
-    files: { ruleModules, riskWeights, emitTests },
+    files: { ruleModules, riskWeights, gasWeights, emitTests },
     revive: readScanLine,
     onLine({ findings, risk }) {
       for (const severity of SEVERITIES) totals.findings[severity] += findings[severity];

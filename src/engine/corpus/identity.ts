@@ -11,7 +11,7 @@ import { type Job, type LocalFiles, runsContracts } from './job.ts';
 export type Identity = Record<string, string>;
 
 /** Rejects with an `InputError` if the user's rules or weights are faulty, which would otherwise fail every record. */
-export async function identify(job: Job, { ruleModules = [], riskWeights }: LocalFiles): Promise<Identity> {
+export async function identify(job: Job, { ruleModules = [], riskWeights, gasWeights }: LocalFiles): Promise<Identity> {
   const rules = ruleModules.length > 0 ? await (await import('../../rules/load.ts')).loadRules(ruleModules) : [];
   if (riskWeights !== undefined) (await import('../../models/gdsan/load.ts')).riskModelAt(riskWeights);
   // A module may only pass on the rules of others.
@@ -22,6 +22,7 @@ export async function identify(job: Job, { ruleModules = [], riskWeights }: Loca
     weights: digest(modelFiles(job)),
     '--rules': digest(ruleModules, loaded),
     '--risk-weights': digest(riskWeights === undefined ? [] : [riskWeights]),
+    '--gas-weights': digest(gasWeights === undefined ? [] : [gasWeights]),
     ...(runsContracts(job) && { solc: versionOf('solc'), 'z3-solver': versionOf('z3-solver') }),
   };
 }
@@ -35,9 +36,9 @@ export function difference(found: object, wanted: object): string | undefined {
 }
 
 /** Changes when a file that a new worker would load does. */
-export function stamp(job: Job, { ruleModules = [], riskWeights }: LocalFiles): string {
-  const files = [workerPath(`${job.command}-worker`), ...modelFiles(job), ...ruleModules, riskWeights ?? []].flat();
-  return files.map((file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs).join();
+export function stamp(job: Job, { ruleModules = [], riskWeights, gasWeights }: LocalFiles): string {
+  const files = [workerPath(`${job.command}-worker`), ...modelFiles(job), ...ruleModules, riskWeights, gasWeights];
+  return files.map((file) => file && statSync(file, { throwIfNoEntry: false })?.mtimeMs).join();
 }
 
 function modelFiles(job: Job): string[] {

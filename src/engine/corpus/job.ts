@@ -29,6 +29,7 @@ export type Job = Task & { timeLimit: number; memoryLimit: number };
 export interface LocalFiles {
   ruleModules?: readonly string[];
   riskWeights?: string;
+  gasWeights?: string;
   emitTests?: string;
 }
 

@@ -32,6 +32,7 @@ export interface WorkerOptions extends Pick<CorpusOptions, 'threads' | 'password
   ruleModules?: readonly string[];
   /** Used for runs that name the same weights. */
   riskWeights?: string;
+  gasWeights?: string;
   /** Declines runs that may fetch a compiler. */
   offline?: boolean;
   /** Makes the worker finish the records that it holds, and return. */

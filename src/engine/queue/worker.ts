@@ -14,10 +14,10 @@ const QUIET_MILLISECONDS = 10_000;
 const ANY_JOB: Job = { command: 'scan', models: true, info: false, timeLimit: 1, memoryLimit: 1 };
 
 export async function serve(options: WorkerOptions): Promise<void> {
-  const { queue, password, threads = availableParallelism(), ruleModules, riskWeights, onNotice = () => {} } = options;
+  const { queue, password, threads = availableParallelism(), onNotice = () => {} } = options;
   checkCounts({ threads });
   // Faulty rules or weights are refused now, and not when a run first asks for them.
-  await identify(ANY_JOB, { ruleModules, riskWeights });
+  await identify(ANY_JOB, options);
   const store = await Store.open(queue, password);
   onNotice(`ready for runs at ${store.name}`);
   await new QueueWorker(store, { ...options, threads, onNotice }).work();
@@ -97,10 +97,11 @@ class QueueWorker {
     const offer = readOffer(text);
     if (!offer) return 'the run asks for what this version of Solassay does not know';
     const { job, identity } = offer;
-    const { ruleModules, riskWeights, offline } = this.options;
+    const { ruleModules, riskWeights, gasWeights, offline } = this.options;
     const files: LocalFiles = {
       ruleModules: identity['--rules'] === 'none' ? [] : ruleModules,
       riskWeights: identity['--risk-weights'] === 'none' ? undefined : riskWeights,
+      gasWeights: identity['--gas-weights'] === 'none' ? undefined : gasWeights,
     };
     const differs = difference(await identify(job, files), identity);
     if (differs) return `the worker has ${differs}`;
