@@ -8,7 +8,8 @@ const STANDARD_OUTPUT = 1;
 
 /** Writes a command's result to the file `out`, never over one of `inputs`, or else to standard output. */
 export function writeOutput(text: string, out?: string, inputs: Iterable<string> = []): void {
-  if (out?.endsWith('.sol')) throw new InputError(`the output ${out} is named like a source file; choose another name`);
+  if (out?.toLowerCase().endsWith('.sol'))
+    throw new InputError(`the output ${out} is named like a source file; choose another name`);
   if (out !== undefined) refuseToOverwrite(out, inputs);
   try {
     if (out !== undefined) replaceFile(out, text);

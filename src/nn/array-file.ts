@@ -49,7 +49,8 @@ export function readArrayFile<Content extends ArrayFile>(path: string, format: F
     throw new FormatError(`${path} is damaged or is not a file of ${format.name}: its checksum does not match`);
   }
   let start = PREFIX_BYTES + bytes.readUInt32LE(4);
-  const header: Header = JSON.parse(bytes.toString('utf8', PREFIX_BYTES, start));
+  const header = headerIn(bytes.toString('utf8', PREFIX_BYTES, start), bytes.length - start);
+  if (!header) throw new FormatError(`${path} is not a file of ${format.name}: its header does not fit it`);
   if (header.name !== format.name || header.version !== format.version) {
     throw new FormatError(
       `${path} holds ${header.name} of version ${header.version}, not ${format.name} of version ${format.version}`,
@@ -62,4 +63,15 @@ export function readArrayFile<Content extends ArrayFile>(path: string, format: F
     arrays[name] = array;
   }
   return { metadata: header.metadata, arrays } as Content;
+}
+
+/** Undefined unless it lists arrays of `size` bytes in all. */
+function headerIn(text: string, size: number): Header | undefined {
+  try {
+    const header: Header = JSON.parse(text);
+    const sizes = header.arrays.map(({ type, length }) => ARRAY_TYPES[type].BYTES_PER_ELEMENT * length);
+    return sizes.every((each) => each >= 0) && sizes.reduce((sum, each) => sum + each, 0) === size ? header : undefined;
+  } catch {
+    return undefined;
+  }
 }

@@ -1,4 +1,4 @@
-import { isObject, textAt, valueAt } from './json.ts';
+import { isObject, type JsonObject, textAt, valueAt } from './json.ts';
 import type { CompilerSettings } from './source-set.ts';
 
 const DEFAULT_RUNS = 200;
@@ -7,6 +7,16 @@ const DEFAULT_RUNS = 200;
 export function countOf(value: unknown): number | undefined {
   const isCount = ['number', 'bigint', 'string'].includes(typeof value) && /^\d+$/.test(String(value));
   return isCount ? Math.min(Number(value), 2 ** 32 - 1) : undefined;
+}
+
+/** solc's optimizer details are switches and texts, on two levels. Foundry also spells their keys in snake case. */
+function detailsOf(details: JsonObject, isInner = false): JsonObject {
+  const entries = Object.entries(details).flatMap(([key, value]) => {
+    const name = key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+    if (isObject(value)) return isInner ? [] : [[name, detailsOf(value, true)]];
+    return typeof value === 'boolean' || typeof value === 'string' ? [[name, value]] : [];
+  });
+  return Object.fromEntries(entries);
 }
 
 /** Reads the `settings` of solc's standard JSON, with solc's defaults. */
@@ -20,7 +30,7 @@ export function readCompilerSettings(settings: unknown): CompilerSettings {
     optimizer: {
       enabled: valueAt(settings, 'optimizer', 'enabled') === true,
       runs: countOf(valueAt(settings, 'optimizer', 'runs')) ?? DEFAULT_RUNS,
-      ...(isObject(details) && { details }),
+      ...(isObject(details) && { details: detailsOf(details) }),
     },
     viaIR: valueAt(settings, 'viaIR') === true,
     ...(evmVersion && evmVersion.toLowerCase() !== 'default' && { evmVersion }),

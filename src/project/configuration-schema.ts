@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import type * as Zod from 'zod';
 import { SEVERITIES } from '../core/result.ts';
+import { LONGEST_GLOB } from './globs.ts';
 
 /** Loaded on first use and never bundled, because that takes longer than a small check. */
 export const loadZod = (): typeof Zod => createRequire(import.meta.url)('zod');
@@ -8,7 +9,7 @@ export const loadZod = (): typeof Zod => createRequire(import.meta.url)('zod');
 /** The shape of `solassay.toml` and `solassay.json`. The build publishes it as a JSON Schema. */
 export function configurationSchema(ruleIds: readonly string[]) {
   const z = loadZod();
-  const globs = z.array(z.string().min(1));
+  const globs = z.array(z.string().min(1).max(LONGEST_GLOB));
   const level = z.enum([...SEVERITIES, 'off']);
   // A prefix marks a team's own rule, whose module not every run is given.
   const rules = z

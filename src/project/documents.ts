@@ -34,11 +34,12 @@ function parseJson(text: string): unknown {
 }
 
 export function fromJson(value: unknown, name: string): Document {
-  const json = Array.isArray(value) && value.length === 1 ? value[0] : value;
+  const alone = (list: unknown) => (Array.isArray(list) && list.length === 1 ? list[0] : list);
+  const results = valueAt(alone(value), 'result');
+  const json = alone(Array.isArray(results) ? results : value);
   if (isObject(json)) {
     if (typeof json.result === 'string' && json.status !== '0') return fromBytecode(json.result, name);
     if (typeof json.result === 'string') throw new InputError(`the explorer answered with an error: ${json.result}`);
-    if (Array.isArray(json.result)) return fromJson(json.result, name);
     if (typeof json.SourceCode === 'string') return fromEtherscan(json, json.SourceCode, name);
     if (isObject(json.input)) return fromBuildInfo(json);
     if (isObject(json.stdJsonInput)) return fromStandardJson(json.stdJsonInput, compilerOf(json));

@@ -1,9 +1,9 @@
 import { dirname } from 'node:path';
-import picomatch from 'picomatch';
 import { parse, TomlError } from 'smol-toml';
 import type { Problem } from '../core/result.ts';
 import { countOf, readCompilerSettings } from './compiler-settings.ts';
 import { resolveNamed } from './disk.ts';
+import { foundryMatcher, isGlob, LONGEST_GLOB } from './globs.ts';
 import { isObject, isTextList, type JsonObject, textAt, valueAt } from './json.ts';
 import { exactCompiler } from './link.ts';
 import type { CompilerChoice, CompilerSettings } from './source-set.ts';
@@ -17,7 +17,8 @@ export interface FoundrySettings {
   script: string;
   libs: string[];
   includePaths: string[];
-  skip: string[];
+  /** Takes a path from the root, or a file's name. */
+  skips(path: string): boolean;
   remappings: string[];
   solc: string | undefined;
   settings: CompilerSettings;
@@ -63,10 +64,14 @@ export function readFoundrySettings(path: string, env: Environment, reader: Conf
   const list = (key: string) => variable(key)?.match(/[^[\]"',\s]+/g) ?? statedList(key);
   const flag = (key: string): boolean | undefined => {
     const value = variable(key) ?? setting(key);
-    if (value === undefined || /^(?:true|false|0|1)$/.test(String(value)))
-      return value === undefined ? value : /^[t1]/.test(String(value));
+    if (value === undefined) return undefined;
+    if (typeof value !== 'object' && /^(?:true|false|0|1)$/.test(String(value))) return /^[t1]/.test(String(value));
     reader.report(path, `"${key}" must be true or false`);
     return undefined;
+  };
+  const matcher = (key: string, globs: unknown[]) => {
+    if (!globs.every(isGlob)) reader.report(path, `"${key}" takes globs of up to ${LONGEST_GLOB} characters`);
+    return foundryMatcher(globs.filter(isGlob));
   };
 
   const runs = countOf(variable('optimizer_runs') ?? setting('optimizer_runs'));
@@ -75,19 +80,22 @@ export function readFoundrySettings(path: string, env: Environment, reader: Conf
     optimizer: {
       enabled: flag('optimizer') ?? Boolean(runs),
       runs,
-      details: optimizerDetails(setting('optimizer_details')),
+      details: setting('optimizer_details'),
     },
     viaIR: flag('via_ir'),
     evmVersion: text('evm_version') ?? DEFAULT_TARGET,
     metadata: { bytecodeHash: text('bytecode_hash'), appendCBOR: flag('cbor_metadata') },
     debug: { revertStrings: text('revert_strings') },
   });
-  const restrictions = [setting('compilation_restrictions')].flat().filter(isObject);
+  const restrictions = [setting('compilation_restrictions')]
+    .flat()
+    .filter(isObject)
+    .map((rule) => ({ rule, matches: matcher('paths', [rule.paths ?? []].flat()) }));
 
   return {
     settings,
     restricted(file) {
-      const applying = restrictions.filter(({ paths }) => paths && picomatch(String(paths), { bash: true })(file));
+      const applying = restrictions.filter(({ matches }) => matches(file)).map(({ rule }) => rule);
       return applying.length > 0 ? applying.reduce(restrict, { version: undefined, settings }) : undefined;
     },
     src: text('src'),
@@ -96,17 +104,10 @@ export function readFoundrySettings(path: string, env: Environment, reader: Conf
     // Soldeer installs into `dependencies` whether or not `libs` names it.
     libs: [...(list('libs') ?? ['lib']), ...(isObject(own.dependencies) ? ['dependencies'] : [])],
     includePaths: list('include_paths') ?? [],
-    skip: list('skip') ?? [],
+    skips: matcher('skip', list('skip')?.filter(Boolean) ?? []),
     remappings: statedList('remappings') ?? [],
     solc: variable('solc_version') ?? text('solc') ?? text('solc_version'),
   };
-}
-
-/** Foundry's keys are solc's, in either spelling. */
-function optimizerDetails(value: unknown): unknown {
-  if (!isObject(value)) return typeof value === 'bigint' ? Number(value) : value;
-  const camelCase = (key: string) => key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
-  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [camelCase(key), optimizerDetails(inner)]));
 }
 
 /** The nearest settings that meet a restriction. */

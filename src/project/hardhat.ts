@@ -38,7 +38,7 @@ export function readHardhatSettings(text: string): HardhatSettings {
     const version = exactCompiler(typeof entry === 'string' ? entry : textAt(entry, 'version'));
     const stated = valueAt(entry, 'settings');
     const settings = readCompilerSettings(stated);
-    if (isComputed(settings.optimizer.details)) delete settings.optimizer.details;
+    if (isComputed(valueAt(stated, 'optimizer', 'details'))) delete settings.optimizer.details;
     if (isVersion3 && !production && valueAt(stated, 'optimizer') === undefined) settings.optimizer.enabled = true;
     // Hardhat 2 stays with the last target before PUSH0.
     if (!isVersion3 && /^0\.8\.[2-9]\d$/.test(version ?? '')) settings.evmVersion ??= 'paris';

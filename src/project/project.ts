@@ -1,6 +1,5 @@
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import picomatch from 'picomatch';
 import { LIMITS } from '../core/limits.ts';
 import type { Problem } from '../core/result.ts';
 import { ancestors, type Disk, isInside, portablePath, realPath, resolveNamed } from './disk.ts';
@@ -116,7 +115,6 @@ export function readProject(disk: Disk, root: string, env: Environment, within =
   if (foundryFile && foundry?.src !== undefined && sourceFolders.length === 0) {
     reader.report(foundryFile, `the source folder "${foundry.src}" does not exist`);
   }
-  const skipped = foundry?.skip.filter(Boolean).map((glob) => picomatch(glob, { bash: true, dot: true })) ?? [];
   const hardhatChoices = hardhat ? [...hardhat.compilers, ...hardhat.overrides.values()] : [];
   const compilers = new Set([
     ...(foundry ? [exactCompiler(foundry.solc)] : []),
@@ -145,7 +143,8 @@ export function readProject(disk: Disk, root: string, env: Environment, within =
       (path) => basename(path) !== 'node_modules',
     ),
     includeFolders: folders(foundry?.includePaths ?? []),
-    isSkipped: (path) => skipped.some((matches) => matches(portablePath(root, path)) || matches(basename(path))),
+    isSkipped: (path) =>
+      foundry !== undefined && [portablePath(root, path), basename(path)].some((name) => foundry.skips(name)),
     remappings: remappings.map(asFolderRemapping),
     compiler: compilers.size === 1 ? [...compilers][0] : undefined,
     settings: foundry?.settings ?? (hardhat?.isComputed ? undefined : hardhat?.compilers[0]?.settings),

@@ -60,9 +60,9 @@ export function readBaseline(disk: Disk, path: string): BaselineEntry[] | Proble
     return refusal('the baseline is not valid JSON');
   }
   const [version, entries] = [valueAt(value, 'solassayBaseline'), valueAt(value, 'findings')];
-  if (version === undefined) return refusal('not a baseline; --write-baseline makes one');
+  if (typeof version !== 'number') return refusal('not a baseline; --write-baseline makes one');
   if (version !== BASELINE_VERSION)
-    return refusal(`the baseline has version ${JSON.stringify(version)}, and only ${BASELINE_VERSION} can be read`);
+    return refusal(`the baseline has version ${version}, and only ${BASELINE_VERSION} can be read`);
   return Array.isArray(entries) && entries.every(isEntry) ? entries : refusal('the baseline is damaged');
 }
 
