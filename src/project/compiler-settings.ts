@@ -11,7 +11,7 @@ export function countOf(value: unknown): number | undefined {
 
 /** solc's optimizer details are switches and texts, on two levels. Foundry also spells their keys in snake case. */
 function detailsOf(details: JsonObject, isInner = false): JsonObject {
-  const entries = Object.entries(details).flatMap(([key, value]) => {
+  const entries = Object.entries(details).flatMap(([key, value]): [string, unknown][] => {
     const name = key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
     if (isObject(value)) return isInner ? [] : [[name, detailsOf(value, true)]];
     return typeof value === 'boolean' || typeof value === 'string' ? [[name, value]] : [];
