@@ -12,7 +12,7 @@ import type { Program } from './program.ts';
 import { layoutName, Region } from './region.ts';
 
 const DEEPEST_CALL = 100;
-const AIMS_POINTER = /[._]slot\s*(?:,[^:\n]*)?:=/;
+const AIMS_POINTER = /[._]slot\s*(?::=|,(?:[\w$.,\s]*(?::=|\/[/*]))|\/[/*])/;
 const ANYTHING = new Footprint(Effect.Unknown | Effect.Reverts | Effect.Jumps);
 
 const createFootprints = (program: Program) => new Footprints(program);

@@ -2,6 +2,7 @@ import type { Reach } from '../analysis/access.ts';
 import type { ContractAnalysis } from '../analysis/contract.ts';
 import type { Event, Frame, Location } from '../analysis/events.ts';
 import type { Trace } from '../analysis/trace.ts';
+import { withoutComments } from '../syntax/comments.ts';
 import type { Named } from '../syntax/tree.ts';
 import type { Step } from './rule.ts';
 
@@ -71,14 +72,14 @@ export function pathTo(contract: ContractAnalysis, trace: Trace, event: Event): 
 
 /** Source text without comments and white space. */
 export function codeAt({ unit, span }: Location): string {
-  return unit.file.slice(span).replace(/\/\/.*|\/\*[\s\S]*?\*\/|\s+/g, '');
+  return withoutComments(unit.file.slice(span)).replace(/\s+/g, '');
 }
 
 /** Source text on one line, short enough for a message. */
 export function quote({ unit, span }: Location): string {
-  const text = unit.file.text
-    .slice(span.start, Math.min(span.end, span.start + 10 * LONGEST_QUOTE))
-    .replace(/\s+/g, ' ');
+  const text = withoutComments(
+    unit.file.text.slice(span.start, Math.min(span.end, span.start + 10 * LONGEST_QUOTE)),
+  ).replace(/\s+/g, ' ');
   return `\`${text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE - 1)}…` : text}\``;
 }
 

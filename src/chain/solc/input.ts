@@ -1,5 +1,6 @@
 import { SourceFile, type Span } from '../../core/source-file.ts';
 import type { SourceSet } from '../../project/source-set.ts';
+import { STRINGS_AND_COMMENTS } from '../../syntax/comments.ts';
 import { parse } from '../../syntax/parse.ts';
 import type { ImportDirective, SourceUnit } from '../../syntax/tree.ts';
 import { CompileError, type CompilerMessage } from '../compile-error.ts';
@@ -17,8 +18,6 @@ export interface InputSource {
 }
 
 type Edit = Span & { text: string };
-
-const STRING_OR_COMMENT = /\/\/.*|\/\*[\s\S]*?\*\/|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/g;
 
 /** Keyed by the original units. Throws a `CompileError` if an import leads nowhere. */
 export function prepareSources(
@@ -53,7 +52,7 @@ export function prepareSources(
 }
 
 function redirect(file: SourceFile, directive: ImportDirective, name: string): Edit[] {
-  const path = [...file.slice(directive).matchAll(STRING_OR_COMMENT)].find(([token]) => !token.startsWith('/'));
+  const path = [...file.slice(directive).matchAll(STRINGS_AND_COMMENTS)].find(([token]) => !token.startsWith('/'));
   if (!path) return [];
   const start = directive.start + path.index;
   return [{ start, end: start + path[0].length, text: `"${name}"` }];

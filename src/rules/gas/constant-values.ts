@@ -1,5 +1,6 @@
 import { foldBinary, foldUnary, wholeNumber } from '../../semantics/rationals.ts';
 import type { Type } from '../../semantics/types.ts';
+import { withoutComments } from '../../syntax/comments.ts';
 import type { Expression, VariableDeclaration } from '../../syntax/tree.ts';
 import type { Edit } from '../rewrite.ts';
 import { type Body, bare, bodyOf } from './body.ts';
@@ -76,7 +77,7 @@ export function numberText(value: bigint): string {
 /** The same number from literals alone, with comments that name what they stand for. */
 export function foldedText(body: Body, expression: Expression, { value, literals }: Known): string {
   if (literals) return edited(body.unit, expression, literals);
-  const source = body.text(expression).replace(/\/\/.*|\/\*[\s\S]*?\*\//g, '');
+  const source = withoutComments(body.text(expression));
   return `${numberText(value)} /* ${source.replace(/\s+/g, ' ')} */`;
 }
 

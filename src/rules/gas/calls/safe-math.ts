@@ -1,6 +1,7 @@
 import type { Program } from '../../../analysis/program.ts';
 import { once } from '../../../core/once.ts';
 import { release } from '../../../semantics/semantics.ts';
+import { withoutComments } from '../../../syntax/comments.ts';
 import type { Call, Expression, FunctionDefinition, Statement, VariableDeclaration } from '../../../syntax/tree.ts';
 import { type Body, bare, bodyOf } from '../body.ts';
 import { isExternal } from '../mentions.ts';
@@ -71,7 +72,7 @@ class Reading {
       case 'If':
         this.skipsZero =
           !statement.whenFalse && this.guards.length === 0 && this.value(body, statement.condition) === '(a==0)';
-        return this.skipsZero && /^\{?\s*return\s+0\s*;\s*\}?$/.test(body.text(statement.whenTrue));
+        return this.skipsZero && /^\{?\s*return\s+0\s*;\s*\}?$/.test(withoutComments(body.text(statement.whenTrue)));
       case 'Return':
         return statement.value !== undefined && this.finish(body, bare(statement.value), depth);
       case 'ExpressionStatement':

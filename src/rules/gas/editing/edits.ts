@@ -1,4 +1,5 @@
 import type { Span } from '../../../core/source-file.ts';
+import { STRINGS_AND_COMMENTS } from '../../../syntax/comments.ts';
 import type { SourceUnit } from '../../../syntax/tree.ts';
 import type { Edit } from '../../rewrite.ts';
 
@@ -39,8 +40,6 @@ export function nextTokenAt(unit: SourceUnit, offset: number): number {
   gap.exec(unit.file.text);
   return gap.lastIndex;
 }
-
-export const STRINGS_AND_COMMENTS = /"(?:\\[\s\S]|[^"\\\n])*"|'(?:\\[\s\S]|[^'\\\n])*'|\/\/.*|\/\*[\s\S]*?\*\//g;
 
 export function commentsIn(unit: SourceUnit, span: Span): string[] {
   return (unit.file.slice(span).match(STRINGS_AND_COMMENTS) ?? []).filter((text) => text.startsWith('/'));

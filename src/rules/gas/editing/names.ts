@@ -4,10 +4,10 @@ import { builtinsOf } from '../../../semantics/builtins.ts';
 import { NEWEST_RELEASE, release } from '../../../semantics/release.ts';
 import { locationOf, mobileType, typeToString } from '../../../semantics/semantics.ts';
 import type { Type } from '../../../semantics/types.ts';
+import { STRINGS_AND_COMMENTS } from '../../../syntax/comments.ts';
 import { keywords } from '../../../syntax/tokens.ts';
 import type { ContractDefinition, Member } from '../../../syntax/tree.ts';
 import { type Body, bodyOf } from '../body.ts';
-import { STRINGS_AND_COMMENTS } from './edits.ts';
 
 /** Reserved for the future, or with a meaning that the tokenizer leaves to later stages. */
 const SET_ASIDE =

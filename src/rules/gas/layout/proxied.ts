@@ -6,6 +6,7 @@ import { Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { once } from '../../../core/once.ts';
 import { isStorageReference, release } from '../../../semantics/semantics.ts';
+import { withoutComments } from '../../../syntax/comments.ts';
 import type { ContractDefinition } from '../../../syntax/tree.ts';
 import type { Body, NodeOf } from '../body.ts';
 import { holdersOf, mentionsOf, userBodies } from '../mentions.ts';
@@ -143,7 +144,7 @@ export function proxySign(program: Program, contract: ContractDefinition): strin
 /** Whether a storage pointer is aimed at a numbered slot: by assembly or, before 0.5, by having no value. */
 function aimsByNumber(body: Body): boolean {
   const isNumbered = body.all('YulAssignment').some((assignment) => {
-    const slot = /[._]slot\s*:=\s*(\d\w*)$/.exec(body.text(assignment))?.[1];
+    const slot = /[._]slot\s*:=\s*(\d\w*)$/.exec(withoutComments(body.text(assignment)))?.[1];
     return slot !== undefined && Number(slot) <= LAST_COUNTED_SLOT;
   });
   const isStray = ({ value, variables: [variable] }: NodeOf<'VariableStatement'>) =>

@@ -21,8 +21,12 @@ import { actionsOf, disturbs, footprintOf, isRepeatedBy, isUndisturbed } from '.
 import { addressOf, isTarget, keyOf } from './loads.ts';
 import { isUsedInAssembly, usesOf } from './locals.ts';
 
-/** Spares building an index of the many functions that copy no variable, field or element. */
-const COPY = /memory(?<!(?:bytes|string) memory)\s+\w+\s*=[^;]{0,300}[\w\]]\s*;/g;
+/**
+ * Spares building an index of the many functions that copy no variable, field or element. A statement passes if it
+ * ends like such a copy, or if a comment or its length hides how it ends.
+ */
+const COPY =
+  /memory(?<!\b(?:bytes|string) memory)\s*(?:\/|\w+\s*(?:\/|=(?=[^;]{0,300}(?:[\w\]]\s*;|\/[/*])|[^;]{300})))/g;
 /** Allocating, and moving one field. */
 const COPYING = 30;
 /** What a loop is taken to run. */

@@ -1,7 +1,7 @@
 import { exactly, type Interval, rangeOfType } from '../../../analysis/ranges-interval.ts';
 import type { Instruction, IrFunction } from '../../../ir/instructions.ts';
 import { isWithin } from '../../../ir/uses.ts';
-import { quote } from '../../evidence.ts';
+import { codeAt, quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { Has } from '../../traits.ts';
 import { integerName } from './operations.ts';
@@ -84,7 +84,7 @@ contract Credit {
       const right = operands[1];
       if (!left || !right) continue;
       const at = { unit: code.unit, span };
-      if (isSame(left, right) && REPEATED_SIDE.test(code.unit.file.slice(span).replace(/\s/g, ''))) {
+      if (isSame(left, right) && REPEATED_SIDE.test(codeAt({ unit: code.unit, span }))) {
         report({ at, message: `${quote(at)} compares a value with itself.` });
         continue;
       }

@@ -2,7 +2,7 @@ import type { Span } from '../../../core/source-file.ts';
 import type { Instruction } from '../../../ir/instructions.ts';
 import { isWithin } from '../../../ir/uses.ts';
 import type { SourceUnit } from '../../../syntax/tree.ts';
-import { quote } from '../../evidence.ts';
+import { codeAt, quote } from '../../evidence.ts';
 import type { Report, Rule } from '../../rule.ts';
 import { Has } from '../../traits.ts';
 
@@ -12,9 +12,7 @@ function isLiteralIn(value: Instruction | undefined, span: Span): value is Instr
 
 function flag(unit: SourceUnit, span: Span, literal: Instruction, report: Report): void {
   const at = { unit, span };
-  const isAssigned = /=\s*$/.test(
-    unit.file.text.slice(Math.max(span.start, literal.span.start - 40), literal.span.start),
-  );
+  const isAssigned = codeAt({ unit, span: { start: span.start, end: literal.span.start } }).endsWith('=');
   report({
     at,
     message: `${quote(at)} ${isAssigned ? 'assigns where it should compare, and ' : ''}is always ${literal.value === 1n}.`,

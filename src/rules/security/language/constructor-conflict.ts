@@ -1,7 +1,7 @@
 import type { Location } from '../../../analysis/events.ts';
 import { release } from '../../../semantics/release.ts';
 import type { ContractDefinition, FunctionDefinition } from '../../../syntax/tree.ts';
-import { nameLocation, quote } from '../../evidence.ts';
+import { codeAt, nameLocation, quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 
 function constructorsOf({ members }: ContractDefinition): FunctionDefinition[] {
@@ -9,8 +9,6 @@ function constructorsOf({ members }: ContractDefinition): FunctionDefinition[] {
     (member): member is FunctionDefinition => member.kind === 'FunctionDefinition' && member.form === 'constructor',
   );
 }
-
-const squeezed = ({ unit, span }: Location) => unit.file.slice(span).replace(/\s/g, '');
 
 export const constructorConflict: Rule = {
   id: 'constructor-conflict',
@@ -63,7 +61,7 @@ contract SmallSale is Sale {
           const at = { unit: owner.unit, span: invocation };
           const other = given.get(base);
           if (!other) given.set(base, at);
-          else if (squeezed(other) !== squeezed(at)) {
+          else if (codeAt(other) !== codeAt(at)) {
             report({
               at,
               message: `In ${definition.name}, ${base.name} gets its arguments from both ${quote(at)} and ${quote(other)}, and only one of them counts.`,
