@@ -1,11 +1,16 @@
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { pathToFileURL } from 'node:url';
 import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
 
-/** Starts the browser that `CHROMIUM` names, or else the `chromium` on the path. */
-export function launchBrowser(): Promise<Browser> {
+/** Of the browser that `CHROMIUM` names, or else the `chromium` on the path. Empty if there is none. */
+export function browserPath(): string {
   const name = process.env.CHROMIUM ?? 'chromium';
-  const executablePath = execFileSync('sh', ['-c', 'command -v "$0"', name], { encoding: 'utf8' }).trim();
+  return spawnSync('sh', ['-c', 'command -v "$0"', name], { encoding: 'utf8' }).stdout?.trim() ?? '';
+}
+
+export function launchBrowser(): Promise<Browser> {
+  const executablePath = browserPath();
+  if (!executablePath) throw new Error('there is no chromium on the path; CHROMIUM can name another program');
   return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
 }
 

@@ -3,6 +3,7 @@ export type { Reach } from '../analysis/access.ts';
 export type { ContractAnalysis } from '../analysis/contract.ts';
 export type { Event, Location } from '../analysis/events.ts';
 export { guardOf } from '../analysis/guards.ts';
+export { printTrace } from '../analysis/print.ts';
 export type { Program } from '../analysis/program.ts';
 export { Source, type Term } from '../analysis/term.ts';
 export type { Trace } from '../analysis/trace.ts';

@@ -28,7 +28,7 @@ test('the exports', () => {
       'guardOf',
     ],
     ...['loadRules', 'locate', 'locateUse', 'measure', 'nameLocation', 'optimize', 'pathTo'],
-    ...['profile', 'quote', 'runWorker', 'scan', 'stepAt', 'walk'],
+    ...['printTrace', 'profile', 'quote', 'runWorker', 'scan', 'stepAt', 'walk'],
   ]);
 });
 

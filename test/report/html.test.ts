@@ -2,8 +2,8 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import axe from 'axe-core';
-import { afterAll, expect, test } from 'vitest';
-import { launchBrowser, openReport } from '../../bench/browser.ts';
+import { afterAll, test as anyTest, expect } from 'vitest';
+import { browserPath, launchBrowser, openReport } from '../../bench/browser.ts';
 import { checkPage } from '../../src/report/html/index.ts';
 import { solassay } from '../cli/run.ts';
 import { checkedSource, largeContract } from './html-support.ts';
@@ -22,10 +22,11 @@ contract Tally {
 `;
 
 const folder = mkdtempSync(join(tmpdir(), 'solassay-html-'));
-const browser = await launchBrowser();
+const browser = browserPath() ? await launchBrowser() : undefined;
+const test = anyTest.skipIf(!browser);
 writeFileSync(join(folder, 'Tally.sol'), TALLY);
 afterAll(async () => {
-  await browser.close();
+  await browser?.close();
   rmSync(folder, { recursive: true });
 });
 
