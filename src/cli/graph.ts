@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import { printable, printableJson } from '../report/printable.ts';
+import { printableJson } from '../report/printable.ts';
 import { type AddressFlags, addressOptions, withAddressFlags } from './address-flags.ts';
 import { EXIT } from './exit-status.ts';
 import { writeOutput } from './output.ts';
@@ -25,17 +25,15 @@ export function graphCommand(): Command {
 
 async function run(target: string, flags: GraphFlags): Promise<void> {
   const { format, out, contract, models } = flags;
-  const [{ graph }, { formatDot, formatMermaid }] = await Promise.all([
+  const [{ graph }, { formatDot, formatMermaid }, { placedText }] = await Promise.all([
     import('../engine/graph.ts'),
     import('../report/graph.ts'),
+    import('../report/phrases.ts'),
   ]);
   const result = graph(target, { contract, models, ...(await addressOptions([target], flags)) });
   process.exitCode = result.status === 'ok' ? EXIT.clean : EXIT.incomplete;
   if (format === 'json') return writeOutput(printableJson(result), out, [target]);
   // A drawing has no place for problems.
-  for (const { file, line, message } of result.problems) {
-    const place = [file, line].filter(Boolean).join(':');
-    process.stderr.write(`${printable(`error: ${place && `${place}: `}${message}`)}\n`);
-  }
+  for (const problem of result.problems) process.stderr.write(`error: ${placedText(problem)}\n`);
   writeOutput((format === 'dot' ? formatDot : formatMermaid)(result.graphs), out, [target]);
 }

@@ -22,7 +22,10 @@ export function measureCommand(): Command {
 }
 
 async function run(files: string[], flags: MeasureFlags): Promise<void> {
-  const [{ measure }, { counted }] = await Promise.all([import('../engine/measure.ts'), import('../report/text.ts')]);
+  const [{ measure }, { counted }] = await Promise.all([
+    import('../engine/measure.ts'),
+    import('../report/phrases.ts'),
+  ]);
   const { out, job, allow, effort, sizes } = flags;
   const summary = await withCorpusOptions(flags, process.stderr.isTTY, (options) =>
     measure(files, { ...options, ...runOptions(flags), out, job, allow, effort, sizes }),

@@ -27,7 +27,7 @@ export function scanCommand(): Command {
 async function run(files: string[], flags: ScanFlags): Promise<void> {
   const [{ scan }, { counted, formatCounts }, { bandsText }] = await Promise.all([
     import('../engine/scan.ts'),
-    import('../report/text.ts'),
+    import('../report/phrases.ts'),
     import('../report/risk-text.ts'),
   ]);
   // Results on the same terminal would tear the bar apart.

@@ -2,8 +2,8 @@ import { resolve } from 'node:path';
 import { type Diagnostic, DiagnosticSeverity, type Position, Range } from 'vscode-languageserver';
 import type { Severity, SourceFinding, Warning } from '../core/result.ts';
 import type { SourceFile } from '../core/source-file.ts';
+import { placedText, savingText } from '../report/phrases.ts';
 import { printable } from '../report/printable.ts';
-import { placedText, savingText } from '../report/text.ts';
 import type { Verdict } from './review.ts';
 import type { Workspace } from './workspace.ts';
 

@@ -1,7 +1,7 @@
 import type { DeepResult, Evidence } from '../core/result.ts';
-import { callText } from './evidence-text.ts';
+import type { Colours } from './phrases.ts';
+import { callText } from './phrases.ts';
 import { printable } from './printable.ts';
-import type { Colours } from './text.ts';
 
 /** A reproduction, to go under its finding. */
 export function evidenceLines({ harm, calls, changes, test }: Evidence, { bold, dim }: Colours): string[] {

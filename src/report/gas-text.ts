@@ -1,8 +1,8 @@
 import type { AttentionPath, GasVerdict } from '../core/result.ts';
 import type { SourceFile } from '../core/source-file.ts';
 import { excerpt } from './excerpt.ts';
+import type { Colours } from './phrases.ts';
 import { grouped, printable } from './printable.ts';
-import type { Colours } from './text.ts';
 
 const FUNCTIONS_SHOWN = 3;
 

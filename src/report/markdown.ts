@@ -2,20 +2,21 @@ import type { ContractResult, DeepResult, Evidence, Finding, Problem, Severity }
 import type { CheckRun } from '../engine/check.ts';
 import { countBySeverity } from '../engine/results.ts';
 import { suppressionComment } from '../engine/triage/directives.ts';
-import { callText } from './evidence-text.ts';
 import { excerpt } from './excerpt.ts';
 import { code, codeBlock, prose, table } from './markdown-text.ts';
-import { repositoryUrl } from './repository-path.ts';
 import {
   byCallGas,
+  callText,
   counted,
   formatCounts,
   place,
   placedText,
   placeOfFinding,
   savingText,
+  scopeText,
   suppressedText,
-} from './text.ts';
+} from './phrases.ts';
+import { repositoryUrl } from './repository-path.ts';
 
 export interface MarkdownOptions {
   /** The working folder, from the root of its repository. */
@@ -89,12 +90,10 @@ export function formatMarkdown(run: Reported, { folder = '', linkBase }: Markdow
 }
 
 function summary({ result }: Reported): string[] {
-  const { status, contracts, files, problems } = result;
+  const { status, problems } = result;
   if (status === 'failed') return ['**Nothing could be analysed.**'];
-  const scope =
-    counted(contracts.length, 'contract') + (files.length > 0 ? ` in ${counted(files.length, 'file')}` : '');
   return [
-    `Checked ${scope}: **${formatCounts(countBySeverity(result))}**. ${suppressedText(result)}`.trimEnd(),
+    `Checked ${scopeText(result)}: **${formatCounts(countBySeverity(result))}**. ${suppressedText(result)}`.trimEnd(),
     status === 'ok' ? '' : `**Incomplete: ${counted(problems.length, 'problem')} kept some code from being analysed.**`,
   ];
 }

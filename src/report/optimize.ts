@@ -1,8 +1,8 @@
 import picocolors from 'picocolors';
-import type { BeforeAndAfter, ContractSavings, OptimizeResult, RewriteResult } from '../core/optimize-result.ts';
+import type { ContractSavings, OptimizeResult, RewriteResult } from '../core/optimize-result.ts';
+import { type Colours, counted, percent, place, problemLine } from './phrases.ts';
 import { grouped, printable, printableLines } from './printable.ts';
 import { tableLines } from './table.ts';
-import { type Colours, counted, place, problemLine } from './text.ts';
 
 export const LEVEL_EFFECTS = { safe: 'nothing', layout: 'the storage layout', errors: 'revert data' };
 
@@ -45,11 +45,6 @@ function colouredDiff(diff: string, { bold, cyan, green, red }: Colours): string
   const paint = (line: string) =>
     /^(\+\+\+ "?b|--- "?a)\//.test(line) ? bold : line[0] === '@' ? cyan : line[0] === '+' ? green : red;
   return diff && `${printableLines(diff).replace(/^[-+@][^\r\n]*/gm, (line) => paint(line)(line))}\n`;
-}
-
-export function percent({ before, after }: BeforeAndAfter): string {
-  const change = before > 0 ? (after / before - 1) * 100 : 0;
-  return `${after > before ? '+' : ''}${change.toFixed(1)}%`;
 }
 
 function acceptedLines(rewrites: readonly RewriteResult[]): string[] {

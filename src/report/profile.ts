@@ -10,9 +10,9 @@ import {
 } from '../core/profile-result.ts';
 import type { SourceFile } from '../core/source-file.ts';
 import { totalsByLine } from '../profile/lines.ts';
+import { type Colours, counted, percent, place, problemLine } from './phrases.ts';
 import { grouped, printable } from './printable.ts';
 import { tableLines } from './table.ts';
-import { type Colours, counted, place, problemLine } from './text.ts';
 
 const WIDEST_QUOTE = 72;
 
@@ -137,8 +137,8 @@ function changeLines(changes: GasChange[], { red }: Colours): string[] {
     const name = printable(`${contract} ${subject}`);
     if (before === undefined) return [name, '', grouped(after ?? 0), 'new'];
     if (after === undefined) return [name, grouped(before), '', 'not measured'];
-    const percent = `${after > before ? '+' : ''}${((after / before - 1) * 100).toFixed(2)}%`;
-    return [name, grouped(before), grouped(after), sameCalls ? percent : `${percent} on other calls`];
+    const change = percent({ before, after }, 2);
+    return [name, grouped(before), grouped(after), sameCalls ? change : `${change} on other calls`];
   };
   return tableLines([['Mean gas', 'before', 'after', 'change'], ...changes.map(cells)]).map((line, index) =>
     changes[index - 1]?.regressed ? red(`${line}  over the threshold`) : line,

@@ -1,6 +1,6 @@
-import type picocolors from 'picocolors';
 import { type ContractResult, type Forwarding, RISK_THRESHOLD, type RiskReason } from '../core/result.ts';
 import { type BandCounts, likeliestClass, RISK_BANDS, type RiskBand } from '../engine/risk-bands.ts';
+import type { Colours } from './phrases.ts';
 import { printable } from './printable.ts';
 
 const PROXIES: Record<Forwarding['kind'], string> = {
@@ -17,10 +17,7 @@ export function riskText({ risk }: ContractResult): string {
 }
 
 /** The lines under a contract: where it sends its calls, and what raised its score. */
-export function riskLines(
-  { risk, proxy, file }: ContractResult,
-  { dim }: ReturnType<typeof picocolors.createColors>,
-): string[] {
+export function riskLines({ risk, proxy, file }: ContractResult, { dim }: Colours): string[] {
   const placeOf = (reason: RiskReason) => {
     const line = reason.file === file ? `line ${reason.line}` : `${printable(reason.file ?? '')}:${reason.line}`;
     const parts = [reason.line !== undefined && line, reason.pc !== undefined && `pc ${reason.pc}`].filter(Boolean);

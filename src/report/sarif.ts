@@ -2,11 +2,10 @@ import type * as Sarif from 'sarif';
 import manifest from '../../package.json' with { type: 'json' };
 import { type Finding, SEVERITIES, type Severity, type Warning } from '../core/result.ts';
 import type { CheckRun } from '../engine/check.ts';
-import { callText } from './evidence-text.ts';
+import { callText, placeOfFinding, savingText, suppressedText } from './phrases.ts';
 import { printable, printableJson } from './printable.ts';
 import { repositoryUrl } from './repository-path.ts';
 import { ruleHelp } from './rule-page.ts';
-import { placeOfFinding, savingText, suppressedText } from './text.ts';
 
 export interface SarifOptions {
   /** The working folder, from the root of its repository. */

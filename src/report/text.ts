@@ -1,25 +1,27 @@
 import picocolors from 'picocolors';
-import {
-  type CheckResult,
-  type ContractResult,
-  type Finding,
-  type Problem,
-  RISK_THRESHOLD,
-  type Saving,
-  SEVERITIES,
-  type Warning,
-} from '../core/result.ts';
+import { type CheckResult, type ContractResult, type Finding, RISK_THRESHOLD } from '../core/result.ts';
 import type { SourceFile } from '../core/source-file.ts';
-import { countBySeverity, type SeverityCounts } from '../engine/results.ts';
+import { countBySeverity } from '../engine/results.ts';
 import { assertionBlocks, evidenceLines, refutedBlocks } from './deep-text.ts';
 import { excerpt } from './excerpt.ts';
 import { gasWriter } from './gas-text.ts';
-import { columns, grouped, printable } from './printable.ts';
+import {
+  byCallGas,
+  type Colours,
+  counted,
+  formatCounts,
+  place,
+  placedText,
+  placeOfFinding,
+  problemLine,
+  SEVERITY_COLOURS,
+  savingText,
+  scopeText,
+  suppressedText,
+} from './phrases.ts';
+import { columns, printable } from './printable.ts';
 import { riskLines, riskText } from './risk-text.ts';
 
-export type Colours = ReturnType<typeof picocolors.createColors>;
-
-const SEVERITY_COLOURS = { high: 'red', medium: 'yellow', low: 'blue', gas: 'cyan', info: 'gray' } as const;
 const GRADE_COLOURS = { efficient: 'green', moderate: 'yellow', inefficient: 'red' } as const;
 const WIDEST_COLUMN = 44;
 const RULE_HINT = '`solassay rules ID` gives the remedy for a finding, and the comment that accepts it.';
@@ -52,49 +54,12 @@ export function formatText(result: CheckResult, sources: ReadonlyMap<string, Sou
   return `${blocks.join('\n\n')}\n`;
 }
 
-/** Advice on the dearest calls comes first. */
-export const byCallGas = (left: Finding, right: Finding) => (right.callGas ?? 0) - (left.callGas ?? 0);
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
-
-/** Such as `1 high, 3 gas`. */
-export function formatCounts(counts: SeverityCounts, colours: Colours = picocolors.createColors(false)): string {
-  const present = SEVERITIES.filter((severity) => counts[severity] > 0);
-  const parts = present.map((severity) => colours[SEVERITY_COLOURS[severity]](`${counts[severity]} ${severity}`));
-  return parts.join(', ') || 'no findings';
-}
-
-export function place({ file, line, column }: Pick<Problem, 'file' | 'line' | 'column'>): string {
-  return printable([file, line, column].filter((part) => part !== undefined).join(':'));
-}
-
-/** Such as `Vault.sol:18:9`, or `Vault 0x3ccfd60b pc 412` in bytecode. */
-export function placeOfFinding(finding: Finding): string {
-  if (finding.pc === undefined) return place(finding);
-  return `${printable(finding.contract)} ${finding.selector ?? 'fallback'} pc ${finding.pc}`;
-}
-
 function padded(text: string, width: number): string {
   return text + ' '.repeat(Math.max(0, width - columns(text)));
 }
 
 function widest(texts: string[]): number {
   return texts.reduce((width, text) => Math.max(width, Math.min(WIDEST_COLUMN, columns(text))), 0);
-}
-
-/** Such as `Saves about 2,100 gas a call; costs about 400 gas at deployment.` */
-export function savingText({ call = 0, iteration = 0, deploy = 0 }: Saving): string {
-  const parts = Object.entries({ 'a call': call, 'an iteration': iteration, 'at deployment': deploy });
-  const clause = (verb: string, sign: number) => {
-    const amounts = parts
-      .filter(([, gas]) => Math.sign(gas) === sign)
-      .map(([when, gas]) => `${grouped(Math.round(Math.abs(gas)))} gas ${when}`);
-    return amounts.length > 0 ? [`${verb} about ${amounts.join(' and ')}`] : [];
-  };
-  const text = [...clause('saves', 1), ...clause('costs', -1)].join('; ') || 'saves next to nothing';
-  return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
 }
 
 function findingLines(finding: Finding, sources: ReadonlyMap<string, SourceFile>, colours: Colours): string[] {
@@ -162,29 +127,6 @@ function contractLines(
   ];
 }
 
-export function problemLine(problem: Problem, { red }: Colours): string {
-  return `  ${red(problem.kind)}  ${placedText(problem)}`;
-}
-
-export function placedText(warning: Warning): string {
-  const where = place(warning);
-  return `${where && `${where}: `}${printable(warning.message)}`;
-}
-
-/** Such as `Suppressed: 2 by comments, 1 by the baseline.` Empty when nothing is. */
-export function suppressedText({ suppressed }: CheckResult): string {
-  if (!suppressed) return '';
-  const { comments, rules, baseline, lowered, files } = suppressed;
-  const parts = [
-    comments && `${comments} by comments`,
-    rules && `${rules} by rules switched off`,
-    baseline && `${baseline} by the baseline`,
-    lowered && `${lowered} lowered by the configuration`,
-    files && `${counted(files, 'file')} excluded`,
-  ].filter(Boolean);
-  return parts.length > 0 ? `Suppressed: ${parts.join(', ')}.` : '';
-}
-
 function deepText({ deep, findings }: CheckResult): string {
   const confirmed = findings.filter(({ evidence }) => evidence).length;
   return deep ? `${confirmed} confirmed; ${deep.refuted.length} more refuted. ` : '';
@@ -193,11 +135,8 @@ function deepText({ deep, findings }: CheckResult): string {
 function summary(result: CheckResult, colours: Colours): string {
   const warn = (text: string) => colours.bold(colours.red(text));
   if (result.status === 'failed') return warn('Nothing could be analysed.');
-  const scope =
-    counted(result.contracts.length, 'contract') +
-    (result.files.length > 0 ? ` in ${counted(result.files.length, 'file')}` : '');
   const line =
-    `Checked ${scope}: ${formatCounts(countBySeverity(result), colours)}. ${deepText(result)}${suppressedText(result)}`.trimEnd();
+    `Checked ${scopeText(result)}: ${formatCounts(countBySeverity(result), colours)}. ${deepText(result)}${suppressedText(result)}`.trimEnd();
   if (result.status === 'ok') return line;
   return `${line}\n${warn(`Incomplete: ${counted(result.problems.length, 'problem')} kept some code from being analysed.`)}`;
 }

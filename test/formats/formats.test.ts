@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { check, checkRecord, fetchCorpus, graph, optimize, profile } from '../../src/index.ts';
+import { check, checkRecord, fetchCorpus, graph, optimize, profile, scan } from '../../src/index.ts';
 import { readMeasurements } from '../../src/training/gasgat/label-files.ts';
 import { address, services } from '../addresses/services.ts';
 import { pageAt } from '../docs/pages.ts';
@@ -16,7 +16,7 @@ const copy = (edit = (text) => text) =>
     ...Object.fromEntries(readdirSync(SAMPLES).map((name) => [name, edit(textOf(name))])),
     list: `${address(1)}\n${address(2)}`,
   });
-const fromTheFuture = () => copy((text) => text.replace(/("(?:version|fetchVersion|solassayBaseline)": ?)1\b/, '$199'));
+const fromTheFuture = () => copy((text) => text.replace(/("(?:version|fetchVersion|solassay\w+)": ?)1\b/, '$199'));
 
 /** Such as `findings.line: number`. */
 function fieldsOf(value, path = '') {
@@ -67,6 +67,12 @@ describe('a stored file is read, and refused under a version from the future', (
     await expect(read(fromTheFuture())).rejects.toThrow('version');
   });
 
+  test('a journal, which tells that its results are from another build', async () => {
+    const resume = (cwd) => scan([join(cwd, 'corpus-1.jsonl')], { out: join(cwd, 'results-1.jsonl'), models: false });
+    await expect(resume(copy())).rejects.toThrow('it was made with');
+    await expect(resume(fromTheFuture())).rejects.toThrow('version 99');
+  });
+
   test('a fetched corpus', async () => {
     const { options, requests } = await services({});
     const resume = (cwd) => fetchCorpus(join(cwd, 'list'), { ...options, out: join(cwd, 'corpus-1.jsonl') });
@@ -94,6 +100,7 @@ describe('the manual', () => {
       Baseline: sample('baseline-1.json').solassayBaseline,
       Scenario: sample('scenario-1.json').version,
       'Fetched corpus': sample('corpus-1.jsonl').fetchVersion,
+      Journal: JSON.parse(textOf('results-1.jsonl.journal').split('\n')[0]).solassayJournal,
       'GasGAT weights': weights('gasgat'),
       'GD-SAN weights': weights('gdsan'),
     });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { savingText } from '../../src/report/text.ts';
+import { savingText } from '../../src/report/phrases.ts';
 
 test('a saving names each occasion, and a cost as a cost', () => {
   expect([{ call: 2100, deploy: 1_022_100 }, { call: -24, deploy: 9000 }, { iteration: 100 }].map(savingText)).toEqual([

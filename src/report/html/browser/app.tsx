@@ -1,7 +1,7 @@
 import { type ComponentChildren, render } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { CheckResult } from '../../../core/result.ts';
-import { counted, place } from '../../text.ts';
+import { counted, place } from '../../phrases.ts';
 import type { Envelope } from '../data.ts';
 import { Code } from './code.tsx';
 import { type Place, SurroundingsContext } from './context.ts';

@@ -1,8 +1,8 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Span } from '../../../core/source-file.ts';
+import { counted } from '../../phrases.ts';
 import { printable } from '../../printable.ts';
-import { counted } from '../../text.ts';
 import { type Place, useSurroundings } from './context.ts';
 import { PlaceLink } from './parts.tsx';
 import { type Token, textOf } from './tokens.ts';

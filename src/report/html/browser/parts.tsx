@@ -3,9 +3,8 @@ import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import type { BeforeAndAfter } from '../../../core/optimize-result.ts';
 import type { Problem } from '../../../core/result.ts';
-import { percent } from '../../optimize.ts';
+import { percent, place } from '../../phrases.ts';
 import { grouped } from '../../printable.ts';
-import { place } from '../../text.ts';
 import { type Place, useSurroundings } from './context.ts';
 
 type Children = { children?: ComponentChildren };

@@ -1,5 +1,5 @@
 import type { CheckResult, DeepResult } from '../../../../core/result.ts';
-import { counted, suppressedText } from '../../../text.ts';
+import { counted, suppressedText } from '../../../phrases.ts';
 import { Badge, Card, groupBy, PlaceLink, Problems, Prose, Table } from '../parts.tsx';
 import { Reproduction } from './finding.tsx';
 

@@ -1,6 +1,6 @@
 import type { Evidence, Finding, TraceStep } from '../../../../core/result.ts';
+import { placeOfFinding, savingText } from '../../../phrases.ts';
 import { grouped } from '../../../printable.ts';
-import { placeOfFinding, savingText } from '../../../text.ts';
 import { Code } from '../code.tsx';
 import { type Place, useSurroundings } from '../context.ts';
 import { Badge, groupBy, PlaceLink, Prose, Table } from '../parts.tsx';

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import { CONFIDENCES, type Finding, SEVERITIES } from '../../../../core/result.ts';
-import { counted, place, placeOfFinding } from '../../../text.ts';
+import { counted, place, placeOfFinding } from '../../../phrases.ts';
 import { Browse } from '../browse.tsx';
 import { useSurroundings } from '../context.ts';
 import { Badge, fileName, matches, Search, Select } from '../parts.tsx';

@@ -1,5 +1,5 @@
 import { type ContractResult, type Finding, RISK_THRESHOLD, SEVERITIES } from '../../../../core/result.ts';
-import { byCallGas } from '../../../text.ts';
+import { byCallGas } from '../../../phrases.ts';
 import type { CheckData, RuleNote } from '../../data.ts';
 
 export const GRADE_TONES = { efficient: 'good', moderate: 'medium', inefficient: 'high' } as const;

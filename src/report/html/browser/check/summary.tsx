@@ -1,6 +1,6 @@
 import { SEVERITIES } from '../../../../core/result.ts';
 import { countBySeverity } from '../../../../engine/results.ts';
-import { counted, suppressedText } from '../../../text.ts';
+import { counted, suppressedText } from '../../../phrases.ts';
 import { Badge, Card, Prose, Table, Tile } from '../parts.tsx';
 import { ContractTable } from './contracts.tsx';
 import { ConfidenceBadge, FindingPlace } from './finding.tsx';

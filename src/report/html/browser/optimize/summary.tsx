@@ -1,7 +1,7 @@
 import type { BeforeAndAfter, ContractSavings, OptimizeResult } from '../../../../core/optimize-result.ts';
-import { LEVEL_EFFECTS, percent } from '../../../optimize.ts';
+import { LEVEL_EFFECTS } from '../../../optimize.ts';
+import { counted, percent } from '../../../phrases.ts';
 import { grouped } from '../../../printable.ts';
-import { counted } from '../../../text.ts';
 import { Card, Change, largest, Meter, PlaceLink, sum, Table, Tile } from '../parts.tsx';
 
 function TotalTile({ label, parts }: { label: string; parts: readonly BeforeAndAfter[] }) {

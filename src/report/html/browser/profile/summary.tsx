@@ -4,9 +4,9 @@ import {
   GAS_KINDS,
   type ProfileResult,
 } from '../../../../core/profile-result.ts';
+import { counted } from '../../../phrases.ts';
 import { grouped } from '../../../printable.ts';
 import { buildLine, etherText } from '../../../profile.ts';
-import { counted } from '../../../text.ts';
 import { Badge, Card, Change, largest, PlaceLink, sum, Table, Tile } from '../parts.tsx';
 import { growingInputs } from './growth.tsx';
 import { addressOfLines } from './heat-map.tsx';
