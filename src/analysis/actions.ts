@@ -1,5 +1,6 @@
 import type { Span } from '../core/source-file.ts';
 import type { Owner } from '../ir/instructions.ts';
+import { firstFrom } from '../semantics/collections.ts';
 import type { Bindings } from '../semantics/model.ts';
 import { isStorageReference, locationOf, release } from '../semantics/semantics.ts';
 import { UINT256 } from '../semantics/type-factory.ts';
@@ -31,6 +32,8 @@ export interface Action {
 
 const FAILS = Effect.Reverts | Effect.Jumps;
 const OVERFLOWING = new Set(['+', '-', '*', '**', '++', '--']);
+
+const startOf = ({ node }: Action) => node.start;
 
 /** A call or a modifier. The code behind it is looked at only if someone asks. */
 class Entry implements Action {
@@ -81,7 +84,7 @@ export class Actions {
 
   /** Those that start from `start` up to `end`, wherever they end. */
   startingIn({ start, end }: Span): Action[] {
-    return this.all.slice(this.firstFrom(start), this.firstFrom(end));
+    return this.all.slice(firstFrom(this.all, startOf, start), firstFrom(this.all, startOf, end));
   }
 
   within(span: Span): Action[] {
@@ -115,16 +118,6 @@ export class Actions {
     const origin = variable && !this.reassigned.has(variable) ? this.initialValues.get(variable) : undefined;
     const isResolved = origin && origin.end <= expression.start;
     return (isResolved ? this.regionOf(origin) : undefined) ?? this.footprints.regionOfPointer(type);
-  }
-
-  private firstFrom(offset: number): number {
-    let low = 0;
-    for (let high = this.all.length; low < high; ) {
-      const middle = (low + high) >> 1;
-      if ((this.all[middle] as Action).node.start < offset) low = middle + 1;
-      else high = middle;
-    }
-    return low;
   }
 
   /** Not for `other.total`, which is a getter. */

@@ -14,6 +14,9 @@ export type { Occurrence };
 
 const VISIBILITY_ORDER = { external: 0, public: 0, internal: 1, private: 2 };
 
+/** A base with a longer linearisation is seen only in its heirs. Judging every level of a chain takes quadratic time. */
+const DEEPEST_BASE = 32;
+
 /** One contract or library, as it is linearised. Every part is worked out on first use. */
 export class ContractAnalysis implements Keeper {
   readonly definition: ContractDefinition;
@@ -37,7 +40,19 @@ export class ContractAnalysis implements Keeper {
 
   /** Whether rules see its entry points. Those of an abstract base are seen in its heirs. */
   get isWhole(): boolean {
-    return this.definition.form === 'contract' && (this.model.deployable || this.isLeaf);
+    return this.definition.form === 'contract' && (this.isLeaf || (this.model.deployable && !this.isDeepBase));
+  }
+
+  /** The contract whose scores it is given: itself, or for a base that lies too deep, a final heir. */
+  get representative(): ContractAnalysis {
+    if (!this.isDeepBase) return this;
+    const { program } = this;
+    const final = program.heirsOf(this.definition).findLast((heir) => program.heirsOf(heir).length === 0);
+    return (final && program.analysisOf(final)) ?? this;
+  }
+
+  private get isDeepBase(): boolean {
+    return this.model.linearization.length > DEEPEST_BASE;
   }
 
   /**

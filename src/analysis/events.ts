@@ -1,5 +1,6 @@
 import type { Span } from '../core/source-file.ts';
 import type { BranchForm, CallForm, ExternalCall, Instruction, IrLoop, Overflow, Owner } from '../ir/instructions.ts';
+import { firstFrom } from '../semantics/collections.ts';
 import type { Type } from '../semantics/types.ts';
 import type { Declaration, SourceUnit } from '../syntax/tree.ts';
 import type { Cell } from './cell.ts';
@@ -144,9 +145,19 @@ export type Event =
   | UnknownEvent;
 
 /** Whether it runs in `loop`, at any depth of loops and calls. */
-export function isInLoop(event: Event, loop: LoopEvent): boolean {
+function isInLoop(event: Event, loop: LoopEvent): boolean {
   for (let around = event.loop; around; around = around.loop) if (around === loop) return true;
   return false;
+}
+
+const indexOf = ({ index }: Event) => index;
+
+/** Those of one of a trace's lists that run in `loop`. They are one stretch of it. */
+export function eventsIn<Kind extends Event>(events: readonly Kind[], loop: LoopEvent): Kind[] {
+  const from = firstFrom(events, indexOf, loop.index + 1);
+  let to = from;
+  while (to < events.length && isInLoop(events[to] as Kind, loop)) to++;
+  return events.slice(from, to);
 }
 
 /** Whether the callee can run code that changes state: not a query, and with more than the 2,300 gas stipend. */

@@ -1,3 +1,6 @@
+import { once } from '../core/once.ts';
+import { remembered } from '../semantics/collections.ts';
+import type { Cell } from './cell.ts';
 import type { ContractAnalysis } from './contract.ts';
 import {
   type CallEvent,
@@ -7,6 +10,7 @@ import {
   type OperationEvent,
   type WriteEvent,
 } from './events.ts';
+import { readOrderOf } from './read-order.ts';
 import { CALLER, CALLER_CHOSEN, Source, type Term } from './term.ts';
 import type { Trace } from './trace.ts';
 
@@ -114,12 +118,25 @@ export function structureFeatures(contract: ContractAnalysis): Structure {
   return counter;
 }
 
+/** The answers of calls that take part in a check that reverts. */
+const requiredAnswers = ({ conditions }: Trace) =>
+  new Set(
+    conditions.flatMap(({ required }) => (required && required.influences & Source.Result ? required.parts() : [])),
+  );
+
+/** The entry points that write a cell, and those in which outsiders can. */
+interface Writers {
+  all: Set<Trace>;
+  open: Set<Trace>;
+}
+
 class Counter implements Structure {
   readonly counts = new Float32Array(STRUCTURE_FEATURES.length);
   readonly witnesses: Structure['witnesses'] = new Array(STRUCTURE_FEATURES.length);
   /** Of the trace that is being counted: whether outsiders can complete it, and the sources of all that it tests. */
   private isOpen = false;
   private tested = 0;
+  private readonly writers = new Map<Cell, Writers>();
 
   constructor(private readonly contract: ContractAnalysis) {}
 
@@ -168,7 +185,7 @@ class Counter implements Structure {
         this.isOpen && call.target.sources & CALLER_CHOSEN ? 'writesAfterChosenCall' : 'writesAfterCall',
         write,
       );
-      const isStale = this.isOpen && trace.reads.some((read) => read.cell === cell && read.index < call.index);
+      const isStale = this.isOpen && readOrderOf(trace).readsBefore(cell, call);
       if (isStale) this.count('staleWrites', write);
     }
     if (!this.isOpen) return;
@@ -201,7 +218,6 @@ class Counter implements Structure {
 
   private countTransfer(trace: Trace, call: CallEvent, amount: Term, isIgnored: boolean): void {
     const { target, success } = call;
-    const { access } = this.contract;
     this.count('etherTransfers', call);
     if (canChangeState(call)) this.count('rawPayments', call);
     if (call.loop) this.count('transfersInLoops', call);
@@ -211,15 +227,29 @@ class Counter implements Structure {
     if (target.sources & Source.State) this.count('storedPayeeTransfers', call);
     if ((this.tested | amount.sources) & Source.Time) this.count('timedTransfers', call);
     if ((this.tested | amount.sources) & (Source.BlockNumber | Source.Entropy)) this.count('blockTransfers', call);
-    const reverts = !success || trace.conditions.some(({ required }) => required?.contains(success));
+    const reverts = !success || once(trace, requiredAnswers).has(success);
     if (!reverts && !isIgnored) this.count('toleratedTransfers', call);
     if (reverts && !(target.sources & CALLER)) this.count('blockingTransfers', call);
 
-    const rivals = [...amount.parts('data'), ...target.parts('data')]
-      .flatMap(({ kind, cell }) => (kind === 'load' && cell ? this.contract.writesTo(cell) : []))
-      .filter((rival) => rival.trace !== trace && rival.trace.exposure === 'entry');
-    if (rivals.length > 0) this.count('racingTransfers', call);
-    if (rivals.some((rival) => access.isOpen(rival.trace, rival.event))) this.count('openRacingTransfers', call);
+    const writers = [...amount.parts('data'), ...target.parts('data')].flatMap(({ kind, cell }) =>
+      kind === 'load' && cell ? this.writersOf(cell) : [],
+    );
+    const hasRival = (traces: Set<Trace>) => traces.size > Number(traces.has(trace));
+    if (writers.some(({ all }) => hasRival(all))) this.count('racingTransfers', call);
+    if (writers.some(({ open }) => hasRival(open))) this.count('openRacingTransfers', call);
+  }
+
+  private writersOf(cell: Cell): Writers {
+    const { contract } = this;
+    return remembered(this.writers, cell, () => {
+      const writers: Writers = { all: new Set(), open: new Set() };
+      for (const { trace, event } of contract.writesTo(cell)) {
+        if (trace.exposure !== 'entry') continue;
+        writers.all.add(trace);
+        if (contract.access.isOpen(trace, event)) writers.open.add(trace);
+      }
+      return writers;
+    });
   }
 
   private countCondition(condition: ConditionEvent): void {

@@ -1,6 +1,6 @@
 import { once } from '../core/once.ts';
 import type { Cell } from './cell.ts';
-import { isInLoop, type LoopEvent } from './events.ts';
+import { eventsIn, type LoopEvent } from './events.ts';
 import { CALLER, CALLER_CHOSEN, Source, type Term } from './term.ts';
 import type { Trace } from './trace.ts';
 
@@ -166,10 +166,9 @@ function guardTestedIn(trace: Trace, loop: LoopEvent): Guard | undefined {
   const guardsInLoops = once(trace, newLoopGuards);
   if (guardsInLoops.has(loop)) return guardsInLoops.get(loop);
   let found: Guard | undefined;
-  for (let at = trace.events.indexOf(loop) + 1; !found && at < trace.events.length; at++) {
-    const event = trace.events[at];
-    if (!event || !isInLoop(event, loop)) break;
-    if (event.kind !== 'condition' || (event.term.influences & (CALLER | Source.Signer)) === 0) continue;
+  for (const event of eventsIn(trace.conditions, loop)) {
+    if (found) break;
+    if ((event.term.influences & (CALLER | Source.Signer)) === 0) continue;
     found = [event.term, trace.algebra.not(event.term)]
       .flatMap((side) => trace.algebra.conjuncts(side))
       .flatMap((fact) => (fact.isComparison && guardOf(fact)) || [])
@@ -187,7 +186,7 @@ function revertsAtEnd(trace: Trace, loop: LoopEvent, counter: Term): boolean {
   const { bound, condition } = loop;
   const isLast = (term: Term) =>
     condition?.is('<=') ? term === bound : term.is('-') && term.left === bound && term.right.equals(1n);
-  return trace.conditions.some(
+  return eventsIn(trace.conditions, loop).some(
     ({ required, loop: around }) =>
       around === loop && required?.is('!=') && required.operands.includes(counter) && required.operands.some(isLast),
   );

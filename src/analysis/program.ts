@@ -7,6 +7,7 @@ import type { Semantics } from '../semantics/model.ts';
 import { constructorOf } from '../semantics/semantics.ts';
 import type { ContractDefinition, FunctionDefinition, SourceUnit, VariableDeclaration } from '../syntax/tree.ts';
 import { Algebra } from './algebra.ts';
+import { Budget } from './budget.ts';
 import { Calculations } from './calculations.ts';
 import { ContractAnalysis, ownersIn } from './contract.ts';
 import type { Term } from './term.ts';
@@ -32,6 +33,7 @@ export class Program implements TracerSetting, Keeper {
   readonly userUnits: SourceUnit[];
   readonly lowering: Lowering;
   readonly calculations: Calculations;
+  readonly budget: Budget;
   /** The user's contracts and libraries, without interfaces. */
   readonly contracts: ContractAnalysis[] = [];
   readonly constants = {
@@ -53,6 +55,7 @@ export class Program implements TracerSetting, Keeper {
   ) {
     this.userUnits = semantics.sources.units.filter((unit) => this.isUsers(unit));
     this.lowering = new Lowering(semantics, this.problems);
+    this.budget = new Budget(semantics.sources.units);
     this.calculations = new Calculations(this.lowering);
     for (const unit of this.userUnits) {
       for (const member of unit.members) {

@@ -1,3 +1,4 @@
+import { append } from '../semantics/collections.ts';
 import { type Callee, calleeOf, hiddenCall } from './callees.ts';
 import type { Cell } from './cell.ts';
 import type { ContractAnalysis } from './contract.ts';
@@ -12,6 +13,7 @@ import type { Trace } from './trace.ts';
 const MOST_CALLS = 64;
 export const MOST_ENTRIES = 32;
 const ROLLBACK_DEPTH = 8;
+const WRITES_COMPARED = 4;
 /** With less, a callee can hardly call back and move funds. */
 const GAS_FOR_ATTACK = 40_000n;
 
@@ -46,13 +48,15 @@ export class Opening {
     const { trace, call } = this;
     const done = new Map<Term, WriteEvent[]>();
     const isRollback = ({ point }: WriteEvent) =>
+      call.success !== undefined &&
       point.knownFacts(ROLLBACK_DEPTH).some((fact) => fact.is('==') && fact.left === call.success);
     this.lateWrites = trace.writes.filter((write) => {
-      const earlier = done.get(write.place) ?? [];
-      if (write.index < call.index) done.set(write.place, [...earlier.slice(-3), write]);
+      if (write.index < call.index) append(done, write.place, write);
       if (write.index < call.index || !trace.canFollow(write, call)) return false;
-      if (earlier.length === 0) return true;
-      return !isRollback(write) && !earlier.some((first) => first.span === write.span || undoes(write, first));
+      const earlier = done.get(write.place)?.slice(-WRITES_COMPARED);
+      return (
+        !earlier || !(earlier.some((first) => first.span === write.span || undoes(write, first)) || isRollback(write))
+      );
     });
     return this.lateWrites;
   }

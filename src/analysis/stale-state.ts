@@ -1,6 +1,10 @@
+import { once } from '../core/once.ts';
+import { remembered } from '../semantics/collections.ts';
 import { paysOut, pullsIn } from './callees.ts';
+import type { Cell } from './cell.ts';
 import type { ContractAnalysis } from './contract.ts';
 import type { Event, WriteEvent } from './events.ts';
+import { readOrderOf } from './read-order.ts';
 import { isReadOnly, MOST_ENTRIES, type Opening } from './reentry.ts';
 import { Source, type Term } from './term.ts';
 import type { Trace } from './trace.ts';
@@ -36,8 +40,29 @@ function isSamePlace(first: Term, second: Term): boolean {
   });
 }
 
+const newUsesByPlace = () => new Map<Term, Use[]>();
+
+/** The uses of what a write may replace. */
+function usesOfPlace(trace: Trace, { cell, place }: WriteEvent): readonly Use[] {
+  return remembered(once(trace, newUsesByPlace), place, () =>
+    usesOf(trace, cell).filter(({ load }) => isSamePlace(load.left, place)),
+  );
+}
+
+const newReaders = () => new Map<Cell, Set<Trace>>();
+
+/** The first traces that read the cell and can change state. */
+function readersOf(contract: ContractAnalysis, cell: Cell): Set<Trace> {
+  return remembered(contract.once(newReaders), cell, () => {
+    const readers = new Set<Trace>();
+    for (const { trace } of contract.readsOf(cell))
+      if (!isReadOnly(trace) && readers.add(trace).size === MOST_ENTRIES) break;
+    return readers;
+  });
+}
+
 function isReadAgain({ trace, call }: Opening, write: WriteEvent, before: Event): boolean {
-  return trace.reads.some(({ index, place }) => index > call.index && index < before.index && place === write.place);
+  return readOrderOf(trace).readsBetween(write.place, call, before);
 }
 
 /** Whether the write builds on what storage holds after the call, so that it keeps a change made meanwhile. */
@@ -47,7 +72,7 @@ function isRelative(opening: Opening, write: WriteEvent): boolean {
 }
 
 /** Whether the run reads the place again after the call, and reverts on what it finds. */
-function isCheckedAgain(opening: Opening, write: WriteEvent, uses: Use[]): boolean {
+function isCheckedAgain(opening: Opening, write: WriteEvent, uses: readonly Use[]): boolean {
   const { trace } = opening;
   return uses.some(({ event, load }) => {
     if (event.kind !== 'condition' || load.left !== write.place || event.index > write.index) return false;
@@ -85,8 +110,7 @@ function findReentry(
 ): StaleState['reentry'] | undefined {
   const { cell } = write;
   const entries = new Set([opening.trace]);
-  for (const { trace } of contract.readsOf(cell))
-    if (entries.size < MOST_ENTRIES && !isReadOnly(trace)) entries.add(trace);
+  for (const trace of readersOf(contract, cell)) if (entries.size < MOST_ENTRIES) entries.add(trace);
   let best: Use | undefined;
   const changesIt = ({ trace }: Use) =>
     trace.writes.some((other) => other.cell === cell && other.value.sources & Source.State);
@@ -106,9 +130,12 @@ function findReentry(
   return spending ? { ...spending, weight: Weight.Tested } : lost[0] && { ...lost[0], weight: Weight.None };
 }
 
+const checkedTerms = ({ operations }: Trace) =>
+  new Set(operations.filter(({ overflow }) => overflow === 'checked').map(({ term }) => term));
+
 /** Checked subtraction is all the test of a balance that code since 0.8 needs. */
 function isCheckedDebit(trace: Trace, { value }: WriteEvent): boolean {
-  return value.is('-') && trace.operations.some(({ term, overflow }) => term === value && overflow === 'checked');
+  return value.is('-') && once(trace, checkedTerms).has(value);
 }
 
 /** Whether an account's figure that was read before an outsider's code ran is paid out after it. */
@@ -116,9 +143,7 @@ function isPaidLater(opening: Opening, write: WriteEvent, { event, load, weight 
   const { trace, call, callee } = opening;
   if (weight !== Weight.Paid || !write.cell.keyed) return false;
   if ((callee !== 'outsider' && callee !== 'hook') || !opening.precedes(event)) return false;
-  return (
-    trace.reads.some(({ index, value }) => index < call.index && value === load) && !isReadAgain(opening, write, event)
-  );
+  return readOrderOf(trace).readsBefore(load, call) && !isReadAgain(opening, write, event);
 }
 
 /** Taking a deposit in before adding it to a total is the right order, unless the total is capped. */
@@ -147,12 +172,10 @@ export function staleStateOf(contract: ContractAnalysis, opening: Opening): Stal
     const { cell, value } = write;
     // What has been paid out and is still on the books misleads others, whether or not this run relied on it.
     const isUnbooked = callee !== 'fixed' && paysOut(call) && (value.is('-') || value.equals(0n));
-    if (!isUnbooked && !trace.reads.some((read) => read.index < call.index && read.cell.root === cell.root)) continue;
-    const uses = usesOf(trace, cell);
+    if (!isUnbooked && !readOrderOf(trace).readsVariableBefore(cell, call)) continue;
+    const uses = usesOfPlace(trace, write);
     const earlier = uses.filter(
-      (use) =>
-        (use.event.index === call.index || opening.follows(use.event) || isPaidLater(opening, write, use)) &&
-        isSamePlace(use.load.left, write.place),
+      (use) => use.event.index === call.index || opening.follows(use.event) || isPaidLater(opening, write, use),
     );
     if (earlier.length === 0 && !isUnbooked) continue;
     if (callee === 'fixed' && !concerns(opening, write, earlier)) continue;

@@ -13,6 +13,7 @@ import type { Semantics } from '../semantics/model.ts';
 import { constructorOf } from '../semantics/semantics.ts';
 import type { ContractDefinition, FunctionDefinition, VariableDeclaration } from '../syntax/tree.ts';
 import type { Algebra } from './algebra.ts';
+import type { Budget } from './budget.ts';
 import type { Calculations } from './calculations.ts';
 import { type Constants, Evaluator, type Values } from './evaluator.ts';
 import type { Event, Frame } from './events.ts';
@@ -28,12 +29,15 @@ import { type Exposure, Trace } from './trace.ts';
 const EXPANSION_BUDGET = 12_000;
 /** Past this many events, effects that the trace already has are not repeated either. */
 const REPEAT_BUDGET = 30_000;
+/** Once the program's budget is tight: a trace repeats effects only until it has looked through this many events. */
+const TIGHT_REPEATS = 64;
 const DEEPEST_CALL = 400;
 
 export interface TracerSetting {
   semantics: Semantics;
   lowering: Lowering;
   calculations: Calculations;
+  budget: Budget;
   terms: Terms;
   algebra: Algebra;
   constants: Constants;
@@ -75,6 +79,7 @@ export class Tracer implements Caller {
   /** How many functions are being expanded. */
   private depth = 0;
   private steps = 0;
+  private repeated = 0;
 
   constructor(
     private readonly setting: TracerSetting,
@@ -151,6 +156,10 @@ export class Tracer implements Caller {
     return this.setting.terms.zero;
   }
 
+  private get isOverBudget(): boolean {
+    return this.steps > EXPANSION_BUDGET || this.setting.budget.isTight;
+  }
+
   private inputs(definition: FunctionDefinition | undefined, source: number): readonly Term[] {
     if (!definition?.parameters.length) return NONE;
     const { terms, semantics } = this.setting;
@@ -203,6 +212,7 @@ export class Tracer implements Caller {
   private run(code: IrFunction, parameters: readonly Term[]): readonly Term[] {
     if (!this.recorder.alive) return NONE;
     this.steps += code.instructions.length;
+    this.setting.budget.spent += code.instructions.length;
     return new Flow(this.recorder, this.evaluator, this, code, parameters).run();
   }
 
@@ -261,7 +271,7 @@ export class Tracer implements Caller {
   private runPlaceholder(inner: Placeholder): void {
     const { recorder } = this;
     // Modifiers with several placeholders multiply, so they answer to the budget too.
-    if (inner.runs++ > 0 && this.steps > EXPANSION_BUDGET) {
+    if (inner.runs++ > 0 && this.isOverBudget) {
       this.trace.isCut = true;
       return;
     }
@@ -328,14 +338,15 @@ export class Tracer implements Caller {
 
   private expand(instruction: Instruction, callee: FunctionDefinition | IrFunction, values: readonly Term[]): Term {
     const { recorder, trace } = this;
-    const { terms, problems } = this.setting;
+    const { terms, problems, budget } = this.setting;
     const earlier = this.expansions?.get(callee);
     const isRoot = callee === trace.definition && trace.exposure !== 'deployment';
     if (this.depth >= DEEPEST_CALL) {
       trace.isCut = true;
       const message = `calls nest more than ${DEEPEST_CALL} deep here, so what lies beyond is analysed without its callers`;
       problems.push(recorder.frame.owner.unit.file.problem('limit', instruction.span.start, message));
-    } else if (earlier?.to !== undefined && this.steps > EXPANSION_BUDGET) this.repeat(earlier, earlier.to);
+    } else if (budget.isGone) this.leaveOut(instruction.span);
+    else if (earlier?.to !== undefined && this.isOverBudget) this.repeat(earlier, earlier.to);
     else if (!earlier?.isActive && !isRoot) {
       const results = this.runCallee(callee, instruction.span, values, earlier ?? this.beginExpansion(callee));
       return results.length > 1 ? terms.fresh('tuple', '', results, UNKNOWN_TYPE, 0) : (results[0] ?? terms.zero);
@@ -373,14 +384,40 @@ export class Tracer implements Caller {
     return results;
   }
 
+  /** The callee may hold the trace's checks, so their absence proves nothing. */
+  private leaveOut(site: Span): void {
+    const { trace, setting } = this;
+    trace.isCut = true;
+    trace.damaged = true;
+    if (setting.budget.isReported) return;
+    setting.budget.isReported = true;
+    const message = 'the functions call each other too densely, so from here on each is analysed without its callees';
+    setting.problems.push(this.recorder.frame.owner.unit.file.problem('limit', site.start, message));
+  }
+
   /** Stands in for another expansion with the effects and the checks of the first. */
   private repeat({ from, entry, exit }: Expansion, to: number): void {
-    const { recorder, trace } = this;
-    const { events, point, loop } = recorder;
-    trace.isCut = true;
+    const { recorder } = this;
+    const { events, point } = recorder;
+    const { isTight } = this.setting.budget;
+    this.trace.isCut = true;
     if (events.length > REPEAT_BUDGET || to - from > REPEAT_BUDGET) return;
+    recorder.actions++;
+    if (!isTight || this.repeated < TIGHT_REPEATS) this.repeatEffects(events.slice(from, to));
+    if (isTight && exit?.dominates(point)) return;
+    const facts: Term[] = [];
+    for (let known = exit; known && known.index > entry.index; known = known.dominator) facts.push(...known.facts);
+    this.setting.budget.spent += facts.length;
+    recorder.point = recorder.newPoint([point], [...new Set(facts)]);
+  }
+
+  private repeatEffects(originals: Event[]): void {
+    const { trace } = this;
+    const { events, point, loop } = this.recorder;
     const seen = new Set<Span>();
-    for (const event of events.slice(from, to)) {
+    this.repeated += originals.length;
+    this.setting.budget.spent += originals.length;
+    for (const event of originals) {
       if ((event.kind !== 'write' && event.kind !== 'call') || seen.has(event.span)) continue;
       seen.add(event.span);
       const copy: Event = { ...event, index: events.length, point, loop };
@@ -388,9 +425,5 @@ export class Tracer implements Caller {
       trace.originals.set(copy, event);
       events.push(copy);
     }
-    const facts: Term[] = [];
-    for (let known = exit; known && known.index > entry.index; known = known.dominator) facts.push(...known.facts);
-    recorder.point = recorder.newPoint([point], facts);
-    recorder.actions++;
   }
 }

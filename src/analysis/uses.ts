@@ -1,4 +1,5 @@
 import { once } from '../core/once.ts';
+import { NONE, remembered } from '../semantics/collections.ts';
 import { paysOut } from './callees.ts';
 import type { Cell } from './cell.ts';
 import type { Event } from './events.ts';
@@ -55,12 +56,16 @@ function usesIn(trace: Trace): Map<Cell, Use[]> {
   return uses;
 }
 
+const newUsesByCell = () => new Map<Cell, readonly Use[]>();
+
 /** In the order of the trace. */
-export function usesOf(trace: Trace, cell: Cell): Use[] {
-  return (once(trace, usesIn).get(cell.root) ?? []).filter(({ load }) => load.cell?.overlaps(cell));
+export function usesOf(trace: Trace, cell: Cell): readonly Use[] {
+  const all = once(trace, usesIn).get(cell.root) ?? NONE;
+  if (cell === cell.root || all.length === 0) return all;
+  return remembered(once(trace, newUsesByCell), cell, () => all.filter(({ load }) => load.cell?.overlaps(cell)));
 }
 
-export function weightiest(uses: Use[]): Use | undefined {
+export function weightiest(uses: readonly Use[]): Use | undefined {
   let best: Use | undefined;
   for (const use of uses) if (!best || use.weight > best.weight) best = use;
   return best;

@@ -122,13 +122,18 @@ function mayBeLimited(parameter: Term, { trace, scope }: Wrap, wrapping: Readonl
   if (destinationsOf(trace).selects(parameter)) return true;
   let isLimited = false;
   const { sinks } = destinationsOf(trace).follow(parameter, (user, part) => {
-    if (user.kind === 'length' || wrapping.has(user) || (user.kind === 'field' && user.type.kind !== 'integer'))
+    if (
+      isLimited ||
+      user.kind === 'length' ||
+      wrapping.has(user) ||
+      (user.kind === 'field' && user.type.kind !== 'integer')
+    )
       return false;
     if (user.isComparison) {
       const other = user.left === part ? user.right : user.left;
-      const isFloor =
+      const isFloor = () =>
         other.equals(0n) || scope.known(part).some((fact) => fact.other === other && fact.relation[0] === '>');
-      isLimited ||= !isFloor && user.name !== '!=' && !testedBy(user);
+      isLimited ||= user.name !== '!=' && !testedBy(user) && !isFloor();
       return false;
     }
     isLimited ||= (user.is('-') && user.right === part) || !carries(user);

@@ -90,17 +90,21 @@ export function analyse(
     problems.push(checked);
     return undefined;
   };
-  const describe = (contract: ContractAnalysis): ContractResult => ({
-    name: contract.definition.name,
-    file: contract.definition.unit.file.path,
-    ...verdicts(() => ({
-      risk: assessRisk(
-        { source: { contract, stream: streamOf(contract) }, bytecode: bytecodeOf(contract) },
-        options.riskWeights,
-      ),
-      gas: judge.grade(contract),
-    })),
-  });
+  const known = new Map<ContractAnalysis, Pick<ContractResult, 'risk' | 'gas'>>();
+  const describe = (described: ContractAnalysis): ContractResult => {
+    const contract = named.length > 0 ? described : described.representative;
+    const scores =
+      known.get(contract) ??
+      verdicts(() => ({
+        risk: assessRisk(
+          { source: { contract, stream: streamOf(contract) }, bytecode: bytecodeOf(contract) },
+          options.riskWeights,
+        ),
+        gas: judge.grade(contract),
+      }));
+    known.set(contract, scores);
+    return { name: described.definition.name, file: described.definition.unit.file.path, ...scores };
+  };
   const scored = named.length > 0 ? named : program.contracts;
   const contracts = scored.map(describe);
   // Where the models have failed, and `problems` says so, the graph goes without attention.

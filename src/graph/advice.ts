@@ -1,6 +1,8 @@
 import type { Event, Frame, ReadEvent, WriteEvent } from '../analysis/events.ts';
 import type { Trace } from '../analysis/trace.ts';
+import { once } from '../core/once.ts';
 import type { Span } from '../core/source-file.ts';
+import { firstFrom } from '../semantics/collections.ts';
 import type { Meter } from './meter.ts';
 import type { Advice, Charge } from './types.ts';
 
@@ -13,7 +15,17 @@ export interface NodeFinder {
   ofVariable(variable: object): number;
 }
 
-const isWithin = (inner: Span, outer: Span) => inner.start >= outer.start && inner.end <= outer.end;
+const startOf = ({ span }: Event) => span.start;
+const lastEventsBySpan = ({ events }: Trace) => new Map(events.map((event) => [event.span, event]));
+
+/** The loop that `span` begins with, or else the first event in it. `events` are sorted by where they start. */
+function anchorOf(events: Event[], { start, end }: Span): Event | undefined {
+  const inside = events
+    .slice(firstFrom(events, startOf, start), firstFrom(events, startOf, end + 1))
+    .filter(({ span }) => span.end <= end)
+    .sort((first, second) => first.index - second.index);
+  return inside.find((event) => event.kind === 'loop' && event.span.start === start) ?? inside[0];
+}
 
 /** Charges each finding's saving where the trace runs its code. `spent` holds the trace's own charges. */
 export function chargeAdvice(trace: Trace, index: AdviceIndex, meter: Meter, nodes: NodeFinder, spent: Charge[]): void {
@@ -40,16 +52,15 @@ export function chargeAdvice(trace: Trace, index: AdviceIndex, meter: Meter, nod
   let ends: Map<number, Charge> | undefined;
   for (const [frame, events] of eventsOf) {
     const holder = nodes.ofFrame(frame);
+    events.sort((first, second) => startOf(first) - startOf(second));
     for (const advice of index.get(frame.owner) ?? []) {
-      const { span } = advice.at;
       // A finding on a declaration comes before all events, and one on a statement without events has none.
-      const inside = events.filter((event) => isWithin(event.span, span));
-      const anchor = inside.find((event) => event.kind === 'loop' && event.span.start === span.start) ?? inside[0];
+      const anchor = anchorOf(events, advice.at.span);
       const node = (anchor && nodes.ofEvent(anchor)) ?? holder;
       const kind = advice.rewrite ? 'rewriteAdvice' : 'otherAdvice';
       const charge = meter.advise(advice, kind, anchor ?? frame, { node, holder, cause: node });
       const last = anchor?.kind === 'loop' ? advice.steps?.at(-1)?.at : undefined;
-      const end = last && trace.events.findLast((event) => event.span === last.span);
+      const end = last && once(trace, lastEventsBySpan).get(last.span);
       ends ??= new Map(spent.flatMap((one) => (one.loop ? [[one.node, one]] : [])));
       // A finding on a loop is about the operation that its path ends at.
       const cost = end && ends.get(nodes.ofEvent(end) ?? -1);

@@ -1,4 +1,5 @@
 import type { Span } from '../core/source-file.ts';
+import { firstFrom } from '../semantics/collections.ts';
 import type { SourceUnit } from '../syntax/tree.ts';
 import { type Node, walk } from '../syntax/walk.ts';
 
@@ -10,13 +11,7 @@ export function offsetsOf({ file }: SourceUnit, text: string): number[] {
 }
 
 function holdsAny({ start, end }: Span, sorted: readonly number[]): boolean {
-  let low = 0;
-  for (let high = sorted.length; low < high; ) {
-    const middle = (low + high) >> 1;
-    if ((sorted[middle] as number) < start) low = middle + 1;
-    else high = middle;
-  }
-  return low < sorted.length && (sorted[low] as number) < end;
+  return (sorted[firstFrom(sorted, Number, start)] ?? end) < end;
 }
 
 /** As `walk`, but only over the nodes that hold one of the offsets. Searching the text first spares most of the tree. */

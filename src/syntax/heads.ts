@@ -66,11 +66,14 @@ export function headAt(unit: SourceUnit, offset: number): Head | undefined {
   if (!body || offset < body.start)
     return { start: member.start, end: body ? body.start : member.end, isStatement: false };
   let found: Head | undefined;
-  walk(body, (node) => {
+  const visit = (node: Node) => {
     if (found || node.kind === 'SourceUnit' || !holds(node, offset)) return false;
+    const statement = node.kind === 'Block' && memberAt(node.statements, offset);
+    if (statement) walk(statement, visit);
     const head = statementHead(node);
     if (head && holds(head, offset)) found = { start: head.start, end: head.end, isStatement: true };
-    return !found;
-  });
+    return !found && node.kind !== 'Block';
+  };
+  walk(body, visit);
   return found;
 }

@@ -207,15 +207,17 @@ describe('size', () => {
   });
 });
 
-test('dominance agrees with its definition on any graph', () => {
+test('dominance and reachability agree with their definitions on any graph', () => {
   fc.assert(
     fc.property(
       fc.array(fc.array(fc.nat(4), { minLength: 1, maxLength: 3 }), { maxLength: 60, size: 'max' }),
       (steps) => {
         const points = [new Point(0, [], [])];
         const dominators = [[0]];
+        const ancestors = [new Set([0])];
         for (const distances of steps) {
           const from = distances.map((distance) => Math.max(0, points.length - 1 - distance));
+          ancestors.push(new Set([...from.flatMap((index) => [...ancestors[index]]), points.length]));
           dominators.push([
             ...dominators[from[0]].filter((index) => from.every((other) => dominators[other].includes(index))),
             points.length,
@@ -231,6 +233,9 @@ test('dominance agrees with its definition on any graph', () => {
         expect(
           points.map((point) => points.filter((other) => other.dominates(point)).map((other) => other.index)),
         ).toEqual(dominators);
+        expect(
+          points.map((point) => new Set(points.filter((other) => other.reaches(point)).map((other) => other.index))),
+        ).toEqual(ancestors);
       },
     ),
     { seed: 2 },
@@ -247,4 +252,22 @@ test('a long pure library function is one operation to its callers, and is trace
   expect(program.contracts[0].unreached.map(({ name, operations }) => [name, operations.length])).toEqual([
     ['long', 60],
   ]);
+});
+
+test('an event can follow a later one only by way of a loop that goes round again', () => {
+  const { trace } = analyse(`contract C { uint a; uint b; uint c; uint d; uint e;
+    function f(uint n) external {
+      a = 1;
+      for (uint i; i < n; i++) {
+        if (i == 7) b = 1; else while (n > 9) { c = 1; if (i == 3) break; }
+        if (i == 8) { d = 1; break; }
+      }
+      e = 1;
+    } }`);
+  const followers = (earlier) =>
+    trace.writes
+      .filter((later) => trace.canFollow(later, earlier))
+      .map(({ cell }) => cell.name)
+      .join('');
+  expect(trace.writes.map(followers)).toEqual(['bcde', 'bcde', 'bcde', 'e', '']);
 });

@@ -5,9 +5,10 @@ import type { Program } from '../../../analysis/program.ts';
 import { Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { once } from '../../../core/once.ts';
+import { remembered } from '../../../semantics/collections.ts';
 import { isStorageReference, release } from '../../../semantics/semantics.ts';
 import { withoutComments } from '../../../syntax/comments.ts';
-import type { ContractDefinition } from '../../../syntax/tree.ts';
+import type { ContractDefinition, Declaration } from '../../../syntax/tree.ts';
 import type { Body, NodeOf } from '../body.ts';
 import { holdersOf, mentionsOf, userBodies } from '../mentions.ts';
 
@@ -80,22 +81,34 @@ function signIn(contract: ContractAnalysis, trace: Trace): string | undefined {
   return undefined;
 }
 
-/** Whether `other` makes proxies or clones, and deals with `contract` too. */
-function makesCopies(other: ContractAnalysis, { definition }: ContractAnalysis): boolean {
-  const hasCall = (test: (call: CallEvent) => unknown) => other.outerTraces.some(({ calls }) => calls.some(test));
+/** Whether it makes proxies or clones. */
+function makesCopies({ outerTraces, program }: ContractAnalysis): boolean {
   const makesProxy = ({ form, declaration }: CallEvent) =>
     form === 'create' &&
     declaration?.kind === 'ContractDefinition' &&
-    other.program.analysisOf(declaration)?.entries.some(forwardsCalls);
-  return (
-    hasCall(({ declaration }) => declaration === definition || declaration?.container === definition) &&
-    hasCall((call) => createsByHand(call) || makesProxy(call))
-  );
+    program.analysisOf(declaration)?.entries.some(forwardsCalls);
+  return outerTraces.some(({ calls }) => calls.some((call) => createsByHand(call) || makesProxy(call)));
+}
+
+/** For each contract that another may run on its own storage or make copies of, the first sign of it. */
+function signsFromOthers(program: Program): Map<Declaration | undefined, string> {
+  const signs = new Map<Declaration | undefined, string>();
+  for (const other of program.contracts) {
+    if (!other.isWhole || !other.model.deployable) continue;
+    const note = (contract: Declaration | undefined, sign: string) => {
+      if (contract !== other.definition && !signs.has(contract))
+        signs.set(contract, `${sign} ${other.definition.name}`);
+    };
+    for (const { implementation } of other.once(implementationsOf))
+      note(implementation.definition, 'runs on the storage of');
+    for (const { declaration } of makesCopies(other) ? other.outerTraces.flatMap(({ calls }) => calls) : [])
+      note(declaration?.container ?? declaration, 'may be cloned or put behind a proxy by');
+  }
+  return signs;
 }
 
 function signOf(contract: ContractAnalysis): string | undefined {
   const { program, model } = contract;
-  const { semantics } = program;
   for (const trace of contract.outerTraces) {
     const sign = signIn(contract, trace);
     if (sign) return sign;
@@ -115,13 +128,7 @@ function signOf(contract: ContractAnalysis): string | undefined {
         .find((name) => /Upgrade|Initializable/.test(name))
     : undefined;
   if (missing) return `inherits from ${missing}`;
-  for (const other of program.contracts) {
-    if (other === contract || !other.isWhole || !semantics.contract(other.definition).deployable) continue;
-    if (other.once(implementationsOf).some(({ implementation }) => implementation === contract))
-      return `runs on the storage of ${other.definition.name}`;
-    if (makesCopies(other, contract)) return `may be cloned or put behind a proxy by ${other.definition.name}`;
-  }
-  return undefined;
+  return once(program, signsFromOthers).get(contract.definition);
 }
 
 /** The contract and its heirs, as far as they can be deployed. */
@@ -132,13 +139,14 @@ export function finalsOf(program: Program, contract: ContractDefinition): Contra
   });
 }
 
+const newSigns = () => new Map<ContractDefinition, string | undefined>();
+
 /** Why the variables of a contract must keep their slots, if it or an heir may sit behind a proxy or clone. */
 export function proxySign(program: Program, contract: ContractDefinition): string | undefined {
-  for (const final of finalsOf(program, contract)) {
-    const sign = final.once(signOf);
-    if (sign) return `${final.definition.name} ${sign}, so its storage layout must stay`;
-  }
-  return undefined;
+  return remembered(once(program, newSigns), contract, () => {
+    const final = finalsOf(program, contract).find((one) => one.once(signOf));
+    return final && `${final.definition.name} ${final.once(signOf)}, so its storage layout must stay`;
+  });
 }
 
 /** Whether a storage pointer is aimed at a numbered slot: by assembly or, before 0.5, by having no value. */

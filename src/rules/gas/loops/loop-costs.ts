@@ -1,5 +1,6 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { Event, LoopEvent, ReadEvent, WriteEvent } from '../../../analysis/events.ts';
+import { eventsIn } from '../../../analysis/events.ts';
 import { isInvariant, type LoopEffects, loopEffects } from '../../../analysis/loop-effects.ts';
 import { contains } from '../body.ts';
 import { chainTo, isContractFunction } from '../storage/frames.ts';
@@ -25,7 +26,7 @@ const isElement = ({ place }: ReadEvent | WriteEvent) => {
 function searchIn(effects: LoopEffects): ReadEvent | undefined {
   const elements = effects.reads.filter((read) => isElement(read) && !isInvariant(read.place, effects));
   if (elements.length === 0) return undefined;
-  for (const { term, point, whenTrue, whenFalse, required, loop } of effects.trace.conditions) {
+  for (const { term, point, whenTrue, whenFalse, required, loop } of eventsIn(effects.trace.conditions, effects.loop)) {
     if (loop !== effects.loop || !effects.points.has(point) || !(term.is('==') || term.is('!='))) continue;
     const sought = term.operands.find((side) => side.sources !== 0 && isInvariant(side, effects));
     const element = sought && elements.find(({ value }) => term.operands.includes(value));

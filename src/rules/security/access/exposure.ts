@@ -3,6 +3,7 @@ import type { CallEvent, Event, WriteEvent } from '../../../analysis/events.ts';
 import { delegates } from '../../../analysis/implementations.ts';
 import { CALLER, Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
+import { once } from '../../../core/once.ts';
 import { paymentsOf } from './payments.ts';
 
 /** An account or amount that the caller names or is. */
@@ -19,15 +20,12 @@ export function openEntries(contract: ContractAnalysis): Trace[] {
   });
 }
 
+const quorumLoops = ({ operations }: Trace) =>
+  operations.flatMap(({ name, loop }) => (name === 'ecrecover' && loop?.bound?.sources === Source.State ? loop : []));
+
 /** Whether a stored number of signatures is recovered first. Assembly may hide how each signer is then compared. */
 function followsQuorum(trace: Trace, event: Event): boolean {
-  return (
-    trace.loops.length > 0 &&
-    trace.operations.some(
-      ({ name, loop }) =>
-        name === 'ecrecover' && loop?.bound?.sources === Source.State && trace.alwaysPrecedes(loop, event),
-    )
-  );
+  return trace.loops.length > 0 && once(trace, quorumLoops).some((loop) => trace.alwaysPrecedes(loop, event));
 }
 
 /** Open in its own right. What lies behind an authority that anyone can seize is reported with that authority. */

@@ -2,6 +2,7 @@ import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import { CALLER, Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { isOwnBalance } from '../../../analysis/transfers.ts';
+import { once } from '../../../core/once.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
 import { Does } from '../../traits.ts';
@@ -9,15 +10,29 @@ import { isPaidFor, isUnguarded, lastingWrites, NAMED } from './exposure.ts';
 import { isByOwnBalance, keepsFunds, type Payment, paymentsOf, takesDeposits } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';
 
+const writtenRoots = (trace: Trace) => new Set(lastingWrites(trace).map(({ cell }) => cell.root));
+
+function consultsWritten(trace: Trace, term: Term): boolean {
+  const written = once(trace, writtenRoots);
+  return (
+    written.size > 0 &&
+    term.parts().some(({ kind, cell }) => kind === 'load' && cell !== undefined && written.has(cell.root))
+  );
+}
+
+const usesSomethingUp = (trace: Trace) =>
+  lastingWrites(trace).some(({ value }) => value.is('-')) ||
+  trace.conditions.some(({ term }) => consultsWritten(trace, term));
+
 /** Whether the call uses up something that the payment depends on, so that it cannot simply be repeated. */
 function isDebited(trace: Trace, { amount }: Payment): boolean {
-  const writes = lastingWrites(trace);
-  if (writes.length === 0) return false;
-  if (writes.some(({ value }) => value.is('-'))) return true;
-  const written = new Set(writes.map(({ cell }) => cell.root));
-  const consults = (term: Term) =>
-    term.parts().some(({ kind, cell }) => kind === 'load' && cell !== undefined && written.has(cell.root));
-  return consults(amount) || trace.conditions.some(({ term }) => consults(term));
+  return once(trace, usesSomethingUp) || consultsWritten(trace, amount);
+}
+
+/** Whether it does anything to other contracts but pay them. */
+function dealsWithOthers(trace: Trace): boolean {
+  const outflows = new Set(paymentsOf(trace).flatMap(({ from, call }) => (from ? [] : call)));
+  return trace.calls.some((call) => !call.isQuery && !outflows.has(call)) || trace.unknowns.length > 0;
 }
 
 function judge(
@@ -31,14 +46,7 @@ function judge(
   // The answer of another contract may be a debt that it has just settled.
   if (amount.sources & (Source.Value | Source.Unknown) || (amount.sources & Source.Result && !isWhole))
     return undefined;
-  const outflows = new Set(
-    paymentsOf(trace)
-      .filter(({ from }) => !from)
-      .map((other) => other.call),
-  );
-  if (trace.calls.some((other) => !other.isQuery && !outflows.has(other)) || trace.unknowns.length > 0)
-    return undefined;
-  if (isDebited(trace, payment)) return undefined;
+  if (once(trace, dealsWithOthers) || isDebited(trace, payment)) return undefined;
   if (trace.conditions.some((check) => check.index > call.index && isByOwnBalance(check.term))) return undefined;
   if (amount.sources === Source.State && amount.influences & NAMED) {
     return {

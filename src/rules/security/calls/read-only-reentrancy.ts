@@ -1,10 +1,11 @@
 import { paysOut } from '../../../analysis/callees.ts';
 import type { Cell } from '../../../analysis/cell.ts';
-import type { ContractAnalysis } from '../../../analysis/contract.ts';
-import type { WriteEvent } from '../../../analysis/events.ts';
+import type { ContractAnalysis, Occurrence } from '../../../analysis/contract.ts';
+import type { ReadEvent, WriteEvent } from '../../../analysis/events.ts';
 import { isReadOnly, MOST_ENTRIES, type Opening, openingsOf } from '../../../analysis/reentry.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import { loadsIn } from '../../../analysis/uses.ts';
+import { remembered } from '../../../semantics/collections.ts';
 import { stepAt } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
 import { Does } from '../../traits.ts';
@@ -14,23 +15,27 @@ const isTotal = ({ cell, value }: WriteEvent) => !cell.keyed && (value.is('+') |
 const reads = (term: Term, cell: Cell) => loadsIn(term).some((load) => load.cell === cell);
 const amountOf = ({ value, cell }: WriteEvent) => value.operands.find((operand) => operand.cell !== cell);
 
+const newViews = () => new Map<Cell, Occurrence<ReadEvent>[]>();
+
 /** The views that answer from `cell` and are not shut during the call. */
 function viewsOf(contract: ContractAnalysis, opening: Opening, cell: Cell) {
-  return contract
-    .readsOf(cell)
-    .filter(({ trace }) => isReadOnly(trace))
-    .slice(0, MOST_ENTRIES)
-    .filter(
-      ({ trace, event }) => trace.returned.some((answer) => reads(answer, cell)) && opening.admits(trace, event, cell),
-    );
+  const views = remembered(contract.once(newViews), cell, () =>
+    contract
+      .readsOf(cell)
+      .filter(({ trace }) => isReadOnly(trace))
+      .slice(0, MOST_ENTRIES)
+      .filter(({ trace }) => trace.returned.some((answer) => reads(answer, cell))),
+  );
+  return views.filter(({ trace, event }) => opening.admits(trace, event, cell));
 }
 
 function inspect(contract: ContractAnalysis, opening: Opening, late: WriteEvent): Observation | undefined {
   const { trace, call } = opening;
+  const views = viewsOf(contract, opening, late.cell);
+  if (views.length === 0) return undefined;
   const early = trace.writes.filter((write) => isTotal(write) && write.cell !== late.cell && opening.follows(write));
   const movesFunds = paysOut(call) || (trace.payable && late.value.sources & Source.Value);
   if (early.length === 0 && !movesFunds) return undefined;
-  const views = viewsOf(contract, opening, late.cell);
   const isMixed = (answer: Term) =>
     reads(answer, late.cell) &&
     answer.parts('data').some((part) => part.is('/')) &&

@@ -1,4 +1,4 @@
-import { isInLoop, type LoopEvent, type WriteEvent } from '../../../analysis/events.ts';
+import { eventsIn, type LoopEvent, type WriteEvent } from '../../../analysis/events.ts';
 import type { Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { callsTo, locateUse, pathTo, stepAt } from '../../evidence.ts';
@@ -34,8 +34,8 @@ function isSearch(write: WriteEvent, loop: LoopEvent, counter: Term): boolean {
 
 function readsAt(trace: Trace, loop: LoopEvent, list: Term, counter: Term): boolean {
   const isElement = (part: Term) => part.kind === 'index' && part.left === list && part.right === counter;
-  return trace.reads.some(
-    (read) => read.cell.root === list.cell?.root && isInLoop(read, loop) && read.place.parts().some(isElement),
+  return eventsIn(trace.reads, loop).some(
+    (read) => read.cell.root === list.cell?.root && read.place.parts().some(isElement),
   );
 }
 

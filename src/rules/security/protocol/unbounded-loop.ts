@@ -1,6 +1,6 @@
 import type { Cell } from '../../../analysis/cell.ts';
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
-import { type Event, isInLoop, type LoopEvent } from '../../../analysis/events.ts';
+import { eventsIn, type LoopEvent } from '../../../analysis/events.ts';
 import { type Growth, growthOf } from '../../../analysis/list-growth.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
@@ -34,8 +34,7 @@ function isKeptElsewhere(limit: Term): boolean {
 function openEndedSteps(trace: Trace, loop: LoopEvent): string | undefined {
   const { bound, condition } = loop;
   if (!bound || !condition) return undefined;
-  const isInside = (event: Event) => isInLoop(event, loop);
-  if (!trace.writes.some(isInside) && !trace.calls.some(isInside)) return undefined;
+  if (eventsIn(trace.writes, loop).length + eventsIn(trace.calls, loop).length === 0) return undefined;
   if (bound.sources & Source.Argument) return undefined;
   if (bound.sources & (Source.Time | Source.BlockNumber)) return 'period that has passed since it last ran';
   return bound.sources & (Source.Result | Source.Unknown) && bound.kind !== 'length' && bound.operands.length > 0
@@ -54,7 +53,7 @@ function sizesIn(limit: Term): Term[] {
 
 /** Whether it also stops when gas runs low or after a number of steps that is fixed or up to the caller. */
 function hasOtherLimit(trace: Trace, loop: LoopEvent): boolean {
-  return trace.conditions.some(
+  return eventsIn(trace.conditions, loop).some(
     (condition) =>
       condition.loop === loop &&
       !condition.required &&
@@ -74,7 +73,7 @@ function observe(contract: ContractAnalysis, trace: Trace, loop: LoopEvent, size
   const isOpen = growth.by === 'outsiders';
   // Where each entry has to be paid for or earned, filling the list costs more than gas.
   const isFree = contract.access.reach(growth.trace, growth.event) === 'anyone' && growth.trace.calls.length === 0;
-  const isHeavy = changesState(trace) && trace.reads.some((read) => isInLoop(read, loop));
+  const isHeavy = changesState(trace) && eventsIn(trace.reads, loop).length > 0;
   const who = isOpen ? `Anyone can grow ${list} through ${growth.trace.name}` : `${list} can grow without limit`;
   return {
     at: locateUse(contract, loop),

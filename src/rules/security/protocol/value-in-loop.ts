@@ -1,4 +1,4 @@
-import { type Event, isInLoop } from '../../../analysis/events.ts';
+import { type Event, eventsIn } from '../../../analysis/events.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
@@ -76,7 +76,7 @@ contract Gifts {
       const isChosen = ((loop.bound?.sources ?? 0) & Source.Argument) !== 0;
       const isEveryTime = loop.point.latch !== undefined && event.point.dominates(loop.point.latch);
       // A check alone loses nothing unless the loop hands something out for it.
-      const gives = event.kind !== 'condition' || trace.writes.some((write) => isInLoop(write, loop));
+      const gives = event.kind !== 'condition' || eventsIn(trace.writes, loop).length > 0;
       const isOpen = isChosen && gives && contract.access.isOpen(trace, event);
       report({
         at: locateUse(contract, event),
