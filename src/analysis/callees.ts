@@ -3,6 +3,7 @@ import { type CallEvent, canChangeState, type UnknownEvent } from './events.ts';
 import { isCaller } from './guards.ts';
 import { CALLER_CHOSEN, Source, type Term } from './term.ts';
 import type { Trace } from './trace.ts';
+import { isTokenMove } from './transfers.ts';
 
 /** Whose code a call can run. */
 export type Callee =
@@ -19,7 +20,6 @@ const LAST_PRECOMPILE = 0x100n;
 const CHEAPEST_WRITE = 5000n;
 /** Uniswap's routers call only pools and the tokens that they are given. */
 const ROUTER_ACTIONS = /^(swap\w+For[A-Z]|(add|remove)Liquidity)/;
-const TOKEN_MOVES = new Set(['transfer', 'transferFrom']);
 const HOOKED_MOVES = new Set(['safeBatchTransferFrom', 'safeMint', 'operatorSend', 'transferAndCall']);
 /** Helpers that are known by name to call out, for when the import that holds them is missing. */
 const HIDDEN_CALLS: [pattern: RegExp, name: string][] = [
@@ -32,57 +32,33 @@ const HIDDEN_CALLS: [pattern: RegExp, name: string][] = [
 export function hiddenCall(event: UnknownEvent): CallEvent | undefined {
   const name = HIDDEN_CALLS.find(([pattern]) => pattern.test(event.name))?.[1];
   if (!name) return undefined;
-  const unset = {
-    value: undefined,
-    gas: undefined,
-    salt: undefined,
-    declaration: undefined,
-    data: undefined,
-    success: undefined,
-  };
+  const { index, point, frame, loop, unit, span } = event;
   return {
-    ...event,
-    ...unset,
     kind: 'call',
+    index,
+    point,
+    frame,
+    loop,
+    unit,
+    span,
     form: 'call',
     style: 'unresolved',
     target: event.result,
+    value: undefined,
+    gas: undefined,
+    salt: undefined,
     name,
+    declaration: undefined,
+    arguments: event.arguments,
+    data: undefined,
     isQuery: false,
+    success: undefined,
     results: [],
   };
 }
 
-/** `transfer` or `transferFrom` as ERC-20 has them, also through a wrapper from a missing import. */
-export function isTokenMove(call: CallEvent): boolean {
-  if (call.form !== 'call') return false;
-  if (TOKEN_MOVES.has(call.name)) return true;
-  return call.style === 'unresolved' && (call.name === 'safeTransfer' || call.name === 'safeTransferFrom');
-}
-
 export function isReceiverHook({ name }: CallEvent): boolean {
   return /^on(ERC721|ERC1155|ERC1155Batch)Received$|^tokens(Received|ToSend)$/.test(name);
-}
-
-/** Whether tokens come into the contract. */
-export function pullsIn(call: CallEvent): boolean {
-  return (
-    isTokenMove(call) && call.name.endsWith('From') && call.arguments.slice(1).some((account) => account.is('this'))
-  );
-}
-
-/** Whether ether or tokens go from the contract to someone else. */
-export function paysOut(call: CallEvent): boolean {
-  // Change and fees come out of what the caller has just paid.
-  if (call.value) return (call.value.sources & Source.Value) === 0;
-  if (call.form !== 'call') return false;
-  if (/^(safeT|t)ransferFrom$|^safeBatchTransferFrom$/.test(call.name)) return call.arguments[0]?.is('this') ?? false;
-  return isTokenMove(call) || call.name === 'mint' || call.name === 'sendValue';
-}
-
-/** ERC-721's `safeTransferFrom`, which has no amount. */
-export function movesItem({ name, style, arguments: values }: CallEvent): boolean {
-  return name === 'safeTransferFrom' && style === 'typed' && values.length < 5;
 }
 
 /** The analysed contract whose code the call is declared to run. */

@@ -1,6 +1,5 @@
 import { once } from '../core/once.ts';
 import { remembered } from '../semantics/collections.ts';
-import { paysOut, pullsIn } from './callees.ts';
 import type { Cell } from './cell.ts';
 import type { ContractAnalysis } from './contract.ts';
 import type { Event, WriteEvent } from './events.ts';
@@ -8,6 +7,7 @@ import { readOrderOf } from './read-order.ts';
 import { isReadOnly, MOST_ENTRIES, type Opening } from './reentry.ts';
 import { Source, type Term } from './term.ts';
 import type { Trace } from './trace.ts';
+import { paysOut, pullsIn } from './transfers.ts';
 import { loadsIn, type Use, usesOf, Weight, weightiest } from './uses.ts';
 
 /** Late writes looked at for one call. */
@@ -127,7 +127,7 @@ function findReentry(
     .slice(0, MOST_ENTRIES)
     .filter(({ trace, event }) => opening.admits(trace, event, cell));
   const spending = lost.find(({ trace, event }) => isCheckedDebit(trace, event));
-  return spending ? { ...spending, weight: Weight.Tested } : lost[0] && { ...lost[0], weight: Weight.None };
+  return spending ? { weight: Weight.Tested, ...spending } : lost[0] && { weight: Weight.None, ...lost[0] };
 }
 
 const checkedTerms = ({ operations }: Trace) =>

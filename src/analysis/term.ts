@@ -106,6 +106,7 @@ export class Term {
   /** Tells apart terms that agree in all else: the width of arithmetic, or the write that a load comes after. */
   variant = 0;
   /** For `Terms`, `Algebra.not` and `guardOf`, which ask too often to keep maps. A `guard` of false is none. */
+  firstUser: Term | undefined = undefined;
   collision: Term | undefined = undefined;
   negation: Term | undefined = undefined;
   guard: Guard | false | undefined = undefined;

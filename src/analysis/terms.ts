@@ -8,7 +8,7 @@ const NONE: readonly Term[] = [];
 /** Deeper terms are flattened, so that recursion over a term is safe however long the code is. */
 const DEEPEST = 150;
 const LEAVES_KEPT = 32;
-const FIRST_TABLE_SIZE = 2 ** 11;
+const FIRST_TABLE_SIZE = 2 ** 9;
 
 const ENVIRONMENT_SOURCES = new Map<string, number>([
   ['msg.sender', Source.Sender],
@@ -41,8 +41,9 @@ const HASHES = new Set(['keccak256', 'sha256', 'ripemd160']);
 export class Terms {
   /** The id of the newest term. */
   count = 0;
-  /** Chained by `Term.collision`, and grown so that chains stay short. */
+  /** The terms that are no `firstUser`, chained by `Term.collision`. It is grown so that chains stay short. */
   private interned: (Term | undefined)[] = new Array(FIRST_TABLE_SIZE).fill(undefined);
+  private internedCount = 0;
   private readonly constants = new Map<bigint, Term>();
   private readonly environments = new Map<string, Term>();
   private readonly texts = new Map<string, Term>();
@@ -181,22 +182,32 @@ export class Terms {
   }
 
   private intern(kind: TermKind, name: string, operands: readonly Term[], type: Type, variant: number): Term {
-    if (this.count > this.interned.length * 2) this.grow();
+    // Most terms are the only one built on their newest operand, which is at hand while the table is not in any cache.
+    const newest = newestOf(operands);
+    const firstUser = newest?.firstUser;
+    if (firstUser && matches(firstUser, kind, name, operands, variant)) return firstUser;
+    if (!newest || firstUser) return this.internInTable(kind, name, operands, type, variant);
+    const term = this.make(kind, name, operands, type, 0);
+    term.variant = variant;
+    newest.firstUser = term;
+    return term;
+  }
+
+  private internInTable(kind: TermKind, name: string, operands: readonly Term[], type: Type, variant: number): Term {
+    if (this.internedCount > this.interned.length) this.grow();
     const bucket = hashOf(kind, name, operands, variant) & (this.interned.length - 1);
     const first = this.interned[bucket];
-    for (let term = first; term; term = term.collision) {
-      if (term.kind === kind && term.name === name && term.variant === variant && areSame(term.operands, operands))
-        return term;
-    }
+    for (let term = first; term; term = term.collision) if (matches(term, kind, name, operands, variant)) return term;
     const term = this.make(kind, name, operands, type, 0);
     term.variant = variant;
     term.collision = first;
     this.interned[bucket] = term;
+    this.internedCount++;
     return term;
   }
 
   private grow(): void {
-    const table: (Term | undefined)[] = new Array(this.interned.length * 8).fill(undefined);
+    const table: (Term | undefined)[] = new Array(this.interned.length * 4).fill(undefined);
     for (let term of this.interned) {
       while (term) {
         const following: Term | undefined = term.collision;
@@ -248,8 +259,18 @@ function hashOf(kind: TermKind, name: string, operands: readonly Term[], variant
   return hash ^ (hash >> 16);
 }
 
-function areSame(first: readonly Term[], second: readonly Term[]): boolean {
-  if (first.length !== second.length) return false;
-  for (let at = 0; at < first.length; at++) if (first[at] !== second[at]) return false;
+function newestOf(operands: readonly Term[]): Term | undefined {
+  let newest: Term | undefined;
+  for (let at = 0; at < operands.length; at++) {
+    const operand = operands[at] as Term;
+    if (!newest || operand.id > newest.id) newest = operand;
+  }
+  return newest;
+}
+
+function matches(term: Term, kind: TermKind, name: string, operands: readonly Term[], variant: number): boolean {
+  if (term.kind !== kind || term.name !== name || term.variant !== variant || term.operands.length !== operands.length)
+    return false;
+  for (let at = 0; at < operands.length; at++) if (term.operands[at] !== operands[at]) return false;
   return true;
 }

@@ -131,6 +131,7 @@ export class Trace implements Keeper {
 
   /** Whether `term` takes part in any `require`, `assert` or branch. */
   tests(term: Term): boolean {
+    if (this.conditions.length === 0) return false;
     if (!this.decidingTerms) {
       const found = new Set(this.conditions.map((condition) => condition.term));
       for (const part of found) {

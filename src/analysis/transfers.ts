@@ -1,6 +1,7 @@
 import { once } from '../core/once.ts';
+import { NONE } from '../semantics/collections.ts';
 import type { CallEvent } from './events.ts';
-import type { Term } from './term.ts';
+import { Source, type Term } from './term.ts';
 import type { Trace } from './trace.ts';
 
 /** A movement of ether or of a fungible token, however it is written. */
@@ -22,6 +23,32 @@ const TOKEN_FUNCTIONS = new Map([
   ['safeTransferFrom', 3],
 ]);
 
+/** `transfer` or `transferFrom` as ERC-20 has them, whatever the arguments. A declared `safe` form is another standard's. */
+export function isTokenMove({ form, name, style }: CallEvent): boolean {
+  return form === 'call' && TOKEN_FUNCTIONS.has(name) && (style === 'unresolved' || !name.startsWith('safe'));
+}
+
+/** Whether tokens come into the contract. */
+export function pullsIn(call: CallEvent): boolean {
+  return (
+    isTokenMove(call) && call.name.endsWith('From') && call.arguments.slice(1).some((account) => account.is('this'))
+  );
+}
+
+/** Whether ether or tokens go from the contract to someone else. */
+export function paysOut(call: CallEvent): boolean {
+  // Change and fees come out of what the caller has just paid.
+  if (call.value) return (call.value.sources & Source.Value) === 0;
+  if (call.form !== 'call') return false;
+  if (/^(safeT|t)ransferFrom$|^safeBatchTransferFrom$/.test(call.name)) return call.arguments[0]?.is('this') ?? false;
+  return isTokenMove(call) || call.name === 'mint' || call.name === 'sendValue';
+}
+
+/** ERC-721's `safeTransferFrom`, which has no amount. */
+export function movesItem({ name, style, arguments: values }: CallEvent): boolean {
+  return name === 'safeTransferFrom' && style === 'typed' && values.length < 5;
+}
+
 function tokenTransfer(event: CallEvent, [token, ...values]: readonly Term[]): Transfer | undefined {
   if (TOKEN_FUNCTIONS.get(event.name) !== values.length) return undefined;
   const [amount, to, from] = values.reverse();
@@ -38,16 +65,17 @@ export function transferBy(call: CallEvent): Transfer | undefined {
   return TOKEN_FUNCTIONS.has(call.name) ? tokenTransfer(call, [call.target, ...call.arguments]) : undefined;
 }
 
-const NONE: readonly Transfer[] = [];
 const findTransfers = (trace: Trace) => trace.calls.flatMap((call) => transferBy(call) ?? []);
 
 export function transfersIn(trace: Trace): readonly Transfer[] {
   return trace.calls.length === 0 ? NONE : once(trace, findTransfers);
 }
 
+const findPayouts = (trace: Trace) => transfersIn(trace).filter(({ from, to }) => !from && !to.is('this'));
+
 /** What the contract pays to others out of its own funds. */
-export function payoutsIn(trace: Trace): Transfer[] {
-  return transfersIn(trace).filter(({ from, to }) => !from && !to.is('this'));
+export function payoutsIn(trace: Trace): readonly Transfer[] {
+  return trace.calls.length === 0 ? NONE : once(trace, findPayouts);
 }
 
 /** Whether `term` decides that the transfer happens, who gets it or how much. */

@@ -1,10 +1,10 @@
 import { once } from '../core/once.ts';
 import { NONE, remembered } from '../semantics/collections.ts';
-import { paysOut } from './callees.ts';
 import type { Cell } from './cell.ts';
 import type { Event } from './events.ts';
 import { Source, type Term } from './term.ts';
 import type { Trace } from './trace.ts';
+import { paysOut } from './transfers.ts';
 
 /** How much a value from storage matters, from least to most. */
 export const Weight = { None: 0, Key: 1, Stored: 2, Tested: 3, Paid: 4 } as const;

@@ -1,8 +1,8 @@
 import type { Address } from 'ox/Address';
-import { pullsIn } from '../analysis/callees.ts';
 import type { Event } from '../analysis/events.ts';
 import type { Term } from '../analysis/term.ts';
 import type { Trace } from '../analysis/trace.ts';
+import { pullsIn } from '../analysis/transfers.ts';
 import { ALICE, BOB, CONTRACT, ETHER, OWNER } from '../chain/evm/accounts.ts';
 import type { Call, Entry } from '../chain/inputs/call.ts';
 import type { Limits, Search } from '../chain/search/search.ts';

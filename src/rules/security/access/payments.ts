@@ -3,18 +3,14 @@ import type { CallEvent } from '../../../analysis/events.ts';
 import { isCaller } from '../../../analysis/guards.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
-import { isOwnBalance, transferBy } from '../../../analysis/transfers.ts';
+import { isOwnBalance, type Transfer, transferBy } from '../../../analysis/transfers.ts';
 import { once } from '../../../core/once.ts';
 import { NONE } from '../../../semantics/collections.ts';
 
 /** A movement of ether or tokens, or leave to move them. */
-export interface Payment {
+export interface Payment extends Pick<Transfer, 'from' | 'to' | 'amount'> {
   call: CallEvent;
   kind: 'ether' | 'transfer' | 'approve' | 'mint' | 'burn';
-  /** Undefined when the contract itself gives. */
-  from: Term | undefined;
-  to: Term;
-  amount: Term;
 }
 
 const findPayments = ({ calls }: Trace) => calls.map(paymentOf).filter((payment) => payment !== undefined);

@@ -1,7 +1,7 @@
-import { pullsIn } from '../../../analysis/callees.ts';
 import type { CallEvent } from '../../../analysis/events.ts';
 import { Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
+import { pullsIn } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo, quote, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { Does } from '../../traits.ts';

@@ -1,7 +1,8 @@
-import { codeBehind, paysOut } from '../../../analysis/callees.ts';
+import { codeBehind } from '../../../analysis/callees.ts';
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { CallEvent } from '../../../analysis/events.ts';
 import type { Trace } from '../../../analysis/trace.ts';
+import { paysOut } from '../../../analysis/transfers.ts';
 import { pathTo, quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { Does } from '../../traits.ts';

@@ -1,4 +1,4 @@
-import { isReceiverHook, paysOut, pullsIn } from '../../../analysis/callees.ts';
+import { isReceiverHook } from '../../../analysis/callees.ts';
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { Event, WriteEvent } from '../../../analysis/events.ts';
 import { isCaller } from '../../../analysis/guards.ts';
@@ -6,6 +6,7 @@ import { type Opening, openingsOf } from '../../../analysis/reentry.ts';
 import { staleStateOf } from '../../../analysis/stale-state.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
+import { paysOut, pullsIn } from '../../../analysis/transfers.ts';
 import { usesOf } from '../../../analysis/uses.ts';
 import { append } from '../../../semantics/collections.ts';
 import { stepAt } from '../../evidence.ts';

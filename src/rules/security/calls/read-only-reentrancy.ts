@@ -1,9 +1,9 @@
-import { paysOut } from '../../../analysis/callees.ts';
 import type { Cell } from '../../../analysis/cell.ts';
 import type { ContractAnalysis, Occurrence } from '../../../analysis/contract.ts';
 import type { ReadEvent, WriteEvent } from '../../../analysis/events.ts';
 import { isReadOnly, MOST_ENTRIES, type Opening, openingsOf } from '../../../analysis/reentry.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
+import { paysOut } from '../../../analysis/transfers.ts';
 import { loadsIn } from '../../../analysis/uses.ts';
 import { remembered } from '../../../semantics/collections.ts';
 import { stepAt } from '../../evidence.ts';

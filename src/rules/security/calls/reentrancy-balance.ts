@@ -1,9 +1,9 @@
-import { pullsIn } from '../../../analysis/callees.ts';
 import type { ContractAnalysis, Occurrence } from '../../../analysis/contract.ts';
 import type { Event } from '../../../analysis/events.ts';
 import { MOST_ENTRIES, type Opening, openingsOf } from '../../../analysis/reentry.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
+import { pullsIn } from '../../../analysis/transfers.ts';
 import { once } from '../../../core/once.ts';
 import { stepAt } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';

@@ -1,10 +1,11 @@
-import { isReceiverHook, movesItem, paysOut } from '../../../analysis/callees.ts';
+import { isReceiverHook } from '../../../analysis/callees.ts';
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { WriteEvent } from '../../../analysis/events.ts';
 import { isCaller } from '../../../analysis/guards.ts';
 import { MOST_ENTRIES, type Opening, openingsOf } from '../../../analysis/reentry.ts';
 import { type StaleState, staleStateOf } from '../../../analysis/stale-state.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
+import { movesItem, paysOut } from '../../../analysis/transfers.ts';
 import { loadsIn, usesOf, Weight, weightiest } from '../../../analysis/uses.ts';
 import { SEVERITIES, type Severity } from '../../../core/result.ts';
 import { stepAt } from '../../evidence.ts';

@@ -1,7 +1,8 @@
-import { codeBehind, pullsIn } from '../../../analysis/callees.ts';
+import { codeBehind } from '../../../analysis/callees.ts';
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { CallEvent, Frame } from '../../../analysis/events.ts';
 import type { Trace } from '../../../analysis/trace.ts';
+import { pullsIn } from '../../../analysis/transfers.ts';
 import { pathTo, quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { Does } from '../../traits.ts';
