@@ -1,10 +1,11 @@
 // Installs the built package outside the checkout, from its tarball and from its last commit, and uses it as a user would.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
 import manifest from '../package.json' with { type: 'json' };
 
 const NODE_VERSIONS = [20, 24];
@@ -32,34 +33,36 @@ assert.equal((await scan(['in.jsonl'], { out: process.stdout, threads: 1 })).sta
 
 const scratch = mkdtempSync(join(tmpdir(), 'solassay install '));
 
-function run(program: string, args: string[], cwd: string, { status = 0, env = {} } = {}) {
-  const done = spawnSync(program, args, { cwd, encoding: 'utf8', env: { ...process.env, ...env }, maxBuffer: 2 ** 26 });
-  assert.equal(done.status, status, `${args.join(' ')} in ${cwd}\n${done.error ?? ''}${done.stdout}${done.stderr}`);
-  return done;
+async function run(program: string, args: string[], cwd: string, { status = 0, env = {} } = {}) {
+  const options = { cwd, env: { ...process.env, ...env }, maxBuffer: 2 ** 26 };
+  const done = await promisify(execFile)(program, args, options).catch((error) => error);
+  const { code = 0, stdout, stderr }: { code?: number; stdout: string; stderr: string } = done;
+  assert.equal(code, status, `${args.join(' ')} in ${cwd}\n${stdout}${stderr}`);
+  return { stdout, stderr };
 }
 
-function npm(args: string[], cwd: string, options?: Parameters<typeof run>[3]) {
+function npm(args: string[], cwd: string) {
   assert.ok(process.env.npm_execpath, 'start this with `npm run test:install`');
-  return run(process.execPath, [process.env.npm_execpath, ...args], cwd, options);
+  return run(process.execPath, [process.env.npm_execpath, ...args], cwd);
 }
 
-function projectWith(name: string, ...install: string[]): string {
+async function projectWith(name: string, ...install: string[]): Promise<string> {
   const folder = join(scratch, name);
   mkdirSync(folder);
   writeFileSync(join(folder, 'package.json'), '{ "private": true }');
-  npm(['install', '--prefer-offline', '--no-audit', '--no-fund', ...install], folder);
+  await npm(['install', '--prefer-offline', '--no-audit', '--no-fund', ...install], folder);
   return folder;
 }
 
-function nodeOf(major: number): string {
+async function nodeOf(major: number): Promise<string> {
   if (process.versions.node.startsWith(`${major}.`)) return process.execPath;
-  const installed = join(projectWith(`node ${major}`, `node@${major}`), 'node_modules/node');
+  const installed = join(await projectWith(`node ${major}`, `node@${major}`), 'node_modules/node');
   return join(installed, JSON.parse(readFileSync(join(installed, 'package.json'), 'utf8')).bin.node);
 }
 
-function pack(): string {
+async function pack(): Promise<string> {
   const [{ filename, size, unpackedSize, files }] = JSON.parse(
-    npm(['pack', '--json', '--ignore-scripts', '--pack-destination', scratch], '.').stdout,
+    (await npm(['pack', '--json', '--ignore-scripts', '--pack-destination', scratch], '.')).stdout,
   );
   const paths: string[] = files.map(({ path }: { path: string }) => path);
   console.log(`The tarball has ${paths.length} files: ${size} bytes, and ${unpackedSize} unpacked.`);
@@ -81,29 +84,29 @@ function pack(): string {
   return join(scratch, filename);
 }
 
-function use(project: string, node: string, hasOptional: boolean): void {
+async function use(project: string, node: string, hasOptional: boolean): Promise<void> {
   // A cache of its own makes each run start the compiler. The path is how the installed command finds Node.
   const env = {
     SOLASSAY_CACHE: mkdtempSync(join(scratch, 'cache-')),
     PATH: [join(project, 'node_modules/.bin'), dirname(node), process.env.PATH].join(delimiter),
   };
-  const solassay = (args: string, status: number) => {
-    const { stdout, stderr } = run('solassay', args.split(' '), project, { status, env });
+  const solassay = async (args: string, status: number) => {
+    const { stdout, stderr } = await run('solassay', args.split(' '), project, { status, env });
     assert.equal(stderr, '');
     return stdout;
   };
-  assert.match(solassay('check staking', 1), /high reentrancy \(likely\)/);
-  assert.match(solassay('check staking --format html', 1), /^<!doctype html>/);
-  assert.match(solassay('optimize staking --offline', 0), /^Accepted \d+ rewrite/m);
-  const { findings, deep } = JSON.parse(solassay('check staking Proved.sol --deep --offline --format json', 1));
+  assert.match(await solassay('check staking', 1), /high reentrancy \(likely\)/);
+  assert.match(await solassay('check staking --format html', 1), /^<!doctype html>/);
+  assert.match(await solassay('optimize staking --offline', 0), /^Accepted \d+ rewrite/m);
+  const { findings, deep } = JSON.parse(await solassay('check staking Proved.sol --deep --offline --format json', 1));
   assert.equal(findings[0].confidence, 'confirmed');
   assert.equal(deep.assertions[0].verdict, hasOptional ? 'holds' : 'unknown');
-  run(node, ['use.mjs'], project, { env });
+  await run(node, ['use.mjs'], project, { env });
 }
 
-function install(name: string, hasOptional: boolean, source: string): string[] {
+async function install(name: string, hasOptional: boolean, source: string): Promise<string[]> {
   const types = `@types/node@${manifest.devDependencies['@types/node']}`;
-  const project = projectWith(name, source, types, ...(hasOptional ? [] : ['--omit=optional']));
+  const project = await projectWith(name, source, types, ...(hasOptional ? [] : ['--omit=optional']));
   assert.equal(existsSync(join(project, 'node_modules/z3-solver')), hasOptional);
 
   cpSync('examples/staking', join(project, 'staking'), { recursive: true });
@@ -114,10 +117,10 @@ function install(name: string, hasOptional: boolean, source: string): string[] {
   );
   writeFileSync(join(project, 'use.mts'), LIBRARY_USER);
   const strict = '--strict --module nodenext --target es2023 --lib es2023 --types node use.mts';
-  run(process.execPath, [resolve('node_modules/typescript/bin/tsc'), ...strict.split(' ')], project);
+  await run(process.execPath, [resolve('node_modules/typescript/bin/tsc'), ...strict.split(' ')], project);
 
-  for (const [at, node] of nodes.entries()) {
-    use(project, node, hasOptional);
+  for (const [at, node] of (await nodes).entries()) {
+    await use(project, node, hasOptional);
     console.log(
       `From ${name}, ${hasOptional ? 'with' : 'without'} optional packages, it runs on Node ${NODE_VERSIONS[at]}.`,
     );
@@ -126,6 +129,10 @@ function install(name: string, hasOptional: boolean, source: string): string[] {
 }
 
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
-const tarball = pack();
-const nodes = NODE_VERSIONS.map(nodeOf);
-assert.deepEqual(install('the tarball', false, tarball), install('git', true, `git+${pathToFileURL('.').href}`));
+const tarball = await pack();
+const nodes = Promise.all(NODE_VERSIONS.map(nodeOf));
+const [packed, cloned] = await Promise.all([
+  install('the tarball', false, tarball),
+  install('git', true, `git+${pathToFileURL('.').href}`),
+]);
+assert.deepEqual(cloned, packed);

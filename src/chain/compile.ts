@@ -9,7 +9,7 @@ import { type InputSource, prepareSources } from './solc/input.ts';
 import { OUTPUT_SELECTION, type Output, OutputReader } from './solc/output.ts';
 import { runCompiler } from './solc/run.ts';
 
-export { CompileError, type CompilerMessage, CompilerUnavailableError } from './compile-error.ts';
+export { CompileError } from './compile-error.ts';
 export { type CompilerOptions, chooseSettings } from './solc/choice.ts';
 
 export interface CompileOptions extends CompilerOptions {

@@ -3,28 +3,20 @@ import { DEFAULT_HARDFORK, HARDFORKS, type Hardfork } from '../chain/evm/hardfor
 import { printable } from '../report/printable.ts';
 import { wholeNumber } from './options.ts';
 
-export interface CompilerFlags {
+export interface RunFlags {
   solc?: string;
   optimizerRuns?: number;
   offline?: boolean;
-}
-
-export interface RunFlags extends CompilerFlags {
   hardfork: Hardfork;
   seed?: number;
 }
 
-/** Adds the flags of every command that compiles. They have the names of the library's options. */
-export function withCompilerFlags(command: Command): Command {
+/** Adds the flags of every command that compiles and runs contracts. They have the names of the library's options. */
+export function withRunFlags(command: Command): Command {
   return command
     .option('--solc <version>', "the compiler, in place of the project's", compilerVersion)
     .option('--optimizer-runs <count>', 'turn the optimizer on with this many runs', wholeNumber)
-    .option('--offline', 'never use the network');
-}
-
-/** Adds the flags of every command that compiles and then runs contracts. */
-export function withRunFlags(command: Command): Command {
-  return withCompilerFlags(command)
+    .option('--offline', 'never use the network')
     .addOption(new Option('--hardfork <name>', "the EVM's rules").choices(HARDFORKS).default(DEFAULT_HARDFORK))
     .option('--seed <number>', 'seed of the generated calls', wholeNumber);
 }

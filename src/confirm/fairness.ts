@@ -38,7 +38,7 @@ export function authoritiesOf({ entries, access }: ContractAnalysis): Set<Cell> 
   );
 }
 
-export const namesStranger = (data: string) => STRANGERS.some((account) => data.includes(account.slice(2)));
+const namesStranger = (data: string) => STRANGERS.some((account) => data.includes(account.slice(2)));
 
 /** No contract is made to send, and no stand-in to lie. What the stranger's own contract answers is the stranger's choice. */
 export function isPossible({ world }: Search, { from, value, install = [] }: Transaction): boolean {

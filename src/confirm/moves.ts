@@ -39,7 +39,7 @@ const SENDER: Address = '0x5757575757575757575757575757575757575703';
 /** `selfdestruct(CONTRACT)` */
 const SENDER_CODE: Hex = `0x73${CONTRACT.slice(2)}ff`;
 
-export const totalValue = (calls: readonly Call[]) => calls.reduce((sum, { value }) => sum + value, 0n);
+const totalValue = (calls: readonly Call[]) => calls.reduce((sum, { value }) => sum + value, 0n);
 
 export const isStrangers = (move: Move) => move.kind !== 'call' || STRANGERS.includes(move.from);
 

@@ -40,7 +40,7 @@ export interface Attempt {
 }
 
 /** Where the search had the stranger's contract give a certain answer, that becomes a plan. */
-export function movesOf(transaction: Transaction): Move[] {
+function movesOf(transaction: Transaction): Move[] {
   const { install = [] } = transaction;
   const answers = install.flatMap(({ address, code }) => (address === AGENT ? [...scriptOf(code)] : []));
   return [

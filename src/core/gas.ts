@@ -9,7 +9,6 @@ export const GAS = {
   /** To a slot that the transaction has written already. */
   warmWrite: 100,
   coldAccount: 2600,
-  warmAccount: 100,
   /** Deployed code: 200 to keep it and 16 to send it. */
   codeByte: 216,
   /** Code that only the constructor runs is sent and not kept. */

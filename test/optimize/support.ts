@@ -5,7 +5,7 @@ import { loadRecordSources } from '../../src/project/record.ts';
 export const programFrom = (text) => programOf(loadRecordSources({ sources: { 'Main.sol': text } }));
 
 /** The edit that puts `text` in place of `old`, which has to be there exactly once. */
-export function editOf(unit, old, text) {
+function editOf(unit, old, text) {
   const start = unit.file.text.indexOf(old);
   if (start < 0 || unit.file.text.includes(old, start + 1)) throw new Error(`not there once: ${old}`);
   return { unit, start, end: start + old.length, text };

@@ -57,7 +57,7 @@ function shapeOf(parameter: Parameter): Shape {
   return { kind: type.startsWith('u') ? 'uint' : 'int', name, bits: size || 256 };
 }
 
-export function isDynamic(shape: Shape): boolean {
+function isDynamic(shape: Shape): boolean {
   if (shape.kind === 'list') return shape.length === undefined || isDynamic(shape.element);
   return shape.kind === 'tuple' ? shape.parts.some(isDynamic) : shape.kind === 'bytes' || shape.kind === 'string';
 }

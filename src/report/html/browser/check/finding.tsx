@@ -62,7 +62,7 @@ export function FindingDetail({ model, finding }: { model: CheckModel; finding: 
 }
 
 /** Each file of a trace, with the steps numbered under their lines. */
-export function TracedCode({ mark, trace, context }: { mark?: Place; trace: readonly TraceStep[]; context?: number }) {
+function TracedCode({ mark, trace, context }: { mark?: Place; trace: readonly TraceStep[]; context?: number }) {
   const { listings } = useSurroundings();
   const steps = trace.map((step, at) => ({ ...step, number: at + 1 }));
   const byFile = groupBy(steps, ({ file }) => file);

@@ -1,6 +1,6 @@
 import { SEVERITIES } from '../../../../core/result.ts';
 import { countBySeverity } from '../../../../engine/results.ts';
-import { counted, suppressedText } from '../../../phrases.ts';
+import { counted, scopeText, suppressedText } from '../../../phrases.ts';
 import { Badge, Card, Prose, Table, Tile } from '../parts.tsx';
 import { ContractTable } from './contracts.tsx';
 import { ConfidenceBadge, FindingPlace } from './finding.tsx';
@@ -31,9 +31,7 @@ export function Summary({ model }: { model: CheckModel }) {
   return (
     <>
       <p class="lead">
-        Checked {counted(result.contracts.length, 'contract')}
-        {result.files.length > 0 && ` in ${counted(result.files.length, 'file')}`}:{' '}
-        <strong>{counted(flaws.length, 'security finding')}</strong> and{' '}
+        Checked {scopeText(result)}: <strong>{counted(flaws.length, 'security finding')}</strong> and{' '}
         <strong>{counted(hotSpots.length, 'gas hot spot')}</strong>.{' '}
         {result.deep && `Reproduced on a local EVM: ${confirmed}. Refuted: ${result.deep.refuted.length}. `}
         {suppressedText(result)}
