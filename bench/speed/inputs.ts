@@ -69,8 +69,15 @@ export class Inputs {
     return { cwd, targets };
   }
 
+  /** The first records that `isWanted` accepts. */
+  async records(count: number, isWanted: (record: SourceRecord) => boolean = () => true): Promise<SourceRecord[]> {
+    const records: SourceRecord[] = [];
+    for await (const record of this.allRecords()) if (isWanted(record) && records.push(record) === count) break;
+    return records;
+  }
+
   /** The corpus, or else a record for each file of the libraries that has more than interfaces. */
-  async *records(): AsyncGenerator<SourceRecord> {
+  private async *allRecords(): AsyncGenerator<SourceRecord> {
     for await (const { place, bytes } of readRecords(this.corpus ?? [])) {
       const { sources, contract } = validateRecord(parseRecordLine(bytes));
       yield { id: place, sources, contract };

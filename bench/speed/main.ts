@@ -10,13 +10,14 @@ import { timeLibrary } from './library.ts';
 import { timeEditing } from './lsp.ts';
 import { timeDeepCheck, timeMeasure, timeOptimize, timeProfile } from './running.ts';
 import { timeScan } from './scan.ts';
-import { timeGrowth, timeTraining } from './scripts.ts';
+import { timeGrowth, timeQueue, timeTraining } from './scripts.ts';
 
 /** Each gives the Markdown of its section. */
 const PARTS: Record<string, (inputs: Inputs) => string | Promise<string>> = {
   start: timeStart,
   check: timeCheck,
   scan: timeScan,
+  queue: timeQueue,
   library: timeLibrary,
   graph: timeGraph,
   lsp: timeEditing,

@@ -35,11 +35,8 @@ function forgeProject(inputs: Inputs, records: SourceRecord[]) {
 }
 
 export async function timeScan(inputs: Inputs): Promise<string> {
-  const records: SourceRecord[] = [];
   const most = Math.max(...inputs.sizes.map((size) => COUNTS[size]));
-  for await (const record of inputs.records()) {
-    if ((!inputs.corpus || isForForge(record)) && records.push(record) === most) break;
-  }
+  const records = await inputs.records(most, inputs.corpus && isForForge);
   if (records.length === 0) throw new Error('the corpus has no record of one file for Solidity 0.8');
 
   const rows: Row[] = [];
@@ -67,5 +64,9 @@ export async function timeScan(inputs: Inputs): Promise<string> {
   const origin = inputs.corpus
     ? "The records are the corpus's first that forge lint can read: one file each, for Solidity 0.8."
     : 'Each record is a file of OpenZeppelin or Solady with its imports. They share more code than deployed contracts do; `--corpus` takes others.';
-  return paragraphs(table(rows), origin, hasForge ? FORGE_METHOD : missing('forge'));
+  return paragraphs(
+    table(rows),
+    `${origin} MB is of the largest process; \`queue\` sums them.`,
+    hasForge ? FORGE_METHOD : missing('forge'),
+  );
 }

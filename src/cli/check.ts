@@ -50,22 +50,23 @@ export function checkCommand(): Command {
   return withAddressFlags(withDeepFlags(withAnalysisFlags(command))).action(run);
 }
 
-/** Users' rules import the library, so they run on the engine that shares its modules. */
-async function loadEngine({ rules }: CheckFlags): Promise<typeof CheckBundle & Pick<CheckOptions, 'rules'>> {
-  if (rules) {
-    const { loadRules } = await import('../rules/load.ts');
-    return { ...(await import('./check-bundle.ts')), rules: await loadRules(rules) };
-  }
-  const bundle = runBundle('check') as typeof CheckBundle;
-  tuneForOneProject();
-  return bundle;
+/** Users' rules import the library, and a deep check its modules, so both run on those in place of the bundle. */
+async function loadEngine(
+  paths: string[] | undefined,
+  isDeep: boolean,
+): Promise<typeof CheckBundle & Pick<CheckOptions, 'rules'>> {
+  const rules = paths && (await (await import('../rules/load.ts')).loadRules(paths));
+  const engine = rules || isDeep ? await import('./check-bundle.ts') : (runBundle('check') as typeof CheckBundle);
+  // The compiler runs long, and is WebAssembly.
+  if (!isDeep) tuneForOneProject();
+  return { ...engine, rules };
 }
 
 async function run(targets: string[], flags: CheckFlags, command: Command): Promise<void> {
   const { contract, suppress, config, exclude, only, skip } = flags;
   const deep = deepOptions(flags);
   const addresses = await addressOptions(targets, flags);
-  const { checkWithSources, formatText, rules } = await loadEngine(flags);
+  const { checkWithSources, formatText, rules } = await loadEngine(flags.rules, deep !== undefined);
   const baseline = flags.writeBaseline === undefined ? flags.baseline : false;
   const graphs: ContractGraph[] = [];
   const onGraph = flags.format === 'html' ? (graph: ContractGraph) => graphs.push(graph) : undefined;

@@ -3,6 +3,7 @@ import { printableJson } from '../report/printable.ts';
 import { type AddressFlags, addressOptions, withAddressFlags } from './address-flags.ts';
 import { EXIT } from './exit-status.ts';
 import { writeOutput } from './output.ts';
+import { tuneForOneProject } from './v8-flags.ts';
 
 interface GraphFlags extends AddressFlags {
   format: 'json' | 'dot' | 'mermaid';
@@ -30,7 +31,9 @@ async function run(target: string, flags: GraphFlags): Promise<void> {
     import('../report/graph.ts'),
     import('../report/phrases.ts'),
   ]);
-  const result = graph(target, { contract, models, ...(await addressOptions([target], flags)) });
+  const addresses = await addressOptions([target], flags);
+  tuneForOneProject();
+  const result = graph(target, { contract, models, ...addresses });
   process.exitCode = result.status === 'ok' ? EXIT.clean : EXIT.incomplete;
   if (format === 'json') return writeOutput(printableJson(result), out, [target]);
   // A drawing has no place for problems.
