@@ -3,7 +3,7 @@ import type { Program, Sparing } from '../analysis/program.ts';
 import type { Term } from '../analysis/term.ts';
 import type { Trace } from '../analysis/trace.ts';
 import type { Owner } from '../ir/instructions.ts';
-import type { RuleObservation } from '../rules/run.ts';
+import { type RuleObservation, readsTraces } from '../rules/run.ts';
 import type { ContractDefinition, Declaration, FunctionDefinition, Member } from '../syntax/tree.ts';
 import { type Closure, Closures } from './closures.ts';
 
@@ -49,7 +49,7 @@ export class QuietLibraries implements Sparing {
       if (!closure || traces.length === 0) continue;
       const inside = reported.filter(({ at }) => closure.declarations.some((declaration) => overlaps(at, declaration)));
       // Such a finding may be there only because some function was traced.
-      if (inside.some(({ rule, at }) => rule.scope === 'contract' && isBetweenFunctions(at, closure))) continue;
+      if (inside.some(({ rule, at }) => readsTraces(rule) && isBetweenFunctions(at, closure))) continue;
       const known = quiet.get(closure.key) ?? new Map<number, Position[]>();
       quiet.set(closure.key, known);
       for (const trace of traces) {

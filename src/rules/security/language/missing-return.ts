@@ -1,4 +1,4 @@
-import type { ContractAnalysis } from '../../../analysis/contract.ts';
+import { ownersIn, type ContractAnalysis } from '../../../analysis/contract.ts';
 import { tokenStandardOf } from '../../../analysis/interface.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import type { Instruction, IrFunction } from '../../../ir/instructions.ts';
@@ -8,9 +8,16 @@ import { nameLocation } from '../../evidence.ts';
 import type { Report, Rule } from '../../rule.ts';
 import { ERC20_ARITIES } from '../calls/results.ts';
 
-/** Falling back on zero on some paths is an idiom, and an empty body is a hook. A result in memory is filled in place. */
-function neverGivesResult(definition: FunctionDefinition, code: IrFunction): boolean {
-  if (!definition.body?.statements.length || definition.damaged) return false;
+/** An empty body is a hook, and one that ends in `return` can lack a result only by returning a named one. */
+function mayLackResult({ returns, body, damaged }: FunctionDefinition): boolean {
+  const last = returns.length > 0 && !damaged ? body?.statements.at(-1) : undefined;
+  return last !== undefined && (last.kind !== 'Return' || !last.value || returns.some(({ name }) => name !== ''));
+}
+
+const tracedOwners = ({ traces }: ContractAnalysis) => ownersIn(traces, new Set());
+
+/** Falling back on zero on some paths is an idiom. A result in memory is filled in place. */
+function neverGivesResult(code: IrFunction): boolean {
   let results: Instruction[] = [];
   for (const { terminator } of code.blocks) {
     if (terminator?.kind === 'halt') return false;
@@ -92,11 +99,13 @@ export const missingReturn: Rule = {
   good: example('', '\n        return true;'),
   scope: 'contract',
   check(contract, report) {
+    const isFinal = contract.isWhole && contract.isLeaf;
     for (const definition of contract.model.functions) {
-      if (definition.returns.length === 0 || !definition.body || !contract.program.isUsers(definition.unit)) continue;
+      if (!mayLackResult(definition) || !contract.program.isUsers(definition.unit)) continue;
+      if (!isFinal && !contract.once(tracedOwners).has(definition)) continue;
       const { body } = contract.program.lowering.of(definition);
-      if (!body || !neverGivesResult(definition, body)) continue;
-      if (contract.isWhole && contract.isLeaf) checkEntry(contract, definition, report);
+      if (!body || !neverGivesResult(body)) continue;
+      if (isFinal) checkEntry(contract, definition, report);
       checkCallers(contract, definition, report);
     }
   },
