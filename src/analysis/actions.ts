@@ -163,7 +163,7 @@ export class Actions {
         return this.ofOperation(node);
       case 'VariableDeclaration': {
         const footprint = new Footprint();
-        footprint.assigns.add(node);
+        footprint.addAssignment(node);
         const value = this.initialValues.get(node);
         if (value && node.location === 'storage') this.unread.add(value);
         return footprint;
@@ -192,8 +192,8 @@ export class Actions {
       case 'YulIdentifier': {
         const target = this.bindings.yulReferenceOf(node)?.target;
         const footprint = new Footprint(target ? 0 : OPCODE_EFFECTS.get(node.name));
-        if (target?.kind === 'VariableDeclaration') footprint.uses.add(target);
-        if (target?.kind === 'VariableDeclaration' && this.reassigned.has(target)) footprint.assigns.add(target);
+        if (target?.kind === 'VariableDeclaration') footprint.addUse(target);
+        if (target?.kind === 'VariableDeclaration' && this.reassigned.has(target)) footprint.addAssignment(target);
         return footprint;
       }
       default:
@@ -206,10 +206,10 @@ export class Actions {
     const footprint = new Footprint();
     const variable = this.variableOf(node);
     const region = this.regionOf(node);
-    if (region && this.isRead(node)) footprint.reads.add(region);
+    if (region && this.isRead(node)) footprint.addRead(region);
     if (region?.variable?.mutability === 'transient') footprint.effects |= Effect.Volatile;
     if (variable && variable.role !== 'field' && (variable.role !== 'state' || variable.mutability === 'immutable'))
-      footprint.uses.add(variable);
+      footprint.addUse(variable);
     if (variable && locationOf(bindings.typeOf(node)) === 'memory') footprint.effects |= Effect.ReadsMemory;
     if (node.kind !== 'IndexAccess') {
       const reference = bindings.referenceOf(node);
@@ -231,7 +231,7 @@ export class Actions {
     } else if (container.kind !== 'mapping' && container.kind !== 'type') {
       footprint.effects |= FAILS;
       const length = region && this.regionOf(node.base)?.child('length', UINT256);
-      if (length) footprint.reads.add(length);
+      if (length) footprint.addRead(length);
     }
     return footprint;
   }
@@ -247,8 +247,8 @@ export class Actions {
       const written = target.kind === 'MemberAccess' && this.isLength(target) ? target.base : target;
       const isLocal = target.kind === 'Identifier' && variable?.role !== 'state';
       const region = isLocal ? undefined : this.regionOf(written);
-      if (region) footprint.writes.add(region);
-      else if (variable && variable.role !== 'field') footprint.assigns.add(variable);
+      if (region) footprint.addWrite(region);
+      else if (variable && variable.role !== 'field') footprint.addAssignment(variable);
       else footprint.effects |= this.bindings.typeOf(target).kind === 'unknown' ? Effect.Unknown : Effect.WritesMemory;
     }
     return footprint;
@@ -295,7 +295,7 @@ export class Actions {
         if (isLinked) footprint.effects |= Effect.Volatile | FAILS;
         // The caller may copy all that a returned pointer is aimed at.
         const returned = this.isRead(call) && this.regionOf(call);
-        if (returned) footprint.reads.add(returned);
+        if (returned) footprint.addRead(returned);
         return footprint;
       }
       case 'external': {
@@ -310,7 +310,7 @@ export class Actions {
       case 'builtin': {
         const footprint = new Footprint(BUILTIN_EFFECTS.get(target.name));
         const array = receiver && target.name.startsWith('array.') ? this.regionOf(receiver) : undefined;
-        if (array) footprint.writes.add(array);
+        if (array) footprint.addWrite(array);
         return footprint;
       }
       case 'conversion':

@@ -36,13 +36,20 @@ export const LETS_OTHERS_LOOK = Effect.Queries | Effect.Pays | Effect.Calls | Ef
 
 const CHANGES = Effect.Logs | Effect.Pays | Effect.Calls | Effect.Unknown | Effect.WritesMemory | Effect.Halts;
 
+/** Most footprints are those of one node and hold at most one thing, so a set is made only when it is needed. */
+const NOTHING: ReadonlySet<never> = new Set();
+
+function including<Item>(items: ReadonlySet<Item>, item: Item): ReadonlySet<Item> {
+  return (items === NOTHING ? new Set<Item>() : (items as Set<Item>)).add(item);
+}
+
 /** All that a piece of code may do, on any path. */
 export class Footprint {
-  readonly reads = new Set<Region>();
-  readonly writes = new Set<Region>();
+  reads: ReadonlySet<Region> = NOTHING;
+  writes: ReadonlySet<Region> = NOTHING;
   /** Locals, parameters and immutables. A declaration assigns its variable. */
-  readonly uses = new Set<VariableDeclaration>();
-  readonly assigns = new Set<VariableDeclaration>();
+  uses: ReadonlySet<VariableDeclaration> = NOTHING;
+  assigns: ReadonlySet<VariableDeclaration> = NOTHING;
 
   constructor(public effects = 0) {}
 
@@ -61,12 +68,28 @@ export class Footprint {
     return this.isInert && !this.has(Effect.Queries | Effect.Volatile);
   }
 
+  addRead(region: Region): void {
+    this.reads = including(this.reads, region);
+  }
+
+  addWrite(region: Region): void {
+    this.writes = including(this.writes, region);
+  }
+
+  addUse(variable: VariableDeclaration): void {
+    this.uses = including(this.uses, variable);
+  }
+
+  addAssignment(variable: VariableDeclaration): void {
+    this.assigns = including(this.assigns, variable);
+  }
+
   add(other: Footprint): this {
     this.effects |= other.effects;
-    for (const region of other.reads) this.reads.add(region);
-    for (const region of other.writes) this.writes.add(region);
-    for (const variable of other.uses) this.uses.add(variable);
-    for (const variable of other.assigns) this.assigns.add(variable);
+    for (const region of other.reads) this.addRead(region);
+    for (const region of other.writes) this.addWrite(region);
+    for (const variable of other.uses) this.addUse(variable);
+    for (const variable of other.assigns) this.addAssignment(variable);
     return this;
   }
 

@@ -54,8 +54,8 @@ export class Footprints {
     const summary = sumOf(this.actionsOf(definition).all.filter(({ node }) => node.kind !== 'Placeholder'));
     this.depth--;
     summary.effects = (summary.effects & ~(Effect.Leaves | Effect.Wraps)) | Effect.Jumps;
-    summary.assigns.clear();
-    for (const variable of summary.uses) if (variable.role !== 'state') summary.uses.delete(variable);
+    summary.assigns = new Set();
+    summary.uses = new Set([...summary.uses].filter(({ role }) => role === 'state'));
     this.summaries.set(definition, summary);
     return summary;
   }

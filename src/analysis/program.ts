@@ -105,6 +105,11 @@ export class Program implements TracerSetting, Keeper {
     return this.codeIn(this.userUnits);
   }
 
+  /** Whether the function is known to hold nothing to report, so that it need not be lowered. */
+  isSpared(owner: Owner): boolean {
+    return this.spared.has(owner);
+  }
+
   codeIn(units: readonly SourceUnit[]): IrFunction[] {
     if (this.sparing) this.traceLeftovers(this.userUnits);
     const code: IrFunction[] = [];

@@ -11,13 +11,13 @@ const NEIGHBOUR_CHARACTERS = 24;
 /** As most types and names are, which spares the tokenizer. */
 const ONE_WORD = /^[a-z_$][\w$]*$/i;
 
-/** What formatters add, drop or reorder. */
-const LOOSE = new Set([
-  ...'(){};',
-  ...['public', 'private', 'internal', 'external', 'constant', 'immutable', 'transient'],
-  ...['view', 'pure', 'payable', 'virtual', 'override'],
-]);
-const LONG_TYPES = new Map([
+/** What formatters add, drop or reorder, and the types that they write out. */
+const RESPELT = new Map([
+  ...[
+    ...'(){};',
+    ...['public', 'private', 'internal', 'external', 'constant', 'immutable', 'transient'],
+    ...['view', 'pure', 'payable', 'virtual', 'override'],
+  ].map((text) => [text, ''] as const),
   ['uint', 'uint256'],
   ['int', 'int256'],
   ['byte', 'bytes1'],
@@ -26,7 +26,7 @@ const LONG_TYPES = new Map([
 function spelling(kind: Token | undefined, text: string): string {
   if (kind === Token.String || kind === Token.UnicodeString) return text.replace(/["'\\]/g, '');
   if (kind === Token.HexString) return text.replace(/["'_]/g, '').toLowerCase();
-  if (kind !== Token.Number) return LOOSE.has(text) ? '' : (LONG_TYPES.get(text) ?? text);
+  if (kind !== Token.Number) return RESPELT.get(text) ?? text;
   const digits = text.replaceAll('_', '').toLowerCase();
   return digits.startsWith('0x') ? digits : digits.replace(/^0+|(\.\d*[1-9])0+(?=e|$)|\.0*(?=e|$)/g, '$1');
 }
@@ -67,6 +67,7 @@ export function identityOf(at: Location): string {
   const head = headAt(unit, span.start);
   // A span may take in a whole body, where any edit would otherwise make the finding a new one.
   const own = plainCode(file, { start: span.start, end: Math.min(span.end, head?.end ?? span.end) });
-  const statement = head?.isStatement ? plainCode(file, head) : '';
+  const isWhole = span.start === head?.start && span.end >= head.end;
+  const statement = !head?.isStatement ? '' : isWhole ? own : plainCode(file, head);
   return [file.stableName, ...ownersOf(at), own, statement].join('\n');
 }

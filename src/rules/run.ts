@@ -3,6 +3,7 @@ import type { Program } from '../analysis/program.ts';
 import type { Trace } from '../analysis/trace.ts';
 import { CONFIDENCES, SEVERITIES } from '../core/result.ts';
 import type { IrFunction } from '../ir/instructions.ts';
+import { append } from '../semantics/collections.ts';
 import type { SourceUnit } from '../syntax/tree.ts';
 import type { Observation, Report, Rule } from './rule.ts';
 import { type Survey, surveyOf, traitsOfCode } from './traits.ts';
@@ -25,12 +26,7 @@ export const rank = ({ rule, severity, confidence }: RuleObservation) =>
 
 function mergeBy(observations: RuleObservation[], keyOf: (observation: RuleObservation) => unknown): RuleObservation[] {
   const groups = new Map<unknown, RuleObservation[]>();
-  for (const observation of observations) {
-    const key = keyOf(observation);
-    const group = groups.get(key);
-    if (group) group.push(observation);
-    else groups.set(key, [observation]);
-  }
+  for (const observation of observations) append(groups, keyOf(observation), observation);
   return [...groups.values()].map((group) => {
     const worst = group.reduce((kept, other) => (rank(other) < rank(kept) ? other : kept));
     return group.length === 1 ? worst : { ...worst, merged: group.flatMap((one) => one.merged ?? one) };
@@ -112,7 +108,20 @@ class Observer {
     // Each rule writes its observations in another shape, and all that reads them is faster with one.
     const { at, message, severity, confidence, steps, subjects, cause, weight, saving, rewrite } =
       contract && rule.review ? rule.review(observation, contract) : observation;
-    this.found.push({ rule, at, message, severity, confidence, steps, subjects, cause, weight, saving, rewrite });
+    this.found.push({
+      rule,
+      at,
+      message,
+      severity,
+      confidence,
+      steps,
+      subjects,
+      cause,
+      weight,
+      saving,
+      rewrite,
+      merged: undefined,
+    });
   }
 
   private fail(unit: SourceUnit, offset: number, error: unknown): void {

@@ -3,7 +3,7 @@ import type { CallEvent, OperationEvent } from '../analysis/events.ts';
 import { delegates } from '../analysis/implementations.ts';
 import { Source } from '../analysis/term.ts';
 import type { Trace } from '../analysis/trace.ts';
-import { transferBy } from '../analysis/transfers.ts';
+import { transfersIn } from '../analysis/transfers.ts';
 import type { Instruction, IrFunction } from '../ir/instructions.ts';
 import { locationOf } from '../semantics/semantics.ts';
 
@@ -65,7 +65,6 @@ function traitsOfCall(call: CallEvent): number {
   let traits = call.isQuery ? Does.Call : Does.Call | Does.Change;
   if (call.success) traits |= Does.TryCall;
   if (delegates(call)) traits |= Does.Delegate;
-  if (transferBy(call)) traits |= Does.Transfer;
   if (call.name === 'balanceOf') traits |= Does.ReadBalance;
   if (call.value && call.value.sources & Source.Value) traits |= Does.UseValue;
   return traits;
@@ -83,12 +82,14 @@ function traitsOfOperation({ name, term, type, overflow }: OperationEvent): numb
   return HASHES.has(name) ? traits | Does.Hash : traits;
 }
 
-function traitsOfTrace({ exposure, writes, calls, operations, conditions, loops, selfdestructs, unknowns }: Trace) {
+function traitsOfTrace(trace: Trace): number {
+  const { exposure, writes, calls, operations, conditions, loops, selfdestructs, unknowns } = trace;
   let traits = exposure === 'entry' ? Does.Enter : 0;
   if (writes.length > 0) traits |= Does.Write | Does.Change;
   if (selfdestructs.length > 0) traits |= Does.Change;
   if (loops.length > 0) traits |= Does.Loop;
   if (unknowns.length > 0) traits |= OF_MISSING_CODE;
+  if (transfersIn(trace).length > 0) traits |= Does.Transfer;
   for (const call of calls) traits |= traitsOfCall(call);
   for (const operation of operations) traits |= traitsOfOperation(operation);
   for (const { value } of writes) if (value.sources & Source.Value) traits |= Does.UseValue;

@@ -3,8 +3,16 @@ import type { Program } from '../../analysis/program.ts';
 import { type Keeper, once } from '../../core/once.ts';
 import type { Span } from '../../core/source-file.ts';
 import type { Owner } from '../../ir/instructions.ts';
+import { append, NONE } from '../../semantics/collections.ts';
 import type { Bindings } from '../../semantics/model.ts';
-import type { Expression, SourceUnit, Statement, VariableDeclaration } from '../../syntax/tree.ts';
+import type {
+  ContractDefinition,
+  Expression,
+  Member,
+  SourceUnit,
+  Statement,
+  VariableDeclaration,
+} from '../../syntax/tree.ts';
 import { type Node, walk } from '../../syntax/walk.ts';
 import { type Compiler, compilerOf } from './compiler.ts';
 
@@ -62,10 +70,9 @@ export class Body implements Keeper {
     return compilerOf(this.program, this.unit);
   }
 
-  all<Kind extends Node['kind']>(kind: Kind, within?: Span): NodeOf<Kind>[] {
-    return this.nodes.filter(
-      (node): node is NodeOf<Kind> => node.kind === kind && (!within || contains(within, node as Span)),
-    );
+  all<Kind extends Node['kind']>(kind: Kind, within?: Span): readonly NodeOf<Kind>[] {
+    const nodes = (once<Body, NodesByKind>(this, nodesByKind).get(kind) ?? NONE) as readonly NodeOf<Kind>[];
+    return within ? nodes.filter((node) => contains(within, node as Span)) : nodes;
   }
 
   parentOf(node: Node): Node | undefined {
@@ -108,6 +115,14 @@ export class Body implements Keeper {
   }
 }
 
+type NodesByKind = Map<Node['kind'], Node[]>;
+
+function nodesByKind({ nodes }: Body): NodesByKind {
+  const byKind: NodesByKind = new Map();
+  for (const node of nodes) append(byKind, node.kind, node);
+  return byKind;
+}
+
 function parentsIn({ nodes }: Body): Map<Node, Node> {
   const parents = new Map<Node, Node>();
   for (const node of nodes) walk(node, (child) => child === node || (parents.set(child, node) && false));
@@ -126,15 +141,17 @@ export function bodyOf(program: Program, owner: Owner): Body {
   return body;
 }
 
+const hasCode = (member: Member | ContractDefinition): member is Owner =>
+  (member.kind === 'FunctionDefinition' && member.body !== undefined && !member.damaged) ||
+  (member.kind === 'VariableDeclaration' && member.value !== undefined) ||
+  (member.kind === 'ContractDefinition' && member.bases.some((base) => base.arguments));
+
 /** All the code of a file that was read whole. */
 export function bodiesOf(program: Program, unit: SourceUnit): Body[] {
-  return unit.members
-    .flatMap((outer) => (outer.kind === 'ContractDefinition' ? [outer, ...outer.members] : outer))
-    .filter(
-      (member): member is Owner =>
-        (member.kind === 'FunctionDefinition' && member.body !== undefined && !member.damaged) ||
-        (member.kind === 'VariableDeclaration' && member.value !== undefined) ||
-        (member.kind === 'ContractDefinition' && member.bases.some((base) => base.arguments)),
-    )
-    .map((owner) => bodyOf(program, owner));
+  const bodies: Body[] = [];
+  for (const outer of unit.members) {
+    for (const member of outer.kind === 'ContractDefinition' ? [outer, ...outer.members] : [outer])
+      if (hasCode(member)) bodies.push(bodyOf(program, member));
+  }
+  return bodies;
 }

@@ -15,8 +15,10 @@ const USUAL_RUNS = 200;
 /** Where nothing states the settings, they are the usual ones: the optimizer at 200 runs, without via-IR. */
 export function compilerOf({ semantics }: Program, unit: SourceUnit): Compiler {
   const { settings } = semantics.sources;
+  const { lowest, highest } = semantics.releasesOf(unit);
   return {
-    ...semantics.releasesOf(unit),
+    lowest,
+    highest,
     optimizes: settings?.optimizer.enabled ?? true,
     viaIR: settings?.viaIR ?? false,
     runs: settings?.optimizer.runs ?? USUAL_RUNS,

@@ -70,7 +70,7 @@ export function knownValue(body: Body, expression: Expression, settled?: Settled
 }
 
 /** With an exponent in place of a long run of zeros. */
-export function numberText(value: bigint): string {
+function numberText(value: bigint): string {
   return `${value}`.replace(/(?<=[1-9])0{6,}$/, (zeros) => `e${zeros.length}`);
 }
 

@@ -80,31 +80,29 @@ export const mentionsWithin = (body: Body, span: Span) => mentionsIn(body).filte
 export const isExternal = ({ visibility }: Pick<FunctionDefinition, 'visibility'>) =>
   visibility === 'public' || visibility === 'external';
 
-/** For each deployable contract or library, the functions and values that become its code. */
-function linkedCode(program: Program): Map<ContractDefinition, Set<Owner>> {
-  const linked = new Map<ContractDefinition, Set<Owner>>();
+/** For each function or value, the deployable contracts and libraries whose code it becomes. */
+function indexHolders(program: Program): Map<Owner, ContractDefinition[]> {
+  const holders = new Map<Owner, ContractDefinition[]>();
   for (const { definition, model, isWhole } of program.contracts) {
     if (!isWhole && definition.form !== 'library') continue;
-    const roots: Owner[] = [
+    const seen = new Set<Owner>([
       ...model.functions.filter(isExternal),
       ...model.stateVariables.filter((variable) => variable.mutability !== 'constant' || isExternal(variable)),
       ...model.linearization.flatMap((base) => [base, constructorOf(base) ?? base]),
-    ];
-    const seen = new Set(roots);
+    ]);
     const first = [...seen].flatMap((owner) => mentionsIn(bodyOf(program, owner)));
     reachedMentions(definition, first, seen);
-    linked.set(definition, seen);
+    for (const owner of seen) append(holders, owner, definition);
   }
-  return linked;
+  return holders;
 }
 
 /** The contracts and libraries whose bytecode holds it. */
-export function holdersOf({ program, owner }: Body): ContractDefinition[] {
-  return [...once(program, linkedCode)].filter(([, code]) => code.has(owner)).map(([contract]) => contract);
-}
+export const holdersOf = ({ program, owner }: Body): readonly ContractDefinition[] =>
+  once(program, indexHolders).get(owner) ?? [];
 
-/** Code that the compiler leaves out costs nothing. Where nothing can be deployed, its users are elsewhere. */
-export function isCompiled(body: Body): boolean {
+/** Where nothing can be deployed, its users are elsewhere. */
+function isKeptByCompiler(body: Body): boolean {
   const { program, owner } = body;
   const { container } = owner;
   const isDeployable = (contract: ContractDefinition) =>
@@ -115,3 +113,6 @@ export function isCompiled(body: Body): boolean {
       : program.contracts.some(({ definition }) => isDeployable(definition));
   return !hasUsers || holdersOf(body).length > 0;
 }
+
+/** Code that the compiler leaves out costs nothing. */
+export const isCompiled = (body: Body): boolean => once(body, isKeptByCompiler);

@@ -19,7 +19,7 @@ export function disturbs({ program, owner }: Body, change: Footprint, value: Foo
 }
 
 /** The part of a statement that runs before any statement in it. */
-export function headOf(statement: Statement): Span {
+function headOf(statement: Statement): Span {
   if (statement.kind === 'If') return statement.condition;
   if (statement.kind === 'Loop') return statement.header;
   return statement.kind === 'Try' ? statement.call : statement;

@@ -79,7 +79,7 @@ function copyOf(body: Body, node: Statement): CheckCopy | undefined {
   const copy = { body, node, bytes, operands: locals.length, failure, locals, types, mentions };
   const numbers = locals.map((_, index) => `#${index}`);
   const shape = withNames(copy, numbers).replace(SPACE_OR_STRING, (text) => (text.trim() === '' ? '' : text));
-  return { ...copy, key: `${types} ${shape}` };
+  return { key: `${types} ${shape}`, ...copy };
 }
 
 function isPure({ body, node, mentions }: CheckCopy): boolean {

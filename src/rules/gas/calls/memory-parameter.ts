@@ -29,6 +29,6 @@ export const memoryParameter = gasRule({
   needs: Does.Enter,
   check(trace, report, contract) {
     const observation = copiesDearly(trace) && needlessCopies(contract, trace);
-    if (observation) report({ ...observation, weight: observation.severity === 'info' ? 0 : 0.25 });
+    if (observation) report({ weight: observation.severity === 'info' ? 0 : 0.25, ...observation });
   },
 });

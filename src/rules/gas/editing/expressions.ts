@@ -33,7 +33,7 @@ export function replaceByCompound(body: Body, expression: Expression, text: stri
 }
 
 /** Replaces the operator of `left operator right` and keeps the comments around it. */
-export function replaceOperator(body: Body, { left, operator }: Expression & { kind: 'Binary' }, text: string): Edit {
+function replaceOperator(body: Body, { left, operator }: Expression & { kind: 'Binary' }, text: string): Edit {
   const start = nextTokenAt(body.unit, left.end);
   return replace(body.unit, { start, end: start + operator.length }, text);
 }
@@ -45,7 +45,7 @@ function isPositiveTest({ bindings }: Body, { left, operator, right }: Expressio
 }
 
 /** The edits that turn a condition into its opposite, with the same operands evaluated in the same order. */
-export function negation(body: Body, condition: Expression): Edit[] {
+function negation(body: Body, condition: Expression): Edit[] {
   const { unit, bindings } = body;
   const edits: Edit[] = [];
   const drop = (start: number, end: number) => edits.push(replace(unit, { start, end }, ''));

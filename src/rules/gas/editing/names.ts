@@ -121,7 +121,7 @@ function typeName(body: Body, type: Type): string | undefined {
 }
 
 /** Whether a file-level declaration goes by its own name in the body's file. */
-export function isInScope(
+function isInScope(
   { program, unit }: Pick<Body, 'program' | 'unit'>,
   declaration: Pick<ContractDefinition, 'name' | 'unit'>,
 ): boolean {

@@ -5,20 +5,28 @@ import type { Observation } from '../../rule.ts';
 import { insert, replace } from '../editing/edits.ts';
 import { layoutRefusal, proxySign } from './proxied.ts';
 
-type Advice = Omit<Observation, 'rewrite'> & { rewrite?(): Omit<Rewrite, 'level'> | string };
+type Advice = Omit<Observation, 'confidence' | 'subjects' | 'rewrite'> & {
+  rewrite?(): Omit<Rewrite, 'level'> | string;
+};
 
 /** Advice that moves the storage of `home`. Where a proxy may depend on that, it is only a note that says so. */
-export function layoutAdvice(program: Program, home: ContractDefinition, { rewrite, ...advice }: Advice): Observation {
+export function layoutAdvice(program: Program, home: ContractDefinition, advice: Advice): Observation {
+  const { at, message, severity, steps, cause, weight, saving, rewrite } = advice;
   const sign = proxySign(program, home);
   return {
-    ...advice,
-    ...(sign && { severity: 'info', weight: 0, message: `${advice.message} But ${sign}.` }),
-    ...(rewrite && {
-      rewrite() {
+    at,
+    message: sign ? `${message} But ${sign}.` : message,
+    severity: sign ? 'info' : severity,
+    steps,
+    cause,
+    weight: sign ? 0 : weight,
+    saving,
+    rewrite:
+      rewrite &&
+      (() => {
         const change = layoutRefusal(program, home) ?? rewrite();
         return typeof change === 'string' ? change : { ...change, level: 'layout' };
-      },
-    }),
+      }),
   };
 }
 

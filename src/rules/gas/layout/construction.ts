@@ -55,5 +55,5 @@ export function constructionReads(
       }
     }
   }
-  return { ...reads, early: [...new Set(reads.early)], late: [...new Set(reads.late)] };
+  return { isInHeader: reads.isInHeader, early: [...new Set(reads.early)], late: [...new Set(reads.late)] };
 }

@@ -1,10 +1,17 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import { release } from '../../../semantics/release.ts';
 import type { Type } from '../../../semantics/types.ts';
-import type { Assignment, ContractDefinition, ExpressionStatement, VariableDeclaration } from '../../../syntax/tree.ts';
+import type {
+  Assignment,
+  ContractDefinition,
+  ExpressionStatement,
+  Member,
+  VariableDeclaration,
+} from '../../../syntax/tree.ts';
 import { type Body, bodyOf, contains } from '../body.ts';
 import { foldedText, isLiteralValue, knownValue } from '../constant-values.ts';
 import { type ConstructionReads, constructionReads } from './construction.ts';
+import { finalsOf } from './proxied.ts';
 import { runsOnce, usesOfVariable } from './variable-uses.ts';
 
 export interface FixedVariable {
@@ -35,14 +42,15 @@ const VALUE_KINDS = new Set<Type['kind']>([
 
 export const isValueType = ({ kind }: Type) => VALUE_KINDS.has(kind);
 
+export const isStored = (member: Member): member is VariableDeclaration =>
+  member.kind === 'VariableDeclaration' && member.mutability === 'mutable';
+
 const isDamaged = ({ damaged, members }: ContractDefinition) =>
   damaged || members.some((member) => member.kind === 'FunctionDefinition' && member.damaged);
 
 /** Its own variables in storage, unless code that was not read may use them. */
 export function storedVariables({ program, definition }: ContractAnalysis): VariableDeclaration[] {
-  const variables = definition.members.filter(
-    (member): member is VariableDeclaration => member.kind === 'VariableDeclaration' && member.mutability === 'mutable',
-  );
+  const variables = definition.members.filter(isStored);
   const family = [definition, ...program.heirsOf(definition)];
   if (variables.length === 0 || family.some(isDamaged)) return [];
   // An heir that is not here may be meant to use it.
@@ -91,10 +99,9 @@ export function fixedVariables(contract: ContractAnalysis): FixedVariable[] {
       found ??= constructionReads(program, variable, home, assignment);
       return found;
     };
-    const isReadWhileDeploying = [home, ...program.heirsOf(home)].some((member) => {
-      const analysis = program.analysisOf(member);
-      return analysis?.isWhole && analysis.deployment?.reads.some(({ cell }) => cell.variable === variable);
-    });
+    const isReadWhileDeploying = finalsOf(program, home).some(({ deployment }) =>
+      deployment?.reads.some(({ cell }) => cell.variable === variable),
+    );
     const isReadEarly = isReadWhileDeploying && reads().early.length > 0;
     const isSetOnce =
       !store || (store.statement !== undefined && !!change?.store && runsOnce(change.code, change.store));
@@ -123,5 +130,8 @@ export function fixedVariables(contract: ContractAnalysis): FixedVariable[] {
 
 /** Those of the contract and its bases, each judged where it is declared. */
 export function inheritedFixedVariables({ program, model }: ContractAnalysis): FixedVariable[] {
-  return model.linearization.flatMap((base) => program.analysisOf(base)?.once(fixedVariables) ?? []);
+  const fixed: FixedVariable[] = [];
+  for (const base of model.linearization)
+    for (const one of program.analysisOf(base)?.once(fixedVariables) ?? []) fixed.push(one);
+  return fixed;
 }

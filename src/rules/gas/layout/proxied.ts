@@ -133,10 +133,9 @@ function signOf(contract: ContractAnalysis): string | undefined {
 
 /** The contract and its heirs, as far as they can be deployed. */
 export function finalsOf(program: Program, contract: ContractDefinition): ContractAnalysis[] {
-  return [contract, ...program.heirsOf(contract)].flatMap((member) => {
-    const analysis = program.analysisOf(member);
-    return analysis?.isWhole ? analysis : [];
-  });
+  return [contract, ...program.heirsOf(contract)]
+    .map((member) => program.analysisOf(member))
+    .filter((analysis): analysis is ContractAnalysis => analysis?.isWhole === true);
 }
 
 const newSigns = () => new Map<ContractDefinition, string | undefined>();

@@ -40,7 +40,7 @@ function setUpOf(program: Program, contract: ContractDefinition): Footprint {
   for (const member of contract.members)
     if (member.kind === 'VariableDeclaration' && member.value && member.mutability !== 'constant') {
       all.add(footprintOf(bodyOf(program, member), member.value));
-      all.assigns.add(member);
+      all.addAssignment(member);
     }
   return creator ? all.add(footprintsOf(program).ofFunction(creator)) : all;
 }

@@ -1,28 +1,30 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
-import type { ContractDefinition, Member } from '../../../syntax/tree.ts';
+import type { ContractDefinition } from '../../../syntax/tree.ts';
 import { listOf } from '../../evidence.ts';
 import type { Report } from '../../rule.ts';
 import { gasRule } from '../gas-rule.ts';
 import { layoutAdvice } from './advice.ts';
-import { packingOf, remainingLayout } from './packing.ts';
+import { fixedVariables, isStored } from './fixed-variables.ts';
+import { packingOf } from './packing.ts';
 import { reorder } from './reorder.ts';
 import { packed, sizeIn, slotsOf, WORD } from './slots.ts';
 
 const MOST_VARIABLES = 500;
 
-/** How many slots its own variables would give up in their tightest order. */
-export function spareSlots(final: ContractAnalysis, home: ContractDefinition): number {
-  const { semantics } = final.program;
-  const isSmall = (member: Member) =>
-    member.kind === 'VariableDeclaration' &&
-    member.mutability === 'mutable' &&
-    semantics.storageBytes(semantics.typeOfVariable(member)) < WORD;
-  if (home.members.filter(isSmall).length < 2) return 0;
-  const own = final.once(remainingLayout).filter(({ variable }) => variable.container === home);
-  const sizes = own.map(sizeIn);
-  if (sizes.length < 3 || sizes.length > MOST_VARIABLES) return 0;
+function countSpareSlots(contract: ContractAnalysis): number {
+  const { semantics } = contract.program;
+  const fixed = new Set(contract.once(fixedVariables).map(({ variable }) => variable));
+  const sizes = contract.definition.members
+    .filter(isStored)
+    .filter((variable) => !fixed.has(variable))
+    .map((variable) => sizeIn({ bytes: semantics.storageBytes(semantics.typeOfVariable(variable)) }));
+  if (sizes.length < 3 || sizes.length > MOST_VARIABLES || sizes.filter((size) => size < WORD).length < 2) return 0;
   return new Set(slotsOf(sizes)).size - packed(sizes, (size) => size).length;
 }
+
+/** How many slots the variables that `home` declares would give up in their tightest order. */
+export const spareSlots = ({ program }: ContractAnalysis, home: ContractDefinition): number =>
+  program.analysisOf(home)?.once(countSpareSlots) ?? 0;
 
 export function reportPacking(
   { program }: ContractAnalysis,

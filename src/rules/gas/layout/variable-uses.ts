@@ -30,6 +30,7 @@ function usesInOwnCode({ program, definition }: ContractAnalysis): VariableUses 
 }
 
 function collect(code: IrFunction, { changes, read }: VariableUses): void {
+  if (!code.instructions.some(({ opcode }) => opcode === 'variable')) return;
   for (const instruction of code.instructions) {
     const { operands, opcode } = instruction;
     for (let at = 0; at < operands.length; at++) {

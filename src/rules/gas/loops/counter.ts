@@ -64,7 +64,7 @@ export function counterOf(body: Body, loop: Loop): Counter | undefined {
   const start = isOwn ? (initial.value ? ceilingOf(body.bindings.typeOf(initial.value)) : 0n) : undefined;
   const isEndless = change.direction === '++' && type.bits === 256 && start !== undefined && start < 2n ** 128n;
   return {
-    ...counter,
     isBounded: isEndless || conjunctsOf(condition).some((test) => isKeptInRange(body, test, counter)),
+    ...counter,
   };
 }

@@ -22,7 +22,7 @@ export interface DeepRead {
 const DEEPEST_CALL = 3;
 
 /** The chains of the contract's own functions that the calls in a span start, each as long as it can be followed. */
-function chainsFrom(body: Body, calls: Call[], chain: Body[]): Body[][] {
+function chainsFrom(body: Body, calls: readonly Call[], chain: Body[]): Body[][] {
   return calls.flatMap((call) => {
     const callee = chain.length < DEEPEST_CALL ? soleTarget(body, call) : undefined;
     if (!callee || !canTakeParameter(body, callee) || chain.some(({ owner }) => owner === callee)) return [];

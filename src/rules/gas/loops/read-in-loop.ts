@@ -61,14 +61,14 @@ contract Quotes {
       };
       if (repeated.length === 0) {
         const message = `Every iteration reads a new slot of ${listOf(reads.map(({ cell }) => cell.root.name))}${through(costs, shown)}, so the cost grows with the loop.`;
-        report({ ...common, message, confidence: 'possible', saving: { iteration: GAS.coldRead } });
+        report({ message, confidence: 'possible', saving: { iteration: GAS.coldRead }, ...common });
         continue;
       }
       report({
-        ...common,
         message: `Every iteration reads ${listOf(repeated.map(({ cell }) => cell.name))} again${through(costs, shown)}, though the loop does not change it.`,
         saving: { iteration: repeated.length * GAS.warmRead },
         rewrite: rewriting(contract, costs.loop, hoistReads),
+        ...common,
       });
     }
   },

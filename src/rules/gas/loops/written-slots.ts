@@ -26,13 +26,13 @@ export function writingLoops(contract: ContractAnalysis): (Observation & { isCha
     };
     if (repeated.length === 0) {
       const message = `Every iteration writes a new slot of ${listOf(writes.map(({ cell }) => cell.root.name))}${where}, so the cost grows with the loop.`;
-      return { ...common, message, confidence: 'possible', saving: { iteration: CHANGED_SLOT } };
+      return { message, confidence: 'possible', saving: { iteration: CHANGED_SLOT }, ...common };
     }
     return {
-      ...common,
       message: `Every iteration writes ${listOf(repeated.map(({ cell }) => cell.name))} again${where}; one write after the loop may do.`,
       saving: { iteration: new Set(repeated.map(({ place }) => place)).size * WARM_UPDATE },
       rewrite: rewriting(contract, loop, accumulate),
+      ...common,
     };
   });
 }

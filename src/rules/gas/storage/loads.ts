@@ -129,7 +129,7 @@ function findLoads(body: Body): Expression[] {
 export const loadsOf = (body: Body) => once(body, findLoads);
 
 /** The `x += y` or `x++` of which it is the target, if that is a whole statement. */
-export function updateOf(body: Body, target: Expression) {
+function updateOf(body: Body, target: Expression) {
   const update = body.parentOf(target);
   if (!update || body.parentOf(update)?.kind !== 'ExpressionStatement') return undefined;
   if (update.kind === 'Assignment') return update.operator && update.target === target ? update : undefined;
@@ -157,7 +157,7 @@ export function addressOf(body: Body, place: Expression): Footprint {
   const isInKey = actionsOf(body)
     .within(place)
     .some((action) => action.node !== place && region && action.footprint.reads.has(region));
-  if (region && !isInKey) footprint.reads.delete(region);
+  if (region && !isInKey) footprint.reads = new Set([...footprint.reads].filter((read) => read !== region));
   return footprint;
 }
 

@@ -30,7 +30,7 @@ const RESULTS: Record<string, string> = {
 };
 
 /** What a person would call its value: `balance` for `_balances[from]`, `poolsLength` for `pools.length`. */
-export function nounFor(expression: Expression): string {
+function nounFor(expression: Expression): string {
   const node = bare(expression);
   switch (node.kind) {
     case 'Identifier':

@@ -52,8 +52,8 @@ interface Copy {
 function functionsWithCopies({ userUnits }: Program): Set<Owner> {
   const owners = new Set<Owner>();
   for (const unit of userUnits) {
-    for (const { index } of unit.file.text.matchAll(COPY)) {
-      const member = membersAt(unit, index).at(-1);
+    for (let match = COPY.exec(unit.file.text); match; match = COPY.exec(unit.file.text)) {
+      const member = membersAt(unit, match.index).at(-1);
       if (member?.kind === 'FunctionDefinition' && !member.damaged) owners.add(member);
     }
   }
@@ -117,7 +117,7 @@ function actsAsPointer(body: Body, copy: Copy): boolean {
   return parts.every(({ expression, path }) => {
     if (writeBack && expression.end <= writeBack.start) return true;
     const value = new Footprint();
-    value.reads.add(path.reduce((region, { step, type }) => region.child(step, type), whole));
+    value.addRead(path.reduce((region, { step, type }) => region.child(step, type), whole));
     return !isTarget(body, expression) && isUndisturbed(body, value, (writeBack ?? declaration).end, expression);
   });
 }

@@ -201,7 +201,7 @@ contract Tickets {
         if (stepsCounter(event) || widenedTo(trace, event)) continue;
         const lever = leverOf(wrap, wrapping);
         const grade = gradeOf(contract, wrap, lever);
-        if (grade !== undefined) append(byFunction, event.frame.owner, { ...wrap, grade, lever });
+        if (grade !== undefined) append(byFunction, event.frame.owner, { grade, lever, ...wrap });
       }
     }
     for (const wraps of byFunction.values()) {

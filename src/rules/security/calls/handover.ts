@@ -24,14 +24,20 @@ function forkOf(contract: ContractAnalysis, call: Event, other: Event): Location
   return { unit: frame.owner.unit, span };
 }
 
+interface Verdict extends Pick<Observation, 'severity' | 'confidence' | 'cause'> {
+  /** Ends the sentence that says what the call does. */
+  consequence: string;
+  steps: Step[];
+}
+
 /** The parts that all reentrancy findings share. `other` is the event that is on the wrong side of the call. */
 export function describeHandover(
   contract: ContractAnalysis,
   opening: Opening,
   other: Event,
-  consequence: string,
-  steps: Step[],
+  verdict: Verdict,
 ): Observation {
+  const { consequence, steps, severity, confidence = opening.isExposed ? 'likely' : 'possible', cause } = verdict;
   const { trace, call, callee } = opening;
   const fork = forkOf(contract, call, other);
   // A receiver hook is as its standard wants it; the flaw is where the mint or transfer is asked for.
@@ -39,7 +45,9 @@ export function describeHandover(
   const inner = locate(contract, call);
   return {
     at,
-    confidence: opening.isExposed ? 'likely' : 'possible',
+    severity,
+    confidence,
+    cause,
     message: `${quote(at)} ${EFFECTS[callee]} ${consequence}.`,
     steps: [
       ...pathTo(contract, trace, call).slice(0, 1),

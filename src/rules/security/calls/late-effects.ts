@@ -138,13 +138,14 @@ contract Runner {
         const [event, what] = found;
         if (!opening.admits(trace, opening.call, event.kind === 'write' ? event.cell : undefined)) continue;
         if (openings.some((other) => staleStateOf(contract, other).length > 0)) break;
-        report({
-          ...describeHandover(contract, opening, event, `before ${what}, and no lock keeps it from calling back`, [
-            stepAt(contract, event, `${what} only after the call`),
-          ]),
-          confidence: 'possible',
-          cause: trace.root.owner,
-        });
+        report(
+          describeHandover(contract, opening, event, {
+            consequence: `before ${what}, and no lock keeps it from calling back`,
+            steps: [stepAt(contract, event, `${what} only after the call`)],
+            confidence: 'possible',
+            cause: trace.root.owner,
+          }),
+        );
         break;
       }
     }

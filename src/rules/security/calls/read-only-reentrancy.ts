@@ -51,15 +51,16 @@ function inspect(contract: ContractAnalysis, opening: Opening, late: WriteEvent)
   if (!view) return undefined;
   const state = `\`${late.cell.name}\``;
   const consequence = `while ${state} lags behind the rest of the books; a contract that asks \`${view.trace.name}\` meanwhile gets a wrong answer`;
-  return {
-    ...describeHandover(contract, opening, late, consequence, [
+  return describeHandover(contract, opening, late, {
+    consequence,
+    steps: [
       stepAt(contract, late, `${state} is written only after the call`),
       stepAt(contract, view.event, `${view.trace.name} reads it without checking a lock`),
-    ]),
+    ],
     severity: price && opening.isExposed ? 'medium' : 'low',
     confidence: 'possible',
     cause: late.span,
-  };
+  });
 }
 
 export const readOnlyReentrancy: Rule = {

@@ -83,14 +83,15 @@ function countedTwice(
   );
   if (!reentry) return undefined;
   const consequence = `between two readings of a balance; funds that a call back into \`${reentry.trace.name}\` brings in are counted twice`;
-  return {
-    ...describeHandover(contract, opening, use, consequence, [
+  return describeHandover(contract, opening, use, {
+    consequence,
+    steps: [
       stepAt(contract, before.event, 'the balance is read before the call'),
       stepAt(contract, use, 'its growth is taken for a payment'),
-    ]),
+    ],
     severity: opening.isExposed && !pullsIn(call) ? 'medium' : 'low',
     cause: after.event.span,
-  };
+  });
 }
 
 /** Shares are priced from the balance and issued, and only then paid for. */
@@ -104,12 +105,11 @@ function creditedEarly(contract: ContractAnalysis, opening: Opening, before: Rea
   );
   if (!credit || !opening.admits(trace, credit)) return undefined;
   const consequence = `after the deposit is credited and before it arrives; a call back into \`${trace.name}\` is priced on too low a balance`;
-  return {
-    ...describeHandover(contract, opening, credit, consequence, [
-      stepAt(contract, credit, 'the credit is worked out from the balance'),
-    ]),
+  return describeHandover(contract, opening, credit, {
+    consequence,
+    steps: [stepAt(contract, credit, 'the credit is worked out from the balance')],
     severity: 'low',
-  };
+  });
 }
 
 export const reentrancyBalance: Rule = {

@@ -181,7 +181,12 @@ function prominenceOf({ opening: { call }, stale }: Flaw): number {
   return (paysOut(call) ? 4 : 0) + (call.point.dominates(stale.write.point) ? 2 : 0) + (call.value?.is('*') ? 1 : 0);
 }
 
-function describe(contract: ContractAnalysis, { opening, stale }: Flaw, others: Flaw[] = []): Observation {
+function describe(
+  contract: ContractAnalysis,
+  { opening, stale }: Flaw,
+  others: Flaw[],
+  rating: Pick<Observation, 'severity' | 'cause'>,
+): Observation {
   const { write, reentry } = stale;
   const { cell } = write;
   const state = `\`${cell.name}\``;
@@ -196,18 +201,16 @@ function describe(contract: ContractAnalysis, { opening, stale }: Flaw, others: 
         usesOf(trace, cell).length > 0 &&
         opening.admits(trace, event, cell),
     );
-  return describeHandover(
-    contract,
-    opening,
-    write,
-    `before ${state} is updated; a call back into \`${reentry.trace.name}\` ${outcome}`,
-    [
+  return describeHandover(contract, opening, write, {
+    consequence: `before ${state} is updated; a call back into \`${reentry.trace.name}\` ${outcome}`,
+    steps: [
       ...others.map((other) => stepAt(contract, other.opening.call, 'this call also comes before the update')),
       stepAt(contract, write, `${state} is written only after the call`),
       stepAt(contract, reentry.event, `meanwhile ${reentry.trace.name} ${outcome}`),
       ...(sibling ? [stepAt(contract, sibling.event, `${sibling.trace.name} can also change ${state} meanwhile`)] : []),
     ],
-  );
+    ...rating,
+  });
 }
 
 export const reentrancy: Rule = {
@@ -269,7 +272,7 @@ contract Vault {
       const flaw = { opening, stale };
       if (severity !== 'high') {
         // Doubtful calls before one function's writes are one matter.
-        report({ ...describe(contract, flaw), severity, cause: stale.write.frame.owner });
+        report(describe(contract, flaw, [], { severity, cause: stale.write.frame.owner }));
         continue;
       }
       const group = serious.find(
@@ -282,11 +285,8 @@ contract Vault {
     for (const group of serious) {
       const [flaw, ...others] = group.sort((first, second) => prominenceOf(second) - prominenceOf(first));
       if (!flaw) continue;
-      report({
-        ...describe(contract, flaw, others),
-        severity: 'high',
-        cause: paysOut(flaw.opening.call) ? undefined : flaw.stale.write.span,
-      });
+      const cause = paysOut(flaw.opening.call) ? undefined : flaw.stale.write.span;
+      report(describe(contract, flaw, others, { severity: 'high', cause }));
     }
   },
 };

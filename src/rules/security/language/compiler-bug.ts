@@ -1,7 +1,7 @@
 import type { Location } from '../../../analysis/events.ts';
 import type { Instruction, Opcode } from '../../../ir/instructions.ts';
 import { codeIn } from '../../../ir/uses.ts';
-import { append } from '../../../semantics/collections.ts';
+import { append, NONE } from '../../../semantics/collections.ts';
 import type { ReleaseRange } from '../../../semantics/model.ts';
 import { release, releaseText } from '../../../semantics/release.ts';
 import type { SourceUnit } from '../../../syntax/tree.ts';
@@ -53,7 +53,8 @@ export const compilerBug: Rule = {
   bad: example('0.5.9', ' // finding medium'),
   good: example('0.5.17', ''),
   scope: 'unit',
-  check(unit, report, { semantics, lowering }) {
+  check(unit, report, program) {
+    const { semantics, lowering } = program;
     const range = semantics.releasesOf(unit);
     const encoder = encoderOf(unit, range);
     const fixOf = ({ releases }: CompilerBug) =>
@@ -76,18 +77,14 @@ export const compilerBug: Rule = {
         (found ??= (contract ? semantics.contract(contract).linearization : [])
           .flatMap((base) => codeIn(base, lowering))
           .flatMap(({ instructions }) => instructions.filter(({ opcode }) => opcode === 'store')));
-      const codes = contract
-        ? codeIn(contract, lowering)
-        : member.kind === 'FunctionDefinition'
-          ? lowering.of(member).parts
-          : [];
-      for (const code of codes) {
-        const site = { semantics, code, stores };
-        for (const instruction of code.instructions) {
-          const candidates = byOpcode.get(instruction.opcode);
-          if (!candidates) continue;
-          for (const bug of candidates)
-            if (bug.opcodes && bug.triggers(instruction, site)) flag(bug, { unit, span: instruction.span });
+      for (const owner of contract ? contract.members : [member]) {
+        if (owner.kind !== 'FunctionDefinition' || !owner.body || program.isSpared(owner)) continue;
+        for (const code of lowering.of(owner).parts) {
+          const site = { semantics, code, stores };
+          for (const instruction of code.instructions) {
+            for (const bug of byOpcode.get(instruction.opcode) ?? NONE)
+              if (bug.opcodes && bug.triggers(instruction, site)) flag(bug, { unit, span: instruction.span });
+          }
         }
       }
       for (const bug of bugs) {

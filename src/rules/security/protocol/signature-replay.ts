@@ -162,7 +162,7 @@ contract Cheques {
       if (!trace.tests(signer) && !partsOfAll(trace.writes.map(({ place }) => place)).has(signer)) continue;
       const isReusable = !isPass(recovery) && !isUsedUp(recovery);
       const verdict = isReusable ? judgeReuse(contract, recovery) : judgeDomain(contract, digest);
-      if (verdict) report({ ...verdict, at: locateUse(contract, event), steps: pathTo(contract, trace, event) });
+      if (verdict) report({ at: locateUse(contract, event), steps: pathTo(contract, trace, event), ...verdict });
     }
   },
 };
