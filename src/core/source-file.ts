@@ -6,6 +6,8 @@ export interface Span {
   end: number;
 }
 
+export const contains = (outer: Span, inner: Span) => outer.start <= inner.start && inner.end <= outer.end;
+
 export interface Position {
   line: number;
   column: number;

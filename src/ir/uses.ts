@@ -1,5 +1,4 @@
 import { once } from '../core/once.ts';
-import type { Span } from '../core/source-file.ts';
 import type { ContractDefinition, Declaration } from '../syntax/tree.ts';
 import type { Instruction, IrFunction, IrLoop } from './instructions.ts';
 import type { Lowering } from './lower.ts';
@@ -71,11 +70,6 @@ export function wholeOf(place: Instruction): Instruction {
   let whole = place;
   while (isPart(whole) && whole.operands[0]) whole = whole.operands[0];
   return whole;
-}
-
-/** Whether an operand is written inside its user, and so did not come through a local variable. */
-export function isWithin(inner: Span, outer: Span): boolean {
-  return inner.start >= outer.start && inner.end <= outer.end;
 }
 
 /** The code that a contract itself declares. */

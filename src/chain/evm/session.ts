@@ -1,5 +1,6 @@
 import type { Address } from 'ox/Address';
 import type { Hex } from 'ox/Hex';
+import { IMPLEMENTATION_SLOT } from '../../core/proxy-slots.ts';
 import type { Artifact, Build } from '../artifact.ts';
 import type { Deployment, Outcome, Replay, Transaction, Workload } from '../workload.ts';
 import { ACCOUNTS, CONTRACT, IMPLEMENTATION, STAND_INS, WEALTH } from './accounts.ts';
@@ -16,9 +17,6 @@ import {
   outcomeOf,
   ranOutOfGas,
 } from './outcome.ts';
-
-/** Where ERC-1967 keeps a proxy's implementation. */
-export const IMPLEMENTATION_SLOT = 0x360894a13ba1a3210667c828492db98dca3e2076cc3735a920a3ca505d382bbcn;
 
 /** What each kind of request adds to `work`. The unit is about a microsecond. */
 const WORK = { request: 150, run: 350, call: 20, gas: 1 / 400, step: 2, stepWithStack: 7 };

@@ -1,7 +1,7 @@
 import type { Location } from '../../analysis/events.ts';
 import type { Program } from '../../analysis/program.ts';
 import { type Keeper, once } from '../../core/once.ts';
-import type { Span } from '../../core/source-file.ts';
+import { contains, type Span } from '../../core/source-file.ts';
 import type { Owner } from '../../ir/instructions.ts';
 import { append, NONE } from '../../semantics/collections.ts';
 import type { Bindings } from '../../semantics/model.ts';
@@ -36,8 +36,6 @@ const STATEMENTS = new Set<Node['kind']>([
 ]);
 
 export const isStatement = (node: Node): node is Statement => STATEMENTS.has(node.kind);
-
-export const contains = (outer: Span, inner: Span) => outer.start <= inner.start && inner.end <= outer.end;
 
 /** Without the parentheses around it. */
 export function bare(expression: Expression): Expression {

@@ -1,12 +1,12 @@
 import type { Location } from '../../analysis/events.ts';
 import type { Program } from '../../analysis/program.ts';
 import { once } from '../../core/once.ts';
-import type { Span } from '../../core/source-file.ts';
+import { contains, type Span } from '../../core/source-file.ts';
 import type { Owner } from '../../ir/instructions.ts';
 import { append } from '../../semantics/collections.ts';
 import { constructorOf } from '../../semantics/semantics.ts';
 import type { ContractDefinition, Declaration, FunctionDefinition } from '../../syntax/tree.ts';
-import { type Body, bodiesOf, bodyOf, contains, type NodeOf } from './body.ts';
+import { type Body, bodiesOf, bodyOf, type NodeOf } from './body.ts';
 
 /** A name in code, with what it stands for. */
 export interface Mention extends Location {

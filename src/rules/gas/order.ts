@@ -1,11 +1,11 @@
 import type { Action, Actions } from '../../analysis/actions.ts';
 import { Effect, type Footprint } from '../../analysis/footprint.ts';
 import { footprintsOf } from '../../analysis/footprints.ts';
-import type { Span } from '../../core/source-file.ts';
+import { contains, type Span } from '../../core/source-file.ts';
 import { locationOf } from '../../semantics/semantics.ts';
 import type { Expression, Loop, Statement } from '../../syntax/tree.ts';
 import type { Node } from '../../syntax/walk.ts';
-import { type Body, contains, isStatement } from './body.ts';
+import { type Body, isStatement } from './body.ts';
 
 export const actionsOf = ({ program, owner }: Body): Actions => footprintsOf(program).actionsOf(owner);
 

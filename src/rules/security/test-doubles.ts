@@ -1,4 +1,5 @@
 import type { ContractAnalysis } from '../../analysis/contract.ts';
+import { contains } from '../../core/source-file.ts';
 import type { ContractDefinition } from '../../syntax/tree.ts';
 import { nameLocation } from '../evidence.ts';
 import type { Observation, Rule } from '../rule.ts';
@@ -20,9 +21,7 @@ function discount(observation: Observation, contract: ContractAnalysis): Observa
   if (severity === 'low' || severity === 'info') return observation;
   const { linearization } = contract.model;
   const { unit, span } = steps[0]?.at ?? at;
-  const definition = linearization.find(
-    (base) => unit === base.unit && span.start >= base.start && span.end <= base.end,
-  );
+  const definition = linearization.find((base) => unit === base.unit && contains(base, span));
   // A real contract that inherits from a double has its open functions for real.
   if (!definition || ![definition, contract.definition].every((one) => isTestDouble(one, linearization)))
     return observation;

@@ -1,8 +1,9 @@
+import { contains } from '../../../core/source-file.ts';
 import { release } from '../../../semantics/release.ts';
 import { STRINGS_AND_COMMENTS } from '../../../syntax/comments.ts';
 import type { ContractDefinition, Expression, Statement, VariableDeclaration } from '../../../syntax/tree.ts';
 import type { Node } from '../../../syntax/walk.ts';
-import { type Body, contains } from '../body.ts';
+import type { Body } from '../body.ts';
 import { edited, hasComment, replace } from '../editing/edits.ts';
 import { indentationAt } from '../editing/indentation.ts';
 import { freshMember } from '../editing/names.ts';

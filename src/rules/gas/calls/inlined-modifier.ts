@@ -1,9 +1,9 @@
 import { GAS } from '../../../core/gas.ts';
-import type { Span } from '../../../core/source-file.ts';
+import { contains, type Span } from '../../../core/source-file.ts';
 import type { FunctionDefinition, Mutability, Statement } from '../../../syntax/tree.ts';
 import { nameLocation } from '../../evidence.ts';
 import type { Rewrite } from '../../rewrite.ts';
-import { type Body, contains } from '../body.ts';
+import type { Body } from '../body.ts';
 import { replace } from '../editing/edits.ts';
 import { afterTrailingComment } from '../editing/indentation.ts';
 import { addMemberAfter } from '../editing/members.ts';

@@ -1,8 +1,9 @@
 import { GAS } from '../../../core/gas.ts';
+import { contains } from '../../../core/source-file.ts';
 import { release, sameType, typeToString } from '../../../semantics/semantics.ts';
 import type { Expression } from '../../../syntax/tree.ts';
 import { quote } from '../../evidence.ts';
-import { type Body, contains } from '../body.ts';
+import type { Body } from '../body.ts';
 import { foldedText, knownValue } from '../constant-values.ts';
 import { replace } from '../editing/edits.ts';
 import { gasRule } from '../gas-rule.ts';

@@ -1,4 +1,5 @@
 import { GAS } from '../../../core/gas.ts';
+import { contains } from '../../../core/source-file.ts';
 import type { Binary, Expression } from '../../../syntax/tree.ts';
 import { quote } from '../../evidence.ts';
 import type { Body } from '../body.ts';
@@ -15,9 +16,7 @@ function runsWhole(body: Body, chain: Binary): boolean {
   const guard = statement && guardOf(body, statement);
   if (!guard || (statement.kind === 'If' && body.all('Return', statement).length > 0)) return false;
   const last = operandsOf(chain).at(-1);
-  return factsFrom(guard.condition, guard.holds).some(
-    ({ condition }) => last && condition.start >= last.start && condition.end <= last.end,
-  );
+  return factsFrom(guard.condition, guard.holds).some(({ condition }) => last && contains(last, condition));
 }
 
 /** Within each run of operands that can neither fail nor act, those that read no storage come first. */

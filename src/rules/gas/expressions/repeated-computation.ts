@@ -1,8 +1,9 @@
 import { Effect } from '../../../analysis/footprint.ts';
 import { GAS } from '../../../core/gas.ts';
+import { contains } from '../../../core/source-file.ts';
 import { release } from '../../../semantics/semantics.ts';
 import type { Expression } from '../../../syntax/tree.ts';
-import { type Body, contains } from '../body.ts';
+import type { Body } from '../body.ts';
 import { isLiteralValue, knownValue } from '../constant-values.ts';
 import { gasRule } from '../gas-rule.ts';
 import { footprintOf } from '../order.ts';

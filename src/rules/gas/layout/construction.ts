@@ -1,9 +1,9 @@
 import type { Program } from '../../../analysis/program.ts';
-import type { Span } from '../../../core/source-file.ts';
+import { contains, type Span } from '../../../core/source-file.ts';
 import type { Owner } from '../../../ir/instructions.ts';
 import { constructorOf } from '../../../semantics/semantics.ts';
 import type { ContractDefinition, VariableDeclaration } from '../../../syntax/tree.ts';
-import { bodyOf, contains } from '../body.ts';
+import { bodyOf } from '../body.ts';
 import { type Mention, mentionsIn, reachedMentions } from '../mentions.ts';
 import { finalsOf } from './proxied.ts';
 

@@ -1,4 +1,5 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
+import { contains } from '../../../core/source-file.ts';
 import { release } from '../../../semantics/release.ts';
 import type { Type } from '../../../semantics/types.ts';
 import type {
@@ -8,7 +9,7 @@ import type {
   Member,
   VariableDeclaration,
 } from '../../../syntax/tree.ts';
-import { type Body, bodyOf, contains } from '../body.ts';
+import { type Body, bodyOf } from '../body.ts';
 import { foldedText, isLiteralValue, knownValue } from '../constant-values.ts';
 import { type ConstructionReads, constructionReads } from './construction.ts';
 import { finalsOf } from './proxied.ts';

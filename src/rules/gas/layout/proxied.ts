@@ -5,6 +5,7 @@ import type { Program } from '../../../analysis/program.ts';
 import { Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { once } from '../../../core/once.ts';
+import { BEACON_SLOT, IMPLEMENTATION_SLOT, PROXIABLE_SLOT } from '../../../core/proxy-slots.ts';
 import { remembered } from '../../../semantics/collections.ts';
 import { isStorageReference, release } from '../../../semantics/semantics.ts';
 import { withoutComments } from '../../../syntax/comments.ts';
@@ -12,12 +13,7 @@ import type { ContractDefinition, Declaration } from '../../../syntax/tree.ts';
 import type { Body, NodeOf } from '../body.ts';
 import { holdersOf, mentionsOf, userBodies } from '../mentions.ts';
 
-/** Those of ERC-1967 for the implementation and the beacon, and that of ERC-1822. */
-const UPGRADE_SLOTS = new Set([
-  0x360894a13ba1a3210667c828492db98dca3e2076cc3735a920a3ca505d382bbcn,
-  0xa3f0ad74e5423aebfd80d3ef4346578335a9a72aeaee59ff6cb3582b35133d50n,
-  0xc5f16f0fcc639fa48a6947836d9850f504798523bf8c9a3a87d5876cf622bcf7n,
-]);
+const UPGRADE_SLOTS = new Set([IMPLEMENTATION_SLOT, BEACON_SLOT, PROXIABLE_SLOT]);
 const UPGRADE_FUNCTIONS = new Set(['proxiableUUID', 'upgradeTo', 'upgradeToAndCall']);
 const INITIALIZER = /^_*(?:re)?init(?:iali[sz]er?)?(?![a-z])/i;
 const LAST_COUNTED_SLOT = 0xffffn;

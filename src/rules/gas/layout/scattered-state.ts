@@ -1,5 +1,5 @@
 import { gasRule } from '../gas-rule.ts';
-import { reportPacking, spareSlots } from './unpacked-state.ts';
+import { reportPacking, spareSlots } from './packing-advice.ts';
 
 const OWNED = `contract Owned {
     address public owner = msg.sender;

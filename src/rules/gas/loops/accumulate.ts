@@ -1,18 +1,18 @@
 import { type Action, targetsOf } from '../../../analysis/actions.ts';
 import { Effect, LETS_OTHERS_LOOK } from '../../../analysis/footprint.ts';
 import type { Region } from '../../../analysis/region.ts';
-import type { Span } from '../../../core/source-file.ts';
+import { contains, type Span } from '../../../core/source-file.ts';
 import type { Expression, Loop, Statement } from '../../../syntax/tree.ts';
 import { listOf, quote } from '../../evidence.ts';
 import type { Edit, Rewrite } from '../../rewrite.ts';
-import { type Body, contains } from '../body.ts';
+import type { Body } from '../body.ts';
 import { edited, removeLine, replace } from '../editing/edits.ts';
 import { replaceStatement, surround } from '../editing/statements.ts';
 import { actionsOf, disturbs, footprintOf, isConditional, isRepeatedBy } from '../order.ts';
 import { addressOf, isHarmless, isResizing, isStoredValue, isTarget, keyOf, valueTypeOf } from '../storage/loads.ts';
 import { isNeverShadowed, Locals, roomForLocals, TOO_DEEP } from '../storage/locals.ts';
 import { finalStores } from './final-stores.ts';
-import { mentionsOf } from './helpers.ts';
+import { callersOf } from './helpers.ts';
 import { bindParameters, type Callee, linesOf, type Renaming, renamings, type Stretch, stretchOf } from './inline.ts';
 
 /** One slot that a loop writes, as it is first named. */
@@ -118,7 +118,7 @@ function removeUnused(body: Body, root: Stretch, inlined: Callee[]): Edit[] {
     const { definition } = callee;
     const { text } = definition.unit.file;
     const before = text.slice(0, definition.start).trimEnd();
-    const isOwn = definition.visibility === 'private' && mentionsOf(body.program, definition)?.length === 1;
+    const isOwn = definition.visibility === 'private' && callersOf(body.program, definition)?.length === 1;
     if (!inlined.includes(callee) || !isOwn || /\*\/$|\/\/[^\n]*$/.test(before.slice(before.lastIndexOf('\n') + 1)))
       return [];
     const isLast = /^[ \t]*\n/.test(text.slice(definition.end));

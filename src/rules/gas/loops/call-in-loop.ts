@@ -1,8 +1,8 @@
 import type { CallEvent } from '../../../analysis/events.ts';
 import { isInvariant, type LoopEffects, loopEffects } from '../../../analysis/loop-effects.ts';
 import { locateUse, quote } from '../../evidence.ts';
-import type { Rule } from '../../rule.ts';
 import { Does } from '../../traits.ts';
+import { gasRule } from '../gas-rule.ts';
 import { WARM_QUERY } from '../storage/costs.ts';
 import { isPaidOften, lengthFactor, loopSteps, through } from './loop-steps.ts';
 
@@ -12,18 +12,13 @@ function isRepeatedQuery(call: CallEvent, effects: LoopEffects): boolean {
   return effects.calls.every((other) => other.isQuery) && inputs.every((input) => isInvariant(input, effects));
 }
 
-export const callInLoop: Rule = {
+export const callInLoop = gasRule({
   id: 'external-call-in-loop',
-  class: 'gas',
-  severity: 'gas',
   title: 'Another contract is called in every iteration of a loop',
   explanation:
     'A call costs 2,600 gas for the first use of an address and 100 after that, plus encoding, 9,000 more with ether, and all that the callee does. A loop multiplies it, also when the call lies in a function that the loop calls.',
   remedy:
     'Ask a question whose answer does not change once, before the loop. Add up amounts for one recipient and transfer once, use a batch function of the callee, or let each account make its own call.',
-  swc: [],
-  cwe: [],
-  owasp: [],
   replaces: ['slither:calls-loop', 'forge:calls-loop'],
   bad: `pragma solidity ^0.8.20;
 
@@ -70,4 +65,4 @@ contract Basket {
       });
     }
   },
-};
+});

@@ -1,6 +1,7 @@
 import { Effect } from '../../../analysis/footprint.ts';
+import { contains } from '../../../core/source-file.ts';
 import type { Expression, Loop } from '../../../syntax/tree.ts';
-import { type Body, contains } from '../body.ts';
+import type { Body } from '../body.ts';
 import { knownValue } from '../constant-values.ts';
 import { disturbs, footprintOf } from '../order.ts';
 import { isHarmless } from '../storage/loads.ts';

@@ -17,7 +17,7 @@ export function isHelperOf({ owner }: Body, callee: FunctionDefinition): boolean
  * Wherever a contract's function is named, with the call if it is called by its bare name.
  * Undefined if it shares its name, or if code that is not here may use it.
  */
-export function mentionsOf(
+export function callersOf(
   program: Program,
   definition: FunctionDefinition,
 ): { caller: Body; call: Call | undefined }[] | undefined {

@@ -1,8 +1,9 @@
 import { Effect } from '../../../analysis/footprint.ts';
+import { contains } from '../../../core/source-file.ts';
 import type { Expression, Loop } from '../../../syntax/tree.ts';
 import { listOf, quote } from '../../evidence.ts';
 import type { Edit, Rewrite } from '../../rewrite.ts';
-import { type Body, contains } from '../body.ts';
+import type { Body } from '../body.ts';
 import { replace } from '../editing/edits.ts';
 import { insertBefore } from '../editing/statements.ts';
 import { actionsOf, canOvertake, disturbs, footprintOf, isConditional, isRepeatedBy } from '../order.ts';

@@ -1,5 +1,5 @@
 import { Effect } from '../../../analysis/footprint.ts';
-import type { Span } from '../../../core/source-file.ts';
+import { contains, type Span } from '../../../core/source-file.ts';
 import { release, sameType } from '../../../semantics/semantics.ts';
 import type {
   Block,
@@ -9,7 +9,7 @@ import type {
   VariableDeclaration,
 } from '../../../syntax/tree.ts';
 import type { Edit } from '../../rewrite.ts';
-import { type Body, bodyOf, contains } from '../body.ts';
+import { type Body, bodyOf } from '../body.ts';
 import { edited, hasComment, replace } from '../editing/edits.ts';
 import { indentationAt, startsLine } from '../editing/indentation.ts';
 import { actionsOf, footprintOf } from '../order.ts';

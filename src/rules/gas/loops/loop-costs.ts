@@ -1,8 +1,7 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
-import type { Event, LoopEvent, ReadEvent, WriteEvent } from '../../../analysis/events.ts';
-import { eventsIn } from '../../../analysis/events.ts';
+import { type Event, eventsIn, type LoopEvent, type ReadEvent, type WriteEvent } from '../../../analysis/events.ts';
 import { isInvariant, type LoopEffects, loopEffects } from '../../../analysis/loop-effects.ts';
-import { contains } from '../body.ts';
+import { contains } from '../../../core/source-file.ts';
 import { chainTo, isContractFunction } from '../storage/frames.ts';
 
 /** A loop's use of storage, sorted so that each cause is one rule's. */

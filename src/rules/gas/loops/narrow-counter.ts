@@ -1,5 +1,6 @@
+import { contains } from '../../../core/source-file.ts';
 import type { Expression } from '../../../syntax/tree.ts';
-import { type Body, contains } from '../body.ts';
+import type { Body } from '../body.ts';
 import { replace } from '../editing/edits.ts';
 import { gasRule } from '../gas-rule.ts';
 import { isUsedInAssembly, usesOf } from '../storage/locals.ts';

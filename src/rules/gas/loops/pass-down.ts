@@ -1,13 +1,14 @@
 import { Effect } from '../../../analysis/footprint.ts';
 import { footprintsOf } from '../../../analysis/footprints.ts';
+import { contains } from '../../../core/source-file.ts';
 import type { Call, Expression, FunctionDefinition, Loop, VariableDeclaration } from '../../../syntax/tree.ts';
 import type { Edit } from '../../rewrite.ts';
-import { type Body, bodyOf, contains } from '../body.ts';
+import { type Body, bodyOf } from '../body.ts';
 import { insert, replace } from '../editing/edits.ts';
 import { disturbs, footprintOf, isConditional, isRepeatedBy } from '../order.ts';
 import { isStoredValue, soleTarget, valueTypeOf } from '../storage/loads.ts';
 import { Locals, roomForLocals, usesOf } from '../storage/locals.ts';
-import { isHelperOf, mentionsOf } from './helpers.ts';
+import { callersOf, isHelperOf } from './helpers.ts';
 
 /** A state variable that a loop does not change, and the functions through which it could be passed to its readers. */
 export interface DeepRead {
@@ -58,7 +59,7 @@ function callsOf(
   const name = reader.text(use);
   const calls: DeepRead['calls'] = [];
   for (const { owner } of callees) {
-    const mentions = mentionsOf(body.program, owner as FunctionDefinition);
+    const mentions = callersOf(body.program, owner as FunctionDefinition);
     if (!mentions) return undefined;
     for (const { caller, call } of mentions) {
       const isShadowed = caller.all('VariableDeclaration').some((local) => local.name === name);

@@ -1,25 +1,19 @@
 import { GAS } from '../../../core/gas.ts';
 import { listOf } from '../../evidence.ts';
-import type { Rule } from '../../rule.ts';
 import { Does } from '../../traits.ts';
+import { gasRule } from '../gas-rule.ts';
 import { hoistReads } from './hoist.ts';
 import { loopCosts, readsOnlyLengths } from './loop-costs.ts';
 import { isPaidOften, lengthFactor, loopSteps, rewriting, through } from './loop-steps.ts';
 
-export const readInLoop: Rule = {
+export const readInLoop = gasRule({
   id: 'storage-read-in-loop',
-  class: 'gas',
-  severity: 'gas',
   level: 'safe',
   title: 'Storage is read in every iteration of a loop',
   explanation:
     'The first read of a slot costs 2,100 gas and each further one 100, against 3 for a local variable. The compiler does not move storage reads out of loops, so a setting, even one read by a function that the loop calls, is paid for every time round.',
   remedy:
     'Read a value that the loop does not change into a local variable before it, and pass it to callees. Where each iteration reads a new slot, keep a running total or an index instead of scanning.',
-  swc: [],
-  cwe: [],
-  owasp: [],
-  replaces: [],
   bad: `pragma solidity ^0.8.20;
 
 contract Quotes {
@@ -72,4 +66,4 @@ contract Quotes {
       });
     }
   },
-};
+});

@@ -1,9 +1,10 @@
 import { GAS } from '../../../core/gas.ts';
+import { contains } from '../../../core/source-file.ts';
 import { release, sameType } from '../../../semantics/semantics.ts';
 import type { Block, Expression, Statement, VariableStatement } from '../../../syntax/tree.ts';
 import { quote } from '../../evidence.ts';
 import type { Edit } from '../../rewrite.ts';
-import { type Body, contains } from '../body.ts';
+import type { Body } from '../body.ts';
 import { hasComment, replace } from '../editing/edits.ts';
 import { isCompound, replaceByCompound } from '../editing/expressions.ts';
 import { afterTrailingComment } from '../editing/indentation.ts';

@@ -1,6 +1,6 @@
-import type { Span } from '../../../core/source-file.ts';
+import { contains, type Span } from '../../../core/source-file.ts';
 import type { Expression, VariableDeclaration } from '../../../syntax/tree.ts';
-import { type Body, bare, contains } from '../body.ts';
+import { type Body, bare } from '../body.ts';
 import { freshLocal } from '../editing/names.ts';
 
 /** The legacy code generator reaches 16 slots down the stack, and expressions need at least two of them. */

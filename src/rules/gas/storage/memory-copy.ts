@@ -5,6 +5,7 @@ import { isReadOnly } from '../../../analysis/reentry.ts';
 import type { Region } from '../../../analysis/region.ts';
 import { GAS } from '../../../core/gas.ts';
 import { once } from '../../../core/once.ts';
+import { contains } from '../../../core/source-file.ts';
 import type { Owner } from '../../../ir/instructions.ts';
 import { isStorageReference, locationOf } from '../../../semantics/semantics.ts';
 import type { Type } from '../../../semantics/types.ts';
@@ -13,7 +14,7 @@ import type { Expression, Statement, VariableDeclaration, VariableStatement } fr
 import { quote } from '../../evidence.ts';
 import type { Rewrite } from '../../rewrite.ts';
 import type { Observation, Report } from '../../rule.ts';
-import { type Body, bodyOf, contains } from '../body.ts';
+import { type Body, bodyOf } from '../body.ts';
 import { replace } from '../editing/edits.ts';
 import { removeStatement } from '../editing/statements.ts';
 import { gasRule } from '../gas-rule.ts';

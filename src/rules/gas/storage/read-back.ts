@@ -1,10 +1,11 @@
 import { Effect } from '../../../analysis/footprint.ts';
 import { GAS } from '../../../core/gas.ts';
+import { contains } from '../../../core/source-file.ts';
 import { sameType } from '../../../semantics/semantics.ts';
 import type { Expression } from '../../../syntax/tree.ts';
 import { quote } from '../../evidence.ts';
 import type { Rewrite } from '../../rewrite.ts';
-import { type Body, contains } from '../body.ts';
+import type { Body } from '../body.ts';
 import { hasComment } from '../editing/edits.ts';
 import { operandText } from '../editing/expressions.ts';
 import { replaceStatement } from '../editing/statements.ts';

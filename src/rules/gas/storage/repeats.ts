@@ -1,11 +1,12 @@
 import { Effect } from '../../../analysis/footprint.ts';
+import { contains } from '../../../core/source-file.ts';
 import { append } from '../../../semantics/collections.ts';
 import { sameType } from '../../../semantics/semantics.ts';
 import type { Expression, Statement, VariableDeclaration } from '../../../syntax/tree.ts';
 import { quote } from '../../evidence.ts';
 import type { Rewrite } from '../../rewrite.ts';
 import type { Observation } from '../../rule.ts';
-import { type Body, bare, contains, isStatement } from '../body.ts';
+import { type Body, bare, isStatement } from '../body.ts';
 import { typeText } from '../editing/names.ts';
 import { insertBefore } from '../editing/statements.ts';
 import { actionsBetween, actionsOf, canMoveBefore, footprintOf, isConditional, isUndisturbed } from '../order.ts';

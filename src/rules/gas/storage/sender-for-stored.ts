@@ -1,10 +1,11 @@
 import { Effect, type Footprint } from '../../../analysis/footprint.ts';
 import { footprintsOf } from '../../../analysis/footprints.ts';
 import { GAS } from '../../../core/gas.ts';
+import { contains } from '../../../core/source-file.ts';
 import { release } from '../../../semantics/semantics.ts';
 import type { Expression, FunctionDefinition, Invocation, Statement } from '../../../syntax/tree.ts';
 import { quote } from '../../evidence.ts';
-import { type Body, bare, bodyOf, contains } from '../body.ts';
+import { type Body, bare, bodyOf } from '../body.ts';
 import { replace } from '../editing/edits.ts';
 import { gasRule } from '../gas-rule.ts';
 import { disturbs, footprintOf, isUndisturbed, neverEnds } from '../order.ts';

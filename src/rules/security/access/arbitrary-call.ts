@@ -5,9 +5,10 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { Does } from '../../traits.ts';
-import { isAddress, isUnguarded, isVetted } from './exposure.ts';
+import { isAddress, isUnguarded } from './exposure.ts';
 import { holdsApprovals, keepsFunds } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';
+import { isVetted } from './vetting.ts';
 
 const COMMITMENT = Source.Hash | Source.State | Source.Argument;
 

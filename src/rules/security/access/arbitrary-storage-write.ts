@@ -5,7 +5,8 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { Does } from '../../traits.ts';
-import { changeOf, isUnguarded, openEntries } from './exposure.ts';
+import { isUnguarded, openEntries } from './exposure.ts';
+import { changeOf } from './writes.ts';
 
 /** Whether the caller can give an array a length that spans all of storage, as compilers before 0.6 allow. */
 function stretches(trace: Trace, write: WriteEvent): boolean {

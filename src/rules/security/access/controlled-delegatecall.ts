@@ -5,7 +5,8 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
 import { Does } from '../../traits.ts';
-import { isCommitted, isDelegation, isStateless, isThroughProxy, isUnguarded, isVetted, NAMED } from './exposure.ts';
+import { isDelegation, isStateless, isThroughProxy, isUnguarded, NAMED } from './exposure.ts';
+import { isCommitted, isVetted } from './vetting.ts';
 
 type Verdict = Omit<Observation, 'at'>;
 

@@ -1,5 +1,5 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
-import type { CallEvent, Event, WriteEvent } from '../../../analysis/events.ts';
+import type { CallEvent, Event } from '../../../analysis/events.ts';
 import { delegates } from '../../../analysis/implementations.ts';
 import { CALLER, Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
@@ -84,29 +84,6 @@ export function isPaidFor(trace: Trace): boolean {
   );
 }
 
-/** Whether the write adds to, or takes from, what its place held. */
-export function changeOf({ value, place }: WriteEvent): { sign: '+' | '-'; amount: Term } | undefined {
-  const sum = value.is('cast') ? value.left : value;
-  const isOld = (term: Term) => term.kind === 'load' && term.left === place;
-  if (sum.is('-')) return isOld(sum.left) ? { sign: '-', amount: sum.right } : undefined;
-  if (!sum.is('+')) return undefined;
-  if (isOld(sum.left)) return { sign: '+', amount: sum.right };
-  return isOld(sum.right) ? { sign: '+', amount: sum.left } : undefined;
-}
-
-/** The writes that outlast the call: all but locks, which are set to one fixed value and then to another. */
-export function lastingWrites(trace: Trace): WriteEvent[] {
-  const first = new Map<Term, WriteEvent>();
-  const locks = new Set<Term>();
-  for (const write of trace.writes) {
-    if (write.cell.keyed || write.value.sources !== 0) continue;
-    const earlier = first.get(write.place);
-    if (!earlier) first.set(write.place, write);
-    else if (earlier.value !== write.value && earlier.point.dominates(write.point)) locks.add(write.place);
-  }
-  return trace.writes.filter((write) => !write.cell.transient && !locks.has(write.place));
-}
-
 /** Whether the caller's address decides, or is recorded in, anything that the trace does. */
 export function involvesCaller(trace: Trace): boolean {
   const has = (term: Term) => (term.influences & (CALLER | Source.Signer)) !== 0;
@@ -114,57 +91,6 @@ export function involvesCaller(trace: Trace): boolean {
     trace.conditions.some(({ term }) => has(term)) ||
     trace.writes.some(({ place, value, cell }) => has(place) || (cell.keyed && has(value))) ||
     trace.calls.some((call) => has(call.target) || call.arguments.some(has))
-  );
-}
-
-/** The same part of the input, though perhaps at another index of an array: one loop may check what the next one uses. */
-function isSameInput(first: Term, second: Term): boolean {
-  if (first === second) return true;
-  const isPart = (first.kind === 'field' || first.kind === 'index') && !first.cell;
-  return isPart && first.kind === second.kind && first.name === second.name && isSameInput(first.left, second.left);
-}
-
-/** Whether the trace holds `input` against storage, a fixed address or another contract's word, `before` that event if one is given. */
-export function isVetted(trace: Trace, input: Term, before?: Event): boolean {
-  const isInput = (term: Term) => isSameInput(term, input);
-  return trace.conditions.some(
-    ({ term, required, index }) =>
-      (!before || index < before.index) &&
-      (input.sources & ~term.influences & NAMED) === 0 &&
-      term.parts().some((part) => {
-        const { call } = part;
-        if (part.kind === 'load') return part.left.parts().some(isInput);
-        if (call)
-          return (
-            call.isQuery &&
-            (call.target.sources & NAMED) === 0 &&
-            call.name !== 'balanceOf' &&
-            call.arguments.some(isInput)
-          );
-        if (!part.is('==') && !part.is('!=')) return false;
-        const other = isInput(part.left) ? part.right : isInput(part.right) ? part.left : undefined;
-        if (!other || other.equals(0n) || other.is('this')) return false;
-        // Ruling out one address leaves all others.
-        return (
-          !required ||
-          !trace.algebra
-            .conjuncts(required)
-            .some((fact) => fact.is('!=') && fact.operands.includes(other) && fact.operands.some(isInput))
-        );
-      }),
-  );
-}
-
-/** Whether a hash of the input must equal a stored one, as that of a proposal which has been voted on. */
-export function isCommitted(trace: Trace, input: Term): boolean {
-  return trace.conditions.some(
-    ({ required }) =>
-      required?.is('==') &&
-      required.operands.some(({ kind }) => kind === 'load') &&
-      required.operands.some(
-        (side) =>
-          side.is('keccak256') && side.parts().some((part) => part.kind === 'parameter' && input.contains(part)),
-      ),
   );
 }
 

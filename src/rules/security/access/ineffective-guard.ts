@@ -11,9 +11,10 @@ import { append } from '../../../semantics/collections.ts';
 import { locate, nameLocation, quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { Does } from '../../traits.ts';
-import { changeOf, isForAnyone, isPaidFor, lastingWrites, openEntries } from './exposure.ts';
+import { isForAnyone, isPaidFor, openEntries } from './exposure.ts';
+import { offices, stakes } from './offices.ts';
 import { paymentsOf } from './payments.ts';
-import { offices, stakes } from './unprotected-authority.ts';
+import { changeOf, lastingWrites } from './writes.ts';
 
 interface BrokenGuard {
   trace: Trace;

@@ -3,8 +3,8 @@ import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import { isCaller } from '../../../analysis/guards.ts';
 import { CALLER, Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
-import { changeOf } from './exposure.ts';
 import { paymentsOf } from './payments.ts';
+import { changeOf } from './writes.ts';
 
 /** The cells that hold the balances of the contract's own token: what `balanceOf` reads, or `transfer` debits. */
 export function tokenBalances(contract: ContractAnalysis): Set<Cell> {

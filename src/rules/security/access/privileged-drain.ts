@@ -6,8 +6,8 @@ import { isOwnBalance } from '../../../analysis/transfers.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { Does } from '../../traits.ts';
-import { lastingWrites } from './exposure.ts';
 import { type Payment, paymentsOf } from './payments.ts';
+import { lastingWrites } from './writes.ts';
 
 const assetOf = ({ kind, call }: Payment): Term | 'ether' => (kind === 'ether' ? 'ether' : call.target);
 const isPayout = ({ kind, from }: Payment) => !from && (kind === 'ether' || kind === 'transfer');

@@ -5,8 +5,8 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { locate, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { Does } from '../../traits.ts';
-import { changeOf } from './exposure.ts';
 import { paymentsOf } from './payments.ts';
+import { changeOf } from './writes.ts';
 
 const isSender = (term: Term) => term.is('msg.sender');
 const isDirectCall = (fact: Term) =>

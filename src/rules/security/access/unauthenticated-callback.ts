@@ -6,8 +6,9 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { Does } from '../../traits.ts';
-import { isForAnyone, lastingWrites, NAMED } from './exposure.ts';
+import { isForAnyone, NAMED } from './exposure.ts';
 import { keepsFunds, paymentsOf, takesDeposits } from './payments.ts';
+import { lastingWrites } from './writes.ts';
 
 /** Uniswap's callbacks, and those of its forks, which change only the first word. */
 const POOL_CALLBACK = /\w(V2Call|FlashLoanCall|(Swap|Mint|Flash)Callback)$|^pancakeCall$/;

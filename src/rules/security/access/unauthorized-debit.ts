@@ -7,11 +7,12 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { Does } from '../../traits.ts';
-import { changeOf, isAddress, isPaidFor, isUnguarded, NAMED } from './exposure.ts';
+import { isAddress, isPaidFor, isUnguarded, NAMED } from './exposure.ts';
 import { allowances, hasConsent, tokenBalances } from './ledgers.ts';
+import { isFreeToken } from './minting.ts';
 import { paymentsOf } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';
-import { isFreeToken } from './unprotected-mint.ts';
+import { changeOf } from './writes.ts';
 
 const isNamedAccount = (key: Term | undefined): key is Term =>
   key !== undefined && isAddress(key) && (key.sources & (Source.Argument | CALLER | Source.State)) === Source.Argument;

@@ -4,9 +4,10 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { Does } from '../../traits.ts';
-import { involvesCaller, isAddress, isForAnyone, isPaidFor, lastingWrites, NAMED } from './exposure.ts';
+import { involvesCaller, isAddress, isForAnyone, isPaidFor, NAMED } from './exposure.ts';
 import { isByOwnBalance, paymentsOf } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';
+import { lastingWrites } from './writes.ts';
 
 /** The functions of Uniswap's and Curve's routers and pools that trade at the current price. */
 const TRADE = /^(swap|exact(In|Out)put|(add|remove)_?[lL]iquidity|exchange(_underlying)?$)/;

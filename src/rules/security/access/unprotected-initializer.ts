@@ -1,12 +1,12 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
-import type { Event, WriteEvent } from '../../../analysis/events.ts';
+import type { Event } from '../../../analysis/events.ts';
 import { Source } from '../../../analysis/term.ts';
-import type { Trace } from '../../../analysis/trace.ts';
 import { nameLocation, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { Does } from '../../traits.ts';
-import { isDelegation, isThroughProxy, NAMED, openEntries } from './exposure.ts';
-import { offices } from './unprotected-authority.ts';
+import { isDelegation, isThroughProxy, openEntries } from './exposure.ts';
+import { isClosedAtDeployment, seizedBy } from './initializers.ts';
+import { offices } from './offices.ts';
 
 /** What lets the owner of an implementation destroy it. */
 function destruction({ entries }: ContractAnalysis): Event | undefined {
@@ -16,34 +16,6 @@ function destruction({ entries }: ContractAnalysis): Event | undefined {
     if (event && !isThroughProxy(trace, event)) return event;
   }
   return undefined;
-}
-
-/** Whether deployment sets the flag that the initializer tests. */
-export function isClosedAtDeployment({ deployment }: ContractAnalysis, trace: Trace): boolean {
-  const set = new Set(deployment?.writes.filter(({ value }) => !value.equals(0n)).map(({ cell }) => cell));
-  return (
-    (deployment?.unknowns.length ?? 0) > 0 ||
-    trace.writes.some(
-      ({ cell }) =>
-        set.has(cell) &&
-        trace.conditions.some(({ term }) => term.parts().some((part) => part.kind === 'load' && part.cell === cell)),
-    )
-  );
-}
-
-/** The office or address that the first caller of an initializer gets to set. */
-export function seizedBy(contract: ContractAnalysis, trace: Trace): WriteEvent | undefined {
-  const { access } = contract;
-  const writes = trace.writes.filter(
-    (write) =>
-      (write.value.sources | write.place.sources) & NAMED &&
-      access.reach(trace, write) === 'anyone' &&
-      access.isOneTime(trace, write),
-  );
-  return (
-    writes.find(({ cell }) => contract.once(offices).has(cell)) ??
-    writes.find(({ value, cell }) => !cell.keyed && (value.type.kind === 'address' || value.type.kind === 'contract'))
-  );
 }
 
 export const unprotectedInitializer: Rule = {

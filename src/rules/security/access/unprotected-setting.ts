@@ -8,18 +8,11 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule, Step } from '../../rule.ts';
 import { Does } from '../../traits.ts';
-import {
-  changeOf,
-  hasAdministrator,
-  involvesCaller,
-  isDelegation,
-  isForAnyone,
-  isPaidFor,
-  lastingWrites,
-} from './exposure.ts';
+import { hasAdministrator, involvesCaller, isDelegation, isForAnyone, isPaidFor } from './exposure.ts';
 import { allowances, tokenBalances } from './ledgers.ts';
 import { paymentsOf } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';
+import { changeOf, lastingWrites } from './writes.ts';
 
 interface Use extends Occurrence<CallEvent> {
   role: 'where funds go' | 'how much is paid' | 'which contract is trusted';

@@ -2,16 +2,14 @@ import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { WriteEvent } from '../../../analysis/events.ts';
 import { Source } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
+import { BEACON_SLOT, IMPLEMENTATION_SLOT } from '../../../core/proxy-slots.ts';
 import type { FunctionDefinition } from '../../../syntax/tree.ts';
 import { locateUse, nameLocation, pathTo } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
-import { isDelegation, isForAnyone, isVetted, openEntries } from './exposure.ts';
+import { isDelegation, isForAnyone, openEntries } from './exposure.ts';
+import { isVetted } from './vetting.ts';
 
-/** Where ERC-1967 keeps the implementation and the beacon. */
-const CODE_SLOTS = [
-  0x360894a13ba1a3210667c828492db98dca3e2076cc3735a920a3ca505d382bbcn,
-  0xa3f0ad74e5423aebfd80d3ef4346578335a9a72aeaee59ff6cb3582b35133d50n,
-];
+const CODE_SLOTS = [IMPLEMENTATION_SLOT, BEACON_SLOT];
 
 function replacesCode({ place, value }: WriteEvent): boolean {
   const slot = place.kind === 'field' ? place.left : place;

@@ -6,9 +6,10 @@ import { once } from '../../../core/once.ts';
 import { locateUse, pathTo } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
 import { Does } from '../../traits.ts';
-import { isPaidFor, isUnguarded, lastingWrites, NAMED } from './exposure.ts';
+import { isPaidFor, isUnguarded, NAMED } from './exposure.ts';
 import { isByOwnBalance, keepsFunds, type Payment, paymentsOf, takesDeposits } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';
+import { lastingWrites } from './writes.ts';
 
 const writtenRoots = (trace: Trace) => new Set(lastingWrites(trace).map(({ cell }) => cell.root));
 

@@ -5,9 +5,11 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { Does } from '../../traits.ts';
-import { changeOf, isUnguarded, isVetted, NAMED } from './exposure.ts';
+import { isUnguarded, NAMED } from './exposure.ts';
 import { paymentsOf } from './payments.ts';
 import { unexplainedEntries } from './unexplained.ts';
+import { isVetted } from './vetting.ts';
+import { changeOf } from './writes.ts';
 
 /** Hooks only tell a recipient what has happened; nothing is granted on their word. */
 const NOTIFICATION = /^(on[A-Z]|receiveApproval$|tokenFallback$|tokensReceived$|approve$|permit$)/;

@@ -3,7 +3,7 @@ import type { Frame, OperationEvent } from '../../../analysis/events.ts';
 import { rangesOf } from '../../../analysis/ranges.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
-import type { Span } from '../../../core/source-file.ts';
+import { contains, type Span } from '../../../core/source-file.ts';
 import { pathTo, quote } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
 import { Does } from '../../traits.ts';
@@ -48,7 +48,7 @@ function isCoarse(division: Use, product: Use): boolean {
   const isScale = (factor: Term) => factor.is('**') || (factor.kind === 'constant' && factor.value >= AMPLE_SCALE);
   if (!dividend.is('*') && !dividend.is('<<')) return !(dividend.is('+') && isScale(divisor));
   // A share that is worked out and named is an amount in its own right.
-  const isNested = product.span.start <= division.span.start && division.span.end <= product.span.end;
+  const isNested = contains(product.span, division.span);
   return isNested && ![...operandsOf(dividend), divisor].some(isScale);
 }
 

@@ -1,6 +1,6 @@
 import { exactly, type Interval, rangeOfType } from '../../../analysis/ranges-interval.ts';
+import { contains } from '../../../core/source-file.ts';
 import type { Instruction, IrFunction } from '../../../ir/instructions.ts';
-import { isWithin } from '../../../ir/uses.ts';
 import { codeAt, quote } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { Has } from '../../traits.ts';
@@ -91,7 +91,7 @@ contract Credit {
       const limit = left.opcode === 'constant' ? left : right;
       const subject = limit === left ? right : left;
       // A local that was given a constant is the same instruction, but lies outside the comparison.
-      const isLiteral = limit.opcode === 'constant' && isWithin(limit.span, span);
+      const isLiteral = limit.opcode === 'constant' && contains(span, limit.span);
       if (!isLiteral || !ORDERINGS.has(name) || type.kind !== 'integer' || subject.type.kind === 'unknown') continue;
       const ranges = [rangeOfType(type), exactly(limit.value)] as const;
       const always = limit === right ? outcome(name, ...ranges) : outcome(name, ranges[1], ranges[0]);

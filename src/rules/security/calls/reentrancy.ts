@@ -11,7 +11,7 @@ import { SEVERITIES, type Severity } from '../../../core/result.ts';
 import { stepAt } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
 import { Does } from '../../traits.ts';
-import { isCommitted } from '../access/exposure.ts';
+import { isCommitted } from '../access/vetting.ts';
 import { describeHandover } from './handover.ts';
 
 const WRITE_GAS = 5000;

@@ -1,5 +1,6 @@
+import { contains } from '../../../core/source-file.ts';
 import type { Instruction, IrFunction, Opcode } from '../../../ir/instructions.ts';
-import { isWithin, usesIn, wholeOf } from '../../../ir/uses.ts';
+import { usesIn, wholeOf } from '../../../ir/uses.ts';
 import { NONE } from '../../../semantics/collections.ts';
 import type { Release, Semantics } from '../../../semantics/model.ts';
 import { OLDEST_RELEASE, release } from '../../../semantics/release.ts';
@@ -40,7 +41,7 @@ function encodedBy({ opcode, name, call, operands }: Instruction): readonly Inst
 /** The types of the arguments that are encoded straight from storage. */
 function encodedFromStorage(user: Instruction): Type[] {
   return encodedBy(user).flatMap(({ opcode, operands: [source], span }) =>
-    opcode === 'load' && source && isStorageReference(source.type) && isWithin(span, user.span) ? [source.type] : [],
+    opcode === 'load' && source && isStorageReference(source.type) && contains(user.span, span) ? [source.type] : [],
   );
 }
 
@@ -245,7 +246,7 @@ export const COMPILER_BUGS: CompilerBug[] = [
     triggers: (call) =>
       encodedBy(call)
         .slice(0, -1)
-        .some(({ type, span }) => type.kind === 'stringLiteral' && type.byteLength === 0 && isWithin(span, call.span)),
+        .some(({ type, span }) => type.kind === 'stringLiteral' && type.byteLength === 0 && contains(call.span, span)),
   },
   {
     // Solidity's list of bugs lacks this one; later compilers reject such a getter.

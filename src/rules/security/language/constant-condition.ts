@@ -1,13 +1,12 @@
-import type { Span } from '../../../core/source-file.ts';
+import { contains, type Span } from '../../../core/source-file.ts';
 import type { Instruction } from '../../../ir/instructions.ts';
-import { isWithin } from '../../../ir/uses.ts';
 import type { SourceUnit } from '../../../syntax/tree.ts';
 import { codeAt, quote } from '../../evidence.ts';
 import type { Report, Rule } from '../../rule.ts';
 import { Has } from '../../traits.ts';
 
 function isLiteralIn(value: Instruction | undefined, span: Span): value is Instruction {
-  return value?.opcode === 'constant' && value.type.kind === 'bool' && isWithin(value.span, span);
+  return value?.opcode === 'constant' && value.type.kind === 'bool' && contains(span, value.span);
 }
 
 function flag(unit: SourceUnit, span: Span, literal: Instruction, report: Report): void {

@@ -1,5 +1,5 @@
+import { contains } from '../../../core/source-file.ts';
 import type { BasicBlock, Instruction, IrFunction } from '../../../ir/instructions.ts';
-import { isWithin } from '../../../ir/uses.ts';
 import { forEachStatement } from '../../../semantics/statement-walk.ts';
 import type { Assembly, Block } from '../../../syntax/tree.ts';
 import { quote } from '../../evidence.ts';
@@ -49,7 +49,7 @@ function checkBlocks(body: Block, code: IrFunction, report: Report): void {
       return;
     }
     if (!opener && !block.flags.some((flag) => flag.includes('memory-safe'))) return;
-    const isHere = (write: Instruction) => isStray(write) && isWithin(write.span, block);
+    const isHere = (write: Instruction) => isStray(write) && contains(block, write.span);
     if (!code.instructions.some(isHere)) return;
     const finals = finalBlocks(code);
     const write = code.blocks.flatMap((each) => (finals.has(each) ? [] : each.instructions)).find(isHere);

@@ -5,7 +5,7 @@ import type { Trace } from '../../../analysis/trace.ts';
 import { nameLocation, stepAt } from '../../evidence.ts';
 import type { Rule } from '../../rule.ts';
 import { Does } from '../../traits.ts';
-import { isClosedAtDeployment, seizedBy } from '../access/unprotected-initializer.ts';
+import { isClosedAtDeployment, seizedBy } from '../access/initializers.ts';
 
 const isSetting = ({ cell, value }: WriteEvent) => !cell.keyed && (value.sources & Source.Argument) !== 0;
 
