@@ -59,11 +59,14 @@ function isFromCalldataTail(term: Term): boolean {
 }
 
 /** The storage that an authority is read from; for another contract's answer, where its address is kept. */
-function cellsOf(authority: Term): Cell[] {
+function cellsOf(authority: Term, followed: Term[] = []): Cell[] {
   const cells: Cell[] = [];
   for (const part of authority.parts('data')) {
-    if (part.kind === 'result' && part.operands.length > 0) cells.push(...cellsOf(part.left));
-    else if (part.kind === 'load' && part.cell) cells.push(part.cell);
+    if (part.kind === 'load' && part.cell) cells.push(part.cell);
+    // A loop may ask each contract for the next, and then an answer is a part of its own target.
+    if (part.kind !== 'result' || part.operands.length === 0 || followed.includes(part)) continue;
+    followed.push(part);
+    cells.push(...cellsOf(part.left, followed));
   }
   return cells;
 }

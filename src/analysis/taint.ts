@@ -71,6 +71,8 @@ export class Taint {
     let sources = this.known.get(term);
     if (sources !== undefined) return sources;
     sources = term.sources;
+    // A target that a loop takes from the last answer finds this.
+    this.known.set(term, sources);
     for (const part of term.parts('data')) {
       if (part.kind === 'load' && part.cell) sources |= this.ofCell(part.cell);
       else if (part.kind === 'result' && part.operands[0]) sources |= this.of(part.operands[0]) & CALLER_CHOSEN;

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { Program } from '../../src/analysis/program.ts';
 import { loadRecordSources } from '../../src/project/record.ts';
 import { createSemantics } from '../../src/semantics/semantics.ts';
+import { programOf } from '../support/program.ts';
 
 const OZ = '@openzeppelin/contracts';
 
@@ -206,4 +207,18 @@ describe('hand-written guards', () => {
         function close() external { open = false; }
       }`);
   });
+});
+
+test('an authority that is found by walking from contract to contract rests on where the walk starts', () => {
+  const [contract] = programOf(`interface Node { function parent() external view returns (Node); }
+    contract C { Node first; uint x;
+      function f() external {
+        Node node = first;
+        for (uint i; i < 3; i++) node = node.parent();
+        require(msg.sender == address(node));
+        x = 1;
+      } }`).contracts;
+  const [guard] = contract.access.guardsOf(contract.entries[0]);
+  expect(new Set(guard.cells.map(({ name }) => name))).toEqual(new Set(['first']));
+  expect(contract.taint.isChosen(guard.authority)).toBe(false);
 });
