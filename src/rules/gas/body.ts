@@ -92,8 +92,7 @@ export class Body implements Keeper {
   }
 
   isUnchecked(node: Node): boolean {
-    for (const outer of this.ancestorsOf(node)) if (outer.kind === 'Block' && outer.unchecked) return true;
-    return false;
+    return once<Body, Span[]>(this, uncheckedBlocksIn).some((block) => block !== node && contains(block, node as Span));
   }
 
   /** The variable of any role that a name, or a member such as `Base.total` or `order.price`, stands for. */
@@ -120,6 +119,8 @@ function nodesByKind({ nodes }: Body): NodesByKind {
   for (const node of nodes) append(byKind, node.kind, node);
   return byKind;
 }
+
+const uncheckedBlocksIn = (body: Body) => body.all('Block').filter(({ unchecked }) => unchecked);
 
 function parentsIn({ nodes }: Body): Map<Node, Node> {
   const parents = new Map<Node, Node>();
