@@ -1,3 +1,4 @@
+import { faultOf } from '../core/errors.ts';
 import type { Keeper } from '../core/once.ts';
 import type { Problem } from '../core/result.ts';
 import type { IrFunction, Owner } from '../ir/instructions.ts';
@@ -206,8 +207,9 @@ export class Program implements TracerSetting, Keeper {
     try {
       return job();
     } catch (error) {
-      const message = `${owner.name || 'this function'} could not be analysed: ${(error as Error).message}`;
-      this.problems.push(owner.unit.file.problem('internal', owner.nameStart, message));
+      const { kind, cause } = faultOf(error);
+      const message = `${owner.name || 'this function'} could not be analysed: ${cause}`;
+      this.problems.push(owner.unit.file.problem(kind, owner.nameStart, message));
       return undefined;
     }
   }

@@ -8,3 +8,10 @@ export function describeError(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   return ('syscall' in error && /^E[A-Z]+: ([^,]+)/.exec(error.message)?.[1]) || error.message;
 }
+
+/** For a failure that is contained. The stack can run out a little before the limit on nesting, which is no fault. */
+export function faultOf(error: unknown): { kind: 'limit' | 'internal'; cause: string } {
+  return error instanceof RangeError && error.message.includes('call stack')
+    ? { kind: 'limit', cause: 'it is nested too deeply' }
+    : { kind: 'internal', cause: describeError(error) };
+}

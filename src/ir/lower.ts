@@ -1,3 +1,4 @@
+import { faultOf } from '../core/errors.ts';
 import type { Problem } from '../core/result.ts';
 import type { Semantics } from '../semantics/model.ts';
 import type { FunctionDefinition, Invocation, VariableDeclaration } from '../syntax/tree.ts';
@@ -28,8 +29,9 @@ export class Lowering {
     try {
       lowered = this.lower(owner);
     } catch (error) {
-      const message = `${owner.name || 'this function'} could not be analysed: ${(error as Error).message}`;
-      this.problems.push(owner.unit.file.problem('internal', owner.nameStart, message));
+      const { kind, cause } = faultOf(error);
+      const message = `${owner.name || 'this function'} could not be analysed: ${cause}`;
+      this.problems.push(owner.unit.file.problem(kind, owner.nameStart, message));
       lowered = { body: undefined, invocations: [], parts: [] };
     }
     this.done.set(owner, lowered);

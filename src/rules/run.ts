@@ -1,6 +1,7 @@
 import type { ContractAnalysis } from '../analysis/contract.ts';
 import type { Program } from '../analysis/program.ts';
 import type { Trace } from '../analysis/trace.ts';
+import { faultOf } from '../core/errors.ts';
 import { CONFIDENCES, SEVERITIES } from '../core/result.ts';
 import type { IrFunction } from '../ir/instructions.ts';
 import { append } from '../semantics/collections.ts';
@@ -125,8 +126,9 @@ class Observer {
   }
 
   private fail(unit: SourceUnit, offset: number, error: unknown): void {
-    const message = `the rule ${this.rule.id} failed here: ${(error as Error).message}`;
-    this.program.problems.push(unit.file.problem('internal', offset, message));
+    const { kind, cause } = faultOf(error);
+    const message = `the rule ${this.rule.id} failed here: ${cause}`;
+    this.program.problems.push(unit.file.problem(kind, offset, message));
   }
 }
 

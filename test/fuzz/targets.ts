@@ -52,6 +52,8 @@ function isClean(problems: readonly Problem[]): boolean {
 
 function isSound(result: CheckResult, input: string): boolean {
   const isOk = isClean(result.problems);
+  const isOutOfStack = result.problems.some(({ message }) => message.endsWith('it is nested too deeply'));
+  assert(!isOutOfStack || input.length > 3000, 'a short input took all of the stack');
   assert(isOk || result.status !== 'ok', 'a result with problems is called ok');
   assert(result.problems.length > 0 || result.status === 'ok', 'an incomplete result names no problem');
   JSON.stringify([result.findings, result.contracts], (key, value) => {

@@ -40,9 +40,14 @@ export function neverEnds(body: Body, statement: Statement): boolean {
 /**
  * What may run after the offset `from` and before `use` has been evaluated. `from` is the edge of a statement that
  * every run to `use` passes. Operands may be evaluated in any order, so all of the use's own statement counts,
- * apart from the operations that wait for its value.
+ * apart from the operations that wait for its value. `matters` spares working out the order of the others.
  */
-export function actionsBetween(body: Body, from: number, use: Expression | Statement): Action[] {
+export function actionsBetween(
+  body: Body,
+  from: number,
+  use: Expression | Statement,
+  matters: (footprint: Footprint) => boolean = () => true,
+): Action[] {
   const loop = [...body.ancestorsOf(use)].findLast(
     (outer): outer is Loop => outer.kind === 'Loop' && outer.start >= from && isRepeatedBy(outer, use),
   );
@@ -50,7 +55,10 @@ export function actionsBetween(body: Body, from: number, use: Expression | State
   const end = loop?.end ?? (isStatement(use) ? use.start : headOf(statement as Statement).end);
   return actionsOf(body)
     .startingIn({ start: from, end })
-    .filter(({ node }) => (loop && node.start >= loop.start) || canPrecede(body, node, use));
+    .filter(
+      ({ node, footprint }) =>
+        matters(footprint) && ((loop && node.start >= loop.start) || canPrecede(body, node, use)),
+    );
 }
 
 function canPrecede(body: Body, node: Action['node'], use: Span): boolean {
@@ -82,7 +90,7 @@ const isShortCircuit = (node: Node): node is Expression & { kind: 'Binary' } =>
 /** Whether code with the footprint `value` gives the same result at `use` as at the offset `from`. */
 export function isUndisturbed(body: Body, value: Footprint, from: number, use: Expression | Statement): boolean {
   if (value.has(Effect.Volatile | Effect.Unknown)) return false;
-  return !actionsBetween(body, from, use).some(({ footprint }) => disturbs(body, footprint, value));
+  return actionsBetween(body, from, use, (footprint) => disturbs(body, footprint, value)).length === 0;
 }
 
 /** Whether a run of `outer` may skip `node` by a branch, a short circuit or a loop. Early exits are not looked at. */

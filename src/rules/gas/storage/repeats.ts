@@ -1,4 +1,4 @@
-import { Effect } from '../../../analysis/footprint.ts';
+import { Effect, type Footprint } from '../../../analysis/footprint.ts';
 import { contains } from '../../../core/source-file.ts';
 import { append } from '../../../semantics/collections.ts';
 import { sameType } from '../../../semantics/semantics.ts';
@@ -39,8 +39,8 @@ export function isPaidAgain(body: Body, statement: Statement, from: number, use:
   const { optimizes, viaIR } = body.compiler;
   if (isOnFailure(body, use)) return false;
   if (!optimizes) return true;
-  const between = actionsBetween(body, from, use).map(({ footprint }) => footprint);
-  if (viaIR) return use.kind === 'Call' || between.some((other) => other.writes.size > 0 || other.has(Effect.Calls));
+  const liesBetween = (matters: (other: Footprint) => boolean) => actionsBetween(body, from, use, matters).length > 0;
+  if (viaIR) return use.kind === 'Call' || liesBetween((other) => other.writes.size > 0 || other.has(Effect.Calls));
   // The legacy optimizer knows what storage holds only as far as the next jump or log.
   const block = body.parentOf(statement) ?? statement;
   // The arguments of a call and its receiver are evaluated with jumps in between.
@@ -51,7 +51,8 @@ export function isPaidAgain(body: Body, statement: Statement, from: number, use:
   return (
     isInCall ||
     isConditional(body, use, block) ||
-    [footprintOf(body, use), ...between].some((other) => other.has(Effect.Jumps | Effect.Logs))
+    footprintOf(body, use).has(Effect.Jumps | Effect.Logs) ||
+    liesBetween((other) => other.has(Effect.Jumps | Effect.Logs))
   );
 }
 

@@ -1,0 +1,27 @@
+import { expect, test } from 'vitest';
+import { LIMITS } from '../../src/core/limits.ts';
+import { checkRecord } from '../../src/engine/check-record.ts';
+
+const DEPTH = LIMITS.nesting - 4;
+const nest = (open, core, close) => open.repeat(DEPTH) + core + close.repeat(DEPTH);
+
+test.each(
+  Object.entries({
+    sums: `x = ${nest('a + (', 'x', ')')};`,
+    calls: `x = ${nest('f(', 'a', ')')};`,
+    assignments: `${nest('x = ', 'a', '')};`,
+    ifs: nest('if (a > x) {', 'x = a;', '}'),
+    tries: nest('try this.f(a) {', 'x = a;', '} catch {}'),
+    'Yul loops': `assembly { ${nest('for {} a {} {', 'sstore(0, 1)', '}')} }`,
+  }),
+)('%s just below the limit on nesting cost at most their own function', (_, body) => {
+  const source = `pragma solidity 0.8.28; contract C {
+    uint x;
+    function f(uint a) public returns (uint) { return a; }
+    function deep(uint a) external { ${body} }
+    function kill() external { selfdestruct(payable(msg.sender)); }
+  }`;
+  const { problems, findings } = checkRecord({ sources: { 'C.sol': source } }, { models: false });
+  expect(problems.filter(({ kind, line }) => kind !== 'limit' || line !== 4)).toEqual([]);
+  expect(findings).toContainEqual(expect.objectContaining({ class: 'selfdestruct', line: 5 }));
+});
