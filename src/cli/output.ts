@@ -1,5 +1,5 @@
-import { createWriteStream, fstatSync, writeFileSync } from 'node:fs';
-import type { Writable } from 'node:stream';
+import { fstatSync, writeFileSync } from 'node:fs';
+import { Writable } from 'node:stream';
 import { describeError, InputError } from '../core/errors.ts';
 import { replaceFile } from '../core/replace-files.ts';
 import { refuseToOverwrite } from '../engine/output-file.ts';
@@ -22,7 +22,19 @@ export function writeOutput(text: string, out?: string, inputs: Iterable<string>
 
 /** For results that come bit by bit. */
 export function standardOutput(): Writable {
-  return isRedirected() ? createWriteStream('', { fd: STANDARD_OUTPUT, autoClose: false }) : process.stdout;
+  if (!isRedirected()) return process.stdout;
+  // Nobody ends this stream or waits for it, so each write must succeed or fail at once.
+  return new Writable({
+    decodeStrings: false,
+    write(text: string, _, done) {
+      try {
+        writeOutput(text);
+      } catch (error) {
+        return done(error as Error);
+      }
+      done();
+    },
+  });
 }
 
 /** On a file, `process.stdout` drops without a word what a disk that fills up no longer takes. */

@@ -1,3 +1,4 @@
+import { isSourceName } from '../project/disk.ts';
 import {
   type ClientCapabilities,
   CodeActionKind,
@@ -105,7 +106,7 @@ export function serve(connection: Connection, options: ServerOptions): void {
     const { uri } = document;
     const isOpen = scheduler.get(uri) !== undefined;
     const path = scheduler.get(uri)?.path ?? pathOf(uri);
-    if (!path?.endsWith('.sol')) return;
+    if (path === undefined || !isSourceName(path)) return;
     workspace.edit(path, uri, document.getText());
     sent.lenses.delete(uri);
     if (isOpen) return scheduler.edit(uri);

@@ -9,6 +9,9 @@ export interface SizeLimit {
   of: string;
 }
 
+/** The ending counts in any case, as it does on Windows and macOS. */
+export const isSourceName = (name: string) => /\.sol$/i.test(name);
+
 export function isInside(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }
@@ -98,7 +101,10 @@ export class Disk {
       const stats = statSync(path);
       if (!stats.isFile()) return this.problem('input', path, 'not a regular file');
       if (stats.size > limit.bytes) return tooLarge(this.shown(path), limit.bytes, limit.of);
-      return readFileSync(path, 'utf8').replace(/^\uFEFF/, '');
+      const text = readFileSync(path, 'utf8').replace(/^\uFEFF/, '');
+      // What Windows PowerShell's `>` writes. Read on, it would pass for a file that says nothing.
+      const isUtf16 = text.startsWith('\uFFFD\uFFFD') && text.includes('\0');
+      return isUtf16 ? this.problem('input', path, 'not saved as UTF-8, but as UTF-16') : text;
     } catch (error) {
       return this.problem('input', path, `cannot read the file: ${describeError(error)}`);
     }

@@ -63,7 +63,7 @@ function compilerOf(json: JsonObject): string | undefined {
 /** Also reads solc's metadata and a corpus record, which differ from it only in where things stand. */
 function fromStandardJson(json: JsonObject, solc: string | undefined): Document {
   const language = textAt(json, 'language') ?? textAt(json, 'compilation', 'language') ?? 'Solidity';
-  if (language.toLowerCase() !== 'solidity') throw new InputError(`the sources are ${language}, not Solidity`);
+  if (language.toLowerCase() !== 'solidity') throw new InputError(`the sources are in "${language}", not Solidity`);
   const sources = Object.entries(isObject(json.sources) ? json.sources : {}).map(([name, source]) => {
     const content = typeof source === 'string' ? source : textAt(source, 'content');
     if (content === undefined)

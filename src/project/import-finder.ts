@@ -1,5 +1,5 @@
 import { basename, dirname, join } from 'node:path';
-import { ancestors, type Disk, isInside, portablePath, realPath, resolveNamed } from './disk.ts';
+import { isSourceName, ancestors, type Disk, isInside, portablePath, realPath, resolveNamed } from './disk.ts';
 import { type Candidate, Packages } from './packages.ts';
 import { type Project, readProject } from './project.ts';
 import { applyRemappings, isRelativeImport } from './remappings.ts';
@@ -30,7 +30,7 @@ export class ImportFinder {
       if (candidate.packageFolder) this.packageFolders.add(candidate.packageFolder);
       if (!this.mayRead(real)) return 'it lies outside the project and its packages';
       // Errors quote what they read, so an import must not reach a file of keys.
-      return real.endsWith('.sol') ? { path: real } : 'it is not a .sol file';
+      return isSourceName(real) ? { path: real } : 'it is not a .sol file';
     }
     const isPlain = !isRelativeImport(path) && first === resolveNamed(this.project.root, path);
     if (first === undefined || isPlain) return 'no remapping, library or installed package has it';

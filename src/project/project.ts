@@ -97,7 +97,7 @@ export function readProject(disk: Disk, root: string, env: Environment, within =
     return name && join(root, name);
   };
   const folders = (names: (string | undefined)[]) =>
-    names.flatMap((name) => (name === undefined ? [] : (realPath(resolveNamed(root, name)) ?? [])));
+    [...new Set(names)].flatMap((name) => (name === undefined ? [] : (realPath(resolveNamed(root, name)) ?? [])));
 
   const foundryFile = chosenFile ?? fileHere('foundry.toml');
   const foundry = foundryFile ? readFoundrySettings(foundryFile, env, reader) : undefined;

@@ -3,8 +3,9 @@ import { isObject, type JsonObject } from './json.ts';
 /** Stands for a value that only running the script would give. */
 export const COMPUTED = Symbol('computed');
 
+/** An escaped quote starts no string, or one that is never closed would be searched again from each. */
 const TOKEN =
-  /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\[\s\S])*`|[\w$]+|\.\.\.|\S/g;
+  /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'|`[^`\\]*(?:\\[\s\S][^`\\]*)*`|[\w$]+|\.\.\.|\\?\S/g;
 /** Ends constants that refer to each other, and literals that nest without end. */
 const MOST_STEPS = 200_000;
 const DEEPEST = 40;

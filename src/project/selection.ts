@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { describeError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Problem } from '../core/result.ts';
-import { ancestors, type Disk, type Entry, isInside, portablePath } from './disk.ts';
+import { isSourceName, ancestors, type Disk, type Entry, isInside, portablePath } from './disk.ts';
 import type { Environment } from './foundry.ts';
 import { findRoot, isConfigured, type Project, readProject } from './project.ts';
 
@@ -26,7 +26,7 @@ interface Walk {
 
 const TEST_FOLDERS = new Set(['test', 'tests', 'mocks']);
 const BUILD_FOLDERS = new Set(['out', 'cache', 'artifacts', 'broadcast']);
-const TEST_FILE = /\.[ts]\.sol$/;
+const TEST_FILE = /\.[ts]\.sol$/i;
 
 function isNamedAsTest({ testFolders }: Project, path: string): boolean {
   return TEST_FOLDERS.has(basename(path)) || TEST_FILE.test(path) || testFolders.includes(path);
@@ -115,7 +115,7 @@ export class Selector {
     for (const [name, entry] of listing) {
       if (files.size > LIMITS.files) break;
       if (name.startsWith('.') || name === 'node_modules') continue;
-      const isCandidate = entry.isDirectory() || entry.isSymbolicLink() || name.endsWith('.sol');
+      const isCandidate = entry.isDirectory() || entry.isSymbolicLink() || isSourceName(name);
       if (!isCandidate || this.isLeftOut(walk, join(folder, name), isSources)) continue;
       const followed = this.follow(walk, folder, entry);
       if (followed === undefined) continue;
@@ -138,7 +138,7 @@ export class Selector {
     if (project.sourceFolders.some((folder) => isInside(path, folder))) return false;
     const name = basename(path);
     if ((!keepsTests && isNamedAsTest(project, path)) || (!inSources && BUILD_FOLDERS.has(name))) return true;
-    if (name.endsWith('.sol'))
+    if (isSourceName(name))
       return project.isSkipped(path) && (target === project.root || !project.isSkipped(`${target}/`));
     if (project.isFoundry) return project.libraryFolders.includes(path);
     // Without Foundry's word for it, `lib` may as well hold the user's own libraries.
@@ -153,14 +153,14 @@ export class Selector {
     const link = join(folder, entry.name);
     if (!entry.isSymbolicLink()) return { path: link, isFolder: entry.isDirectory() };
     const refusal = (cause: string) => this.disk.problem('input', link, `the link is not followed: ${cause}`);
-    const isSource = entry.name.endsWith('.sol');
+    const isSource = isSourceName(entry.name);
     try {
       const path = realpathSync.native(link);
       const isFolder = statSync(path).isDirectory();
       if (!isFolder && !isSource) return undefined;
       if (isInside(path, folder)) return refusal('it loops back to a folder above it');
       if (!isInside(walk.selection.project.boundary, path)) return refusal('it leads outside the project');
-      return isFolder || path.endsWith('.sol') ? { path, isFolder } : refusal('it does not lead to a .sol file');
+      return isFolder || isSourceName(path) ? { path, isFolder } : refusal('it does not lead to a .sol file');
     } catch (error) {
       return isSource ? refusal(describeError(error)) : undefined;
     }

@@ -6,7 +6,7 @@ import { LIMITS } from '../core/limits.ts';
 import type { Problem, Warning } from '../core/result.ts';
 import type { SourceFile } from '../core/source-file.ts';
 import { type Dependents, loadWithDependents } from './dependents.ts';
-import { Disk, realPath, type Unsaved } from './disk.ts';
+import { isSourceName, Disk, realPath, type Unsaved } from './disk.ts';
 import { type Document, fromBytecode, readDocument } from './documents.ts';
 import type { Environment } from './foundry.ts';
 import { loadSelection, SOURCE_LIMIT } from './load-selection.ts';
@@ -76,7 +76,7 @@ export function loadTargets(
         selector.addFolder(path);
         continue;
       }
-      const text = disk.read(path, path.endsWith('.sol') ? SOURCE_LIMIT : DOCUMENT_LIMIT);
+      const text = disk.read(path, isSourceName(path) ? SOURCE_LIMIT : DOCUMENT_LIMIT);
       const document = typeof text === 'string' && readDocument(text, parse(path).name);
       if (typeof text !== 'string') problems.push(text);
       else if (document) documents.set(disk.shown(path), document);

@@ -63,7 +63,9 @@ export function readBaseline(disk: Disk, path: string): BaselineEntry[] | Proble
   if (typeof version !== 'number') return refusal('not a baseline; --write-baseline makes one');
   if (version !== BASELINE_VERSION)
     return refusal(`the baseline has version ${version}, and only ${BASELINE_VERSION} can be read`);
-  return Array.isArray(entries) && entries.every(isEntry) ? entries : refusal('the baseline is damaged');
+  if (!Array.isArray(entries)) return refusal('the baseline is damaged: it lists no "findings"');
+  const faulty = entries.findIndex((entry) => !isEntry(entry));
+  return faulty < 0 ? entries : refusal(`the baseline is damaged: entry ${faulty + 1} is not as --write-baseline makes it`);
 }
 
 /**
