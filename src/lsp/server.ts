@@ -1,4 +1,3 @@
-import { isSourceName } from '../project/disk.ts';
 import {
   type ClientCapabilities,
   CodeActionKind,
@@ -19,6 +18,7 @@ import { TextDocument } from 'vscode-languageserver-textdocument';
 import manifest from '../../package.json' with { type: 'json' };
 import { describeError } from '../core/errors.ts';
 import { CONFIGURATION_FILES } from '../project/configuration.ts';
+import { isSourceName } from '../project/disk.ts';
 import { HARDHAT_FILES } from '../project/hardhat.ts';
 import { ALL_RULES } from '../rules/index.ts';
 import { actionsAt, VERIFY_COMMAND } from './actions.ts';

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from 'node:path';
-import { isSourceName, ancestors, type Disk, isInside, portablePath, realPath, resolveNamed } from './disk.ts';
+import { ancestors, type Disk, isInside, isSourceName, portablePath, realPath, resolveNamed } from './disk.ts';
 import { type Candidate, Packages } from './packages.ts';
 import { type Project, readProject } from './project.ts';
 import { applyRemappings, isRelativeImport } from './remappings.ts';

@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { describeError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Problem } from '../core/result.ts';
-import { isSourceName, ancestors, type Disk, type Entry, isInside, portablePath } from './disk.ts';
+import { ancestors, type Disk, type Entry, isInside, isSourceName, portablePath } from './disk.ts';
 import type { Environment } from './foundry.ts';
 import { findRoot, isConfigured, type Project, readProject } from './project.ts';
 

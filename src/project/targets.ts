@@ -6,7 +6,7 @@ import { LIMITS } from '../core/limits.ts';
 import type { Problem, Warning } from '../core/result.ts';
 import type { SourceFile } from '../core/source-file.ts';
 import { type Dependents, loadWithDependents } from './dependents.ts';
-import { isSourceName, Disk, realPath, type Unsaved } from './disk.ts';
+import { Disk, isSourceName, realPath, type Unsaved } from './disk.ts';
 import { type Document, fromBytecode, readDocument } from './documents.ts';
 import type { Environment } from './foundry.ts';
 import { loadSelection, SOURCE_LIMIT } from './load-selection.ts';

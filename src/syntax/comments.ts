@@ -1,5 +1,6 @@
 /** In text that starts at a token. Strings are matched too, so that nothing in one is taken for a comment. */
-export const STRINGS_AND_COMMENTS = /"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"|'[^'\\\n]*(?:\\[\s\S][^'\\\n]*)*'|\/\/.*|\/\*[\s\S]*?\*\//g;
+export const STRINGS_AND_COMMENTS =
+  /"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"|'[^'\\\n]*(?:\\[\s\S][^'\\\n]*)*'|\/\/.*|\/\*[\s\S]*?\*\//g;
 
 /** The code with a space for each comment. */
 export function withoutComments(code: string): string {

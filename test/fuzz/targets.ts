@@ -7,7 +7,7 @@ import { InputError } from '../../src/core/errors.ts';
 import type { Random } from '../../src/core/random.ts';
 import type { CheckResult, Problem } from '../../src/core/result.ts';
 import { checkProgram, checkRecord, loadRecord } from '../../src/engine/check-record.ts';
-import { readItem } from '../../src/engine/scan-line.ts';
+import { readItem } from '../../src/engine/corpus/items.ts';
 import { acceptedSites, readBaseline } from '../../src/engine/triage/baseline.ts';
 import { FileSuppressions } from '../../src/engine/triage/suppressions.ts';
 import { readArrayFile, writeArrayFile } from '../../src/nn/array-file.ts';

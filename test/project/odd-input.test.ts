@@ -17,7 +17,9 @@ test('a source is found and imported whatever the case of its ending', () => {
 test.each(['B.sol', 'remappings.txt', 'foundry.toml', 'hardhat.config.js', 'solassay.toml'])(
   '%s in UTF-16 is named as that',
   (name) => {
-    expect(checked({ [name]: Buffer.from('\uFEFFa/=b/\r\n', 'utf16le') }).problems).toMatchObject(problem(name, 'UTF-16'));
+    expect(checked({ [name]: Buffer.from('\uFEFFa/=b/\r\n', 'utf16le') }).problems).toMatchObject(
+      problem(name, 'UTF-16'),
+    );
   },
 );
 
@@ -35,7 +37,9 @@ test.each([
 const deep = (open, close) => `${open.repeat(50_000)}1${close.repeat(50_000)}`;
 
 test('JSON of any depth is refused in words', () => {
-  expect(checked({ 'a.json': deep('{"result":[', ']}') }, 'a.json').problems).toMatchObject(problem('a.json', 'is not'));
+  expect(checked({ 'a.json': deep('{"result":[', ']}') }, 'a.json').problems).toMatchObject(
+    problem('a.json', 'is not'),
+  );
   const files = { 'b.json': `{"solassayBaseline": ${deep('[', ']')}}` };
   expect(checked(files, '.', { baseline: 'b.json' }).problems).toMatchObject(problem('b.json', 'not a baseline'));
 });

@@ -51,7 +51,13 @@ export function readItem(item: Item): { id: RecordId; record?: unknown; problem?
     const id = isObject(record) ? record.id : undefined;
     return { id: typeof id === 'string' || typeof id === 'number' ? id : `${item.file}:${item.line}`, record };
   } catch (error) {
-    return { id: leadingId(item), problem: { kind: 'input', message: `not valid JSON, of which each line must hold one record: ${describeError(error)}` } };
+    return {
+      id: leadingId(item),
+      problem: {
+        kind: 'input',
+        message: `not valid JSON, of which each line must hold one record: ${describeError(error)}`,
+      },
+    };
   }
 }
 

@@ -65,7 +65,9 @@ export function readBaseline(disk: Disk, path: string): BaselineEntry[] | Proble
     return refusal(`the baseline has version ${version}, and only ${BASELINE_VERSION} can be read`);
   if (!Array.isArray(entries)) return refusal('the baseline is damaged: it lists no "findings"');
   const faulty = entries.findIndex((entry) => !isEntry(entry));
-  return faulty < 0 ? entries : refusal(`the baseline is damaged: entry ${faulty + 1} is not as --write-baseline makes it`);
+  return faulty < 0
+    ? entries
+    : refusal(`the baseline is damaged: entry ${faulty + 1} is not as --write-baseline makes it`);
 }
 
 /**
