@@ -73,7 +73,7 @@ async function scan(name: string, command: string[], helpers: { worker?: ChildPr
   const [main, worker, redis] = [new Watch(child.pid), new Watch(helpers.worker?.pid), new Watch(helpers.redis?.pid)];
   const sampling = setInterval(() => {
     for (const watch of [main, worker, redis]) watch.sample();
-  }, 100);
+  }, 200);
   let log = '';
   child.stderr.on('data', (text) => (log += text));
   await once(child, 'close').finally(() => clearInterval(sampling));

@@ -20,8 +20,10 @@ interface ProfileFlags extends SearchFlags, AddressFlags {
   lines: number;
   against?: string;
   threshold?: number;
+  queue?: string;
 }
 
+const FOR_A_CORPUS = 'To profile a corpus, here or through a --queue, use `solassay measure`.';
 const LARGEST_SIZE = 10_000;
 
 /** Adds the flags that `profile` and `measure` share. */
@@ -45,12 +47,13 @@ export function profileCommand(): Command {
     .option('--lines <count>', "how many of each contract's dearest lines to print", wholeNumber, 10)
     .option('--against <file>', 'compare with an earlier profile in JSON')
     .option('--threshold <percent>', 'with --against, exit with 1 if gas grew by more (default: 1)', decimal);
-  command.addHelpText('after', '\nFor a corpus, also on many machines with --queue, see `solassay help measure`.');
+  command.addOption(new Option('--queue <url>').hideHelp()).addHelpText('after', `\n${FOR_A_CORPUS}`);
   return withAddressFlags(withSearchFlags(command)).action(run);
 }
 
 async function run(targets: string[], flags: ProfileFlags, command: Command): Promise<void> {
   const { contract, effort, sizes, gasPrice, against, threshold, scenario, out } = flags;
+  if (flags.queue !== undefined) command.error(`error: profile runs on this machine. ${FOR_A_CORPUS}`);
   if (threshold !== undefined && against === undefined) command.error('error: --threshold needs --against');
   const [{ profileWithSources }, { formatProfile }] = await Promise.all([
     import('../engine/profile.ts'),

@@ -69,7 +69,10 @@ class Lane<Item, Output> {
     // A task that was running is rejected, and that is where its failure is handled.
     pool.on('error', () => {});
     pool.threads[0]?.once('exit', (_, signal) => {
-      if (this.pool === pool) this.signal = signal ?? undefined;
+      if (this.pool !== pool) return;
+      this.signal = signal ?? undefined;
+      // Tinypool's own replacement would skip the start.
+      void this.stop();
     });
     try {
       await pool.run({ items: [], options }).catch((error) => {

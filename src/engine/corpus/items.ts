@@ -33,6 +33,8 @@ export function openCorpus(files: readonly string[]): { items: AsyncGenerator<It
 }
 
 function inputSize(file: string): number {
+  // It may hold a password, so it is not repeated.
+  if (/^rediss?:\/\//i.test(file)) throw new InputError('the URL of a queue goes after --queue');
   try {
     accessSync(file, constants.R_OK);
     const stats = statSync(file);

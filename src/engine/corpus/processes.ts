@@ -15,10 +15,13 @@ const SPENT_BYTES = 1.5 * 2 ** 30;
  * and every core already has a worker, so helper threads only add overhead. Later versions of V8 lack some of these.
  */
 const SCAN_FLAGS = process.versions.v8.startsWith('11.')
-  ? ['--no-turbo-inlining', '--no-allocation-site-pretenuring', '--no-parallel-scavenge', '--min-semi-space-size=64']
+  ? ['--no-turbo-inlining', '--no-allocation-site-pretenuring', '--single-threaded-gc', '--min-semi-space-size=64']
   : [];
-/** In a large young generation a record's trees die before they are copied. Left alone, the old one grows fourfold. */
-const HEAP_FLAGS = ['--max-semi-space-size=64', '--heap-growing-percent=100'];
+/**
+ * In a large young generation a record's trees die before they are copied. The old one starts large, because each full
+ * collection costs optimised code, and it would grow fourfold after one that meets a large record.
+ */
+const HEAP_FLAGS = ['--max-semi-space-size=64', '--initial-old-space-size=128', '--heap-growing-percent=200'];
 
 /** Workers are processes, because an array that grows without end aborts the whole process, in whatever thread. */
 export function openProcesses(job: Job, files: LocalFiles, threads: number): WorkerPool<Item, Line> {
