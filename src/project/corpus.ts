@@ -1,5 +1,4 @@
 import { createReadStream } from 'node:fs';
-import { pipeline, type Readable } from 'node:stream';
 import { createBrotliDecompress, createGunzip } from 'node:zlib';
 import { describeError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
@@ -10,7 +9,9 @@ export { type CorpusRecord, validateRecord } from './corpus-record.ts';
 /** One record's UTF-8 bytes, still undecoded so that a worker can do that; or why there are none. */
 export type RecordLine = { line: number; bytes: Buffer; problem?: undefined } | { line: number; problem: Problem };
 
-const CHUNK_BYTES = 2 ** 18;
+/** Each read, and each step of unpacking, wakes another thread, which costs more than the work on a small chunk. */
+const CHUNK_BYTES = 2 ** 20;
+const PACKED_CHUNK_BYTES = 2 ** 17;
 /** An endless line, or an archive of nothing but blanks, would otherwise be read for ever. */
 const MOST_BYTES_WITHOUT_RECORD = 4 * LIMITS.recordBytes;
 const NEWLINE = 0x0a;
@@ -54,7 +55,7 @@ export async function* readRecordLines(path: string, onRead?: (bytes: number) =>
   };
 
   try {
-    for await (const chunk of open(path, onRead) as AsyncIterable<Buffer>) {
+    for await (const chunk of chunksOf(path, onRead)) {
       barren += chunk.length;
       for (let start = 0; start < chunk.length; ) {
         if (length === 0 && isBlank(chunk[start])) {
@@ -91,11 +92,26 @@ function blankLines(chunk: Buffer, start: number): { count: number; end: number 
   return { count, end };
 }
 
-function open(path: string, onRead?: (bytes: number) => void): Readable {
+/** All that can be unpacked of an archive that is cut short comes before its error, however fast it is asked for. */
+async function* chunksOf(path: string, onRead?: (bytes: number) => void): AsyncGenerator<Buffer> {
   const create = path.endsWith('.gz') ? createGunzip : path.endsWith('.br') ? createBrotliDecompress : undefined;
-  // Small reads of an archive keep the progress even: one chunk of it unpacks to many records.
-  const file = createReadStream(path, { highWaterMark: create ? CHUNK_BYTES / 32 : CHUNK_BYTES });
+  const file = createReadStream(path, { highWaterMark: create ? PACKED_CHUNK_BYTES : CHUNK_BYTES });
   if (onRead) file.on('data', (chunk) => onRead(chunk.length)).pause();
-  // A failure of either stream reaches the reader through the last one.
-  return create ? pipeline(file, create({ chunkSize: CHUNK_BYTES }), () => {}) : file;
+  if (!create) return yield* file;
+
+  const unpacked = create({ chunkSize: CHUNK_BYTES });
+  // A pipe may pass on the end together with the last chunk, whose output zlib then drops if the archive is cut short.
+  const feed = async () => {
+    for await (const chunk of file) await new Promise((written) => unpacked.write(chunk, written));
+    unpacked.end();
+  };
+  feed().catch((error) => unpacked.destroy(error));
+  try {
+    yield* unpacked;
+  } catch (error) {
+    for (let rest = unpacked.read(); rest !== null; rest = unpacked.read()) yield rest;
+    throw error;
+  } finally {
+    file.destroy();
+  }
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { brotliCompressSync, gzipSync } from 'node:zlib';
+import { brotliCompressSync, brotliDecompressSync, constants, gunzipSync, gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { LIMITS } from '../../src/core/limits.ts';
 import { parseRecordLine, readRecordLines } from '../../src/project/corpus.ts';
@@ -36,12 +36,17 @@ test('an oversized line fails alone', async () => {
 });
 
 test.each([
-  ['a.jsonl.gz', gzipSync],
-  ['a.jsonl.br', brotliCompressSync],
-])('a truncated %s gives its whole records and then a problem', async (name, pack) => {
+  ['a.jsonl.gz', gzipSync, (bytes) => gunzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH })],
+  [
+    'a.jsonl.br',
+    brotliCompressSync,
+    (bytes) => brotliDecompressSync(bytes, { finishFlush: constants.BROTLI_OPERATION_FLUSH }),
+  ],
+])('a truncated %s gives its whole records and then a problem', async (name, pack, salvage) => {
   const packed = pack(Array.from({ length: 20_000 }, (_, index) => index).join('\n'));
   const lines = await read(name, packed.subarray(0, -100));
   expect(lines.pop()[1]).toMatchObject({ kind: 'input', message: expect.stringMatching(/unexpected end/) });
   expect(lines.length).toBeGreaterThan(15_000);
+  expect(lines).toHaveLength(`${salvage(packed.subarray(0, -100))}`.split('\n').length - 1);
   expect(lines.every(([line, value]) => value === line - 1)).toBe(true);
 });
