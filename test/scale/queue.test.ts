@@ -54,6 +54,18 @@ test('no path or module can come from the queue', () => {
   expect([...paths, { command: '../a' }].filter(read)).toEqual([]);
 });
 
+test('without the optional packages a queue is refused, and says what it needs', async () => {
+  const hook = `export const resolve = (name, context, next) =>
+    next(name, name === 'bullmq' ? { parentURL: import.meta.url } : context);`;
+  const cwd = folderWith({
+    'hook.mjs': hook,
+    'hide.mjs': `(await import('node:module')).register('./hook.mjs', import.meta.url);`,
+  });
+  const worker = start(['worker', '--queue', 'unused'], cwd, { NODE_OPTIONS: '--import ./hide.mjs' });
+  const stderr = expect.stringContaining('error: a queue needs the optional packages bullmq and ioredis');
+  expect(await worker.ended).toMatchObject({ status: 2, stderr });
+});
+
 describe.skipIf(isSkipped)('with Redis', () => {
   test('the records of a killed worker go to another, and one that is told to stop finishes its own', async () => {
     const { cwd, expected, worker, scanner, shutGate, held, openGate, keys } = await setUp();

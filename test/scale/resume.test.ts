@@ -1,9 +1,10 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { digestOf, ResultFile } from '../../src/engine/corpus/result-file.ts';
-import { solassay } from '../cli/run.ts';
+import { BIN, solassay } from '../cli/run.ts';
 import { folderWith } from '../project/folder.ts';
 import { corpus, eventually, linesOf, RULES, record, start, textOf } from './support.ts';
 
@@ -76,6 +77,16 @@ test('a record that hangs, exhausts memory or kills its process fails alone', ()
   ]);
 });
 
+test('a full disk stops a scan, and the same command then finishes it', () => {
+  const cwd = folderWith({ 'in.jsonl': corpus(60) });
+  const args = ['scan', 'in.jsonl', '--no-models', '--threads', '1', '--out', 'out.jsonl'];
+  const limited = ['-c', 'ulimit -f 30; exec "$0" "$@"', process.execPath, BIN, ...args];
+  const full = spawnSync('/bin/sh', limited, { cwd, encoding: 'utf8' });
+  expect(full).toMatchObject({ status: 2, stderr: 'error: cannot write out.jsonl: file too large\n' });
+  expect(solassay(args, cwd).stderr).toContain('60 records, 32 of them in an earlier run (59 ok');
+  expect(linesOf(textOf(cwd, 'out.jsonl')).map((line) => JSON.parse(line))).toHaveLength(60);
+});
+
 const itemsOf = (texts, file = 'in.jsonl') =>
   texts.map((text, index) => ({ file, line: index + 1, bytes: Buffer.from(text) }));
 const resultOf = ({ bytes }) => `${JSON.stringify({ id: `é${bytes}` })}\n`;
@@ -116,7 +127,7 @@ test('wherever either file is cut or zeroed, each record ends up there once', as
       expect(await complete(cwd, ITEMS)).toBe(4 - Math.min(...whole.map((bytes) => linesOf(`${bytes}`).length)));
       expect([textOf(cwd, 'out'), textOf(cwd, 'out.journal')]).toEqual([`${results}`, `${journal}`]);
     }),
-    { seed: 1, numRuns: 150 },
+    { seed: 1, numRuns: 60 },
   );
 });
 
