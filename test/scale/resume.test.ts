@@ -80,11 +80,13 @@ test('a record that hangs, exhausts memory or kills its process fails alone', ()
 test('a full disk stops a scan, and the same command then finishes it', () => {
   const cwd = folderWith({ 'in.jsonl': corpus(60) });
   const args = ['scan', 'in.jsonl', '--no-models', '--threads', '1', '--out', 'out.jsonl'];
-  const limited = ['-c', 'ulimit -f 30; exec "$0" "$@"', process.execPath, BIN, ...args];
+  const whole = solassay(args.slice(0, -2), cwd).stdout;
+  const blocks = Math.floor((whole.length - 1) / 512);
+  const limited = ['-c', `ulimit -f ${blocks}; exec "$0" "$@"`, process.execPath, BIN, ...args];
   const full = spawnSync('/bin/sh', limited, { cwd, encoding: 'utf8' });
   expect(full).toMatchObject({ status: 2, stderr: 'error: cannot write out.jsonl: file too large\n' });
   expect(solassay(args, cwd).stderr).toContain('60 records, 32 of them in an earlier run (59 ok');
-  expect(linesOf(textOf(cwd, 'out.jsonl')).map((line) => JSON.parse(line))).toHaveLength(60);
+  expect(textOf(cwd, 'out.jsonl')).toBe(whole);
 });
 
 const itemsOf = (texts, file = 'in.jsonl') =>
