@@ -26,7 +26,7 @@ function inspect(unit: SourceUnit, node: Binary | Assignment, report: Report): v
     if (base === '10' || (base === '2' && decimalOf(outermost(node.right, 'left'))))
       report({ at, message: `${quote(at)} is an exclusive or. A power is written \`**\`.` });
   } else if (node.kind === 'Assignment' && !node.operator) {
-    const slip = /^\s*=([+-])\s/.exec(unit.file.text.slice(node.target.end, node.value.start + 2))?.[1];
+    const slip = /^=([+-])[\s/]/.exec(unit.file.text.slice(node.value.start - 1, node.value.start + 2))?.[1];
     if (slip) report({ at, message: `${quote(at)} overwrites the variable. \`${slip}=\` was probably meant.` });
   }
 }

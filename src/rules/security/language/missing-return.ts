@@ -1,4 +1,4 @@
-import { ownersIn, type ContractAnalysis } from '../../../analysis/contract.ts';
+import { type ContractAnalysis, ownersIn } from '../../../analysis/contract.ts';
 import { tokenStandardOf } from '../../../analysis/interface.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import type { Instruction, IrFunction } from '../../../ir/instructions.ts';
