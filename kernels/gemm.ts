@@ -111,8 +111,31 @@ function multiplyRow(
   columns: usize,
   accumulate: bool,
 ): void {
-  let panel = packed;
-  for (let column: usize = 0; column < columns; column += 8) {
+  const panelStep = depth * 32;
+  let column: usize = 0;
+  // Three panels at a time, because each sum waits for the one before it.
+  for (; column + 24 <= columns; column += 24) {
+    let low0 = f32x4.splat(0);
+    let high0 = low0;
+    let low1 = low0;
+    let high1 = low0;
+    let low2 = low0;
+    let high2 = low0;
+    const start = packed + column * depth * 4;
+    for (let from = left, panel = start; panel < start + panelStep; panel += 32, from += depthStep) {
+      const factor = v128.load32_splat(from);
+      low0 = multiplyAdd(factor, v128.load(panel), low0);
+      high0 = multiplyAdd(factor, v128.load(panel, 16), high0);
+      low1 = multiplyAdd(factor, v128.load(panel + panelStep), low1);
+      high1 = multiplyAdd(factor, v128.load(panel + panelStep, 16), high1);
+      low2 = multiplyAdd(factor, v128.load(panel + panelStep * 2), low2);
+      high2 = multiplyAdd(factor, v128.load(panel + panelStep * 2, 16), high2);
+    }
+    storeRow(output + column * 4, low0, high0, accumulate);
+    storeRow(output + column * 4 + 32, low1, high1, accumulate);
+    storeRow(output + column * 4 + 64, low2, high2, accumulate);
+  }
+  for (let panel = packed + column * depth * 4; column < columns; column += 8) {
     let low = f32x4.splat(0);
     let high = low;
     const end = panel + depth * 32;

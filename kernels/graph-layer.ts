@@ -1,5 +1,5 @@
 import { activate } from './activation';
-import { addWeighted } from './graph-rows';
+import { addWeighted, storePair } from './graph-rows';
 import { addTo, multiplyAdd, sumLanes } from './simd';
 
 /** Each row of `sums` = `bias` + the `messages` of the node's neighbours, each by its slot's `weights`. */
@@ -52,12 +52,6 @@ export function sumMessages(
       storePair(sum + quarter * 3, low3, high3);
     }
   }
-}
-
-// @inline
-function storePair(to: usize, low: v128, high: v128): void {
-  v128.store(to, low);
-  v128.store(to, high, 16);
 }
 
 /** Sets the gradients of the messages. */

@@ -35,7 +35,13 @@ export function headDots(left: usize, right: usize, row: usize, singleHead: bool
 }
 
 // @inline
-function addPair(to: usize, from: usize, weight: v128): void {
+export function storePair(to: usize, low: v128, high: v128): void {
+  v128.store(to, low);
+  v128.store(to, high, 16);
+}
+
+// @inline
+export function addPair(to: usize, from: usize, weight: v128): void {
   v128.store(to, multiplyAdd(weight, v128.load(from), v128.load(to)));
   v128.store(to, multiplyAdd(weight, v128.load(from, 16), v128.load(to, 16)), 16);
 }

@@ -3,6 +3,7 @@ export * from './activation';
 export * from './gemm';
 export * from './graph-attention';
 export * from './graph-edges';
+export * from './graph-features';
 export * from './graph-layer';
 export * from './graph-pooling';
 export * from './lstm';

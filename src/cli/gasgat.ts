@@ -5,6 +5,8 @@ import type { StudyOptions } from '../training/gasgat/study/index.ts';
 import { positiveInteger, wholeNumber } from './options.ts';
 import { writeOutput } from './output.ts';
 
+const MOST_FOLDS = 20;
+
 const log = (line: string) => process.stderr.write(`${printable(line)}\n`);
 
 function gasGatCommand(description: string): Command {
@@ -26,6 +28,12 @@ function width(text: string): number {
   return value;
 }
 
+function folds(text: string): number {
+  const value = positiveInteger(text);
+  if (value < 2 || value > MOST_FOLDS) throw new InvalidArgumentError(`It must be from 2 to ${MOST_FOLDS}.`);
+  return value;
+}
+
 export function trainGasGatCommand(): Command {
   return gasGatCommand('train GasGAT on measured gas')
     .requiredOption('--measured <file...>', 'what `measure` wrote for those records, with either job')
@@ -35,6 +43,7 @@ export function trainGasGatCommand(): Command {
     .option('--no-reverse-edges', 'pass messages from cause to effect only')
     .option('--edge-types', 'give attention a bias for each type of edge', false)
     .option('--paper', "the paper's layers, features and protocol, in place of the four options above")
+    .option('--folds <count>', 'also score every contract by cross-validation; the weights stay the same', folds)
     .action(async (files: string[], flags: Omit<GasGatTrainingOptions, 'log'>) => {
       const { trainGasGat } = await import('../training/gasgat/index.ts');
       writeOutput(await trainGasGat(files, { ...flags, log }));

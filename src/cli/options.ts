@@ -9,6 +9,7 @@ export interface AnalysisFlags {
   rules?: string[];
   maxRisk?: number;
   riskWeights?: string;
+  gasWeights?: string;
 }
 
 /** Adds the flags that `check` and `scan` share. */
@@ -25,17 +26,19 @@ export function withAnalysisFlags(command: Command): Command {
         .conflicts('models'),
     )
     .addOption(new Option('--risk-weights <file>', 'score with weights from `train gdsan`').conflicts('models'))
+    .addOption(new Option('--gas-weights <file>', 'predict gas with weights from `train gasgat`').conflicts('models'))
     .option('--no-models', 'skip GasGAT and GD-SAN')
     .option('--info', 'also show findings of severity info', false)
     .option('--rules <module>', 'also run the rules in this JavaScript module (repeatable)', repeated);
 }
 
-export function analysisOptions({ models, info, failOn, riskWeights }: AnalysisFlags): {
+export function analysisOptions({ models, info, failOn, riskWeights, gasWeights }: AnalysisFlags): {
   models: boolean;
   info: boolean;
   riskWeights?: string;
+  gasWeights?: string;
 } {
-  return { models, info: info || failOn === 'info', riskWeights };
+  return { models, info: info || failOn === 'info', riskWeights, gasWeights };
 }
 
 export function repeated(text: string, earlier: string[] = []): string[] {

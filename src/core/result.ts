@@ -162,7 +162,7 @@ export interface AttentionStep {
 }
 
 export interface AttentionPath {
-  /** How much lower the score is without it. */
+  /** Its share of the predicted gas at stake: what rewrites would save, and what loops spend on ten items. */
   weight: number;
   /** From an entry point to the cost. */
   steps: AttentionStep[];

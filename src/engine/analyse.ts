@@ -37,6 +37,7 @@ export interface AnalysisOptions {
   rules?: readonly Rule[];
   onGraph?: (graph: ContractGraph) => void;
   riskWeights?: string;
+  gasWeights?: string;
   origins?: Origins;
   /** Whether to remember, for later programs, which library functions hold nothing to report. */
   isOneOfMany?: boolean;
@@ -57,7 +58,7 @@ export function analyse(
   const observed = runRules(program, rules);
   const observations = observed.filter(({ severity }) => options.info || severity !== 'info');
   libraries?.learn(program, observed);
-  const judge = new GasJudge(observations);
+  const judge = new GasJudge(observations, options.gasWeights);
 
   const problems: Problem[] = [];
   const verdicts = (job: () => Pick<ContractResult, 'risk' | 'gas'>) => {

@@ -20,6 +20,8 @@ export interface AnalysisOptions {
   onGraph?: (graph: ContractGraph) => void;
   /** A file that `train gdsan` wrote, to score with in place of the shipped weights. */
   riskWeights?: string;
+  /** The same for a file that `train gasgat` wrote. */
+  gasWeights?: string;
 }
 
 /** Analyses one program, and turns a fault of ours into a problem so that other programs go on. */

@@ -3,7 +3,7 @@ import type { ContractGraph } from '../core/graph-result.ts';
 import { rounded } from '../core/numbers.ts';
 import { FEATURE_SETS } from '../graph/features.ts';
 import { EDGE_TYPES } from '../graph/types.ts';
-import { shippedModel } from '../models/gasgat/index.ts';
+import { gasModelAt } from '../models/gasgat/model.ts';
 import type { GasJudge } from './gas.ts';
 
 const DECIMALS = 4;
@@ -11,7 +11,7 @@ const DECIMALS = 4;
 /** A contract's semantic graph as plain data. With `models`, its edges have attention. */
 export function describeGraph(contract: ContractAnalysis, judge: GasJudge, models: boolean): ContractGraph {
   const built = judge.graphOf(contract);
-  const attention = models && built.nodeCount > 0 ? shippedModel().edgeAttention(built) : undefined;
+  const attention = models && built.nodeCount > 0 ? gasModelAt(judge.weights).network.edgeAttention(built) : undefined;
   return {
     contract: contract.definition.name,
     file: contract.definition.unit.file.path,

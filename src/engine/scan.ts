@@ -12,13 +12,13 @@ import type { BandCounts } from './risk-bands.ts';
 import { readScanLine } from './scan-line.ts';
 import { RiskiestList } from './scan-riskiest.ts';
 
-export interface ScanOptions extends CorpusOptions, Pick<AnalysisOptions, 'models' | 'info' | 'riskWeights'> {
+export interface ScanOptions
+  extends CorpusOptions,
+    Pick<AnalysisOptions, 'models' | 'info' | 'riskWeights' | 'gasWeights'> {
   /** A file to write or to go on with, or a stream, which is left open. */
   out: string | Writable;
   /** A file for the records whose risk score is above 0.5: one line each, riskiest first. */
   riskiest?: string;
-  /** A file that `train gasgat` wrote, to grade with in place of the shipped weights. */
-  gasWeights?: string;
   /** Modules with rules to run beside the built-in ones. Each worker loads them. */
   ruleModules?: readonly string[];
   /** Makes each check a deep one. Each record's tests go into a folder of its own. */

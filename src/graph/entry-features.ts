@@ -2,6 +2,7 @@ import { isReadOnly } from '../analysis/reentry.ts';
 import { Source } from '../analysis/term.ts';
 import type { Trace } from '../analysis/trace.ts';
 import { add, numbered, scaledCount, scaledGas, unscaledGas } from './columns.ts';
+import { isGivenLoop } from './frequency.ts';
 import { COST_KINDS, KIND } from './prices.ts';
 import type { Charge, GraphTensors } from './types.ts';
 
@@ -83,8 +84,7 @@ function addCharge(rows: Float32Array, row: number, { kind, gas, perItem, chance
   if (perItem !== 0) add(rows, row + COLUMN.perItem, perItem);
   if (cause >= 0) add(rows, row + COLUMN.avoidablePerItem, perItem);
   if (chance < 0.4) add(rows, row + COLUMN.unlikely, gas);
-  if (loop)
-    add(rows, row + ((loop.bound?.sources ?? 0) & Source.Argument ? COLUMN.inGivenLoops : COLUMN.inOtherLoops), gas);
+  if (loop) add(rows, row + (isGivenLoop(loop) ? COLUMN.inGivenLoops : COLUMN.inOtherLoops), gas);
   else if (chance > 0.999) add(rows, row + COLUMN.certain, gas);
 }
 

@@ -1,6 +1,6 @@
 import type { LoopEvent } from '../analysis/events.ts';
 import type { Point } from '../analysis/point.ts';
-import type { Term } from '../analysis/term.ts';
+import { Source, type Term } from '../analysis/term.ts';
 import type { Trace } from '../analysis/trace.ts';
 
 /** The passes of a loop whose length is not fixed. */
@@ -20,6 +20,11 @@ const ONCE: Repeats = { count: 1, perItem: 0 };
 
 export function growsWithData({ point, bound }: LoopEvent): boolean {
   return point.latch !== undefined && bound !== undefined && bound.sources !== 0;
+}
+
+/** The caller chooses how often it runs. */
+export function isGivenLoop(loop: LoopEvent | undefined): boolean {
+  return ((loop?.bound?.sources ?? 0) & Source.Argument) !== 0;
 }
 
 export function repeatsOf(loop: LoopEvent | undefined): Repeats {

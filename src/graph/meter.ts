@@ -3,7 +3,7 @@ import type { CallEvent, Event, Frame, LoopEvent, ReadEvent, WriteEvent } from '
 import type { Point } from '../analysis/point.ts';
 import type { Trace } from '../analysis/trace.ts';
 import { transferBy } from '../analysis/transfers.ts';
-import { chancesOf, growsWithData, repeatsOf } from './frequency.ts';
+import { chancesOf, growsWithData, isGivenLoop, repeatsOf } from './frequency.ts';
 import { type CostKind, KIND, PRICES } from './prices.ts';
 import { type Slots, varyingLoop } from './slots.ts';
 import type { Advice, Charge } from './types.ts';
@@ -84,7 +84,8 @@ export class Meter {
       return;
     }
     const slot = this.slots.identify(event.place);
-    const distinct = repeatsOf(varyingLoop(event, this.counters));
+    const varying = varyingLoop(event, this.counters);
+    const distinct = repeatsOf(varying);
     const size = event.kind === 'read' || event.form === 'delete' ? this.slots.sizeOf(event.place) : 1;
     const cold = this.freshShare(this.accessed, slot, event, chance);
     charge('coldSlot', size * cold * distinct.count, size * cold * distinct.perItem);
@@ -96,7 +97,9 @@ export class Meter {
     const clean = this.freshShare(this.written, slot, event, chance);
     const isUnlock =
       earlier?.cell === event.cell && earlier.value.kind === 'constant' && event.value.kind === 'constant';
-    charge(this.slots.kindOf(event, this.trace), size * clean * distinct.count, size * clean * distinct.perItem);
+    const kind = this.slots.kindOf(event, this.trace);
+    const isItem = (kind === 'keyedSet' || kind === 'keyedFlag') && isGivenLoop(varying);
+    charge(isItem ? 'itemSet' : kind, size * clean * distinct.count, size * clean * distinct.perItem);
     if (isUnlock && earlier.value !== event.value && !loop) charge('unlocked', 1 - clean, 0);
     else charge('rewritten', count - clean * distinct.count, perItem - clean * distinct.perItem);
   }

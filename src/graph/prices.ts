@@ -12,6 +12,8 @@ export const PRICES = {
   warmSlot: GAS.warmRead,
   pushed: NEW_VALUE,
   newValue: NEW_VALUE,
+  /** An entry that is set for each item of a caller's list is mostly new. */
+  itemSet: NEW_VALUE,
   keyedSet: EITHER_VALUE,
   keyedUpdate: EITHER_VALUE,
   keyedFlag: EITHER_VALUE,

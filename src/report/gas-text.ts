@@ -34,7 +34,7 @@ export function gasWriter(sources: ReadonlyMap<string, SourceFile>, { dim }: Col
     const lines = dearest.length > 0 ? [`    ${dim('predicted gas')}  ${dearest.join(', ')}`] : [];
     for (const path of paths) {
       const names = path.steps.map(({ name }) => printable(name)).join(' → ');
-      lines.push(`    ${dim(`${path.weight.toFixed(2)} of the score`)}  ${names}`);
+      lines.push(`    ${dim(`${path.weight.toFixed(2)} of the gas at stake`)}  ${names}`);
       const key = JSON.stringify(path.steps);
       if (!quoted.has(key)) lines.push(...sourceLines(path, home));
       quoted.add(key);

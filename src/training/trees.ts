@@ -11,7 +11,15 @@ export interface Row {
 }
 
 /** The XGBoost settings of the GasGAT paper's baseline. `sampling` is the share of rows, and of features, a tree sees. */
-const DEFAULTS = { trees: 500, depth: 6, rate: 0.05, sampling: 0.8, patience: 30 };
+const DEFAULTS = {
+  trees: 500,
+  depth: 6,
+  rate: 0.05,
+  sampling: 0.8,
+  patience: 30,
+  /** Under the squared loss, errors beyond this count linearly, as in Huber's. */
+  width: Number.POSITIVE_INFINITY,
+};
 
 export interface TreeOptions extends Partial<typeof DEFAULTS> {
   loss: 'logistic' | 'squared';
@@ -40,7 +48,7 @@ interface Nodes {
 
 /** Gradient-boosted trees with second-order steps on histograms, as in XGBoost's `hist` method. */
 export function fitForest(rows: readonly Row[], options: TreeOptions): Forest {
-  const { loss, seed, validation = [], trees, depth, rate, sampling, patience } = { ...DEFAULTS, ...options };
+  const { loss, seed, validation = [], trees, depth, rate, sampling, patience, width } = { ...DEFAULTS, ...options };
   const random = new Random(seed);
   const columns = Array.from(rows[0]?.features ?? [], (_, feature) => toColumn(rows, feature)).filter(
     ({ thresholds }) => thresholds.length > 0,
@@ -53,14 +61,15 @@ export function fitForest(rows: readonly Row[], options: TreeOptions): Forest {
   const margins = new Float64Array(rows.length).fill(base);
   const validationMargins = new Float64Array(validation.length).fill(base);
   const grower = new Grower(rows.length, rate);
-  let best = { loss: totalLoss(validation, validationMargins, loss), trees: 1, nodes: 1 };
+  let best = { loss: totalLoss(validation, validationMargins, loss, width), trees: 1, nodes: 1 };
 
   while (roots.length <= trees && roots.length - best.trees < patience) {
     const members: number[] = [];
     rows.forEach(({ target, weight = 1 }, row) => {
       const answer = loss === 'squared' ? (margins[row] ?? 0) : sigmoid(margins[row] ?? 0);
-      grower.slopes[row] = weight * (answer - target);
-      grower.curvatures[row] = weight * (loss === 'squared' ? 1 : answer * (1 - answer));
+      const trust = weight * Math.min(1, width / Math.abs(answer - target));
+      grower.slopes[row] = trust * (answer - target);
+      grower.curvatures[row] = trust * (loss === 'squared' ? 1 : answer * (1 - answer));
       if (random.next() < sampling) members.push(row);
     });
     const seen = random.shuffled(columns).slice(0, Math.ceil(columns.length * sampling));
@@ -74,7 +83,7 @@ export function fitForest(rows: readonly Row[], options: TreeOptions): Forest {
     nodes.features.push(...grown.features);
     nodes.values.push(...grown.values);
     nodes.lefts.push(...grown.lefts.map((left) => left + root));
-    const total = totalLoss(validation, validationMargins, loss);
+    const total = totalLoss(validation, validationMargins, loss, width);
     if (total < best.loss || validation.length === 0) {
       best = { loss: total, trees: roots.length, nodes: nodes.features.length };
     }
@@ -179,9 +188,11 @@ function addTree(margins: Float64Array, rows: readonly Row[], tree: Forest): voi
   });
 }
 
-function totalLoss(rows: readonly Row[], margins: Float64Array, loss: TreeOptions['loss']): number {
+function totalLoss(rows: readonly Row[], margins: Float64Array, loss: TreeOptions['loss'], width: number): number {
   return rows.reduce((sum, { target, weight = 1 }, row) => {
     const margin = margins[row] ?? 0;
-    return sum + weight * (loss === 'squared' ? (margin - target) ** 2 : softplus(margin) - target * margin);
+    const error = Math.abs(margin - target);
+    const near = Math.min(error, width);
+    return sum + weight * (loss === 'squared' ? near * (2 * error - near) : softplus(margin) - target * margin);
   }, 0);
 }

@@ -3,13 +3,17 @@ import { plantChain } from '../../bench/planted-chain.ts';
 import { Random } from '../../src/core/random.ts';
 import { analyse } from '../../src/engine/analyse.ts';
 import { gasSample } from '../../src/engine/samples.ts';
-import { gradeGraph, shippedModel } from '../../src/models/gasgat/index.ts';
+import { gradeGraph } from '../../src/models/gasgat/index.ts';
+import { forecasterFor, gasModelAt } from '../../src/models/gasgat/model.ts';
 import { loadRecordSources } from '../../src/project/record.ts';
 
 const sourcesOf = (members) =>
   loadRecordSources({ sources: { 'C.sol': `pragma solidity 0.8.28;\ncontract C {${members}}` } });
 const graphOf = (members) => gasSample(sourcesOf(members), 'C').graph;
-const verdictOf = (members) => gradeGraph(graphOf(members));
+function verdictOf(members) {
+  const graph = graphOf(members);
+  return gradeGraph(graph, forecasterFor(graph, gasModelAt()));
+}
 
 const batch = (header) => `
   mapping(uint => uint) public balances;
@@ -61,6 +65,20 @@ test('a planted chain is the top path among its decoys', () => {
   }
 });
 
+test('a slot for each item outweighs a cheap loop that three entry points run, and a variable that could be constant', () => {
+  const callers = [1, 2, 3].map((at) => `function sum${at}(uint[] calldata keys) external { total = sum(keys); }`);
+  const { paths } = verdictOf(`${LOOPING} uint public total = 1; uint fee = 5; ${callers.join('\n')}
+    function sum(uint[] calldata keys) internal view returns (uint all) { for (uint i; i < keys.length; i++) all += balances[keys[i]]; }
+    function add() external { total += fee; }`);
+  expect(paths.map(({ steps }) => steps.at(-1).name)).toEqual(['SSTORE', 'SLOAD', 'fee']);
+  expect(paths[0].weight).toBeGreaterThan(3 * paths[1].weight);
+});
+
+test('where code lies in its file changes no figure', () => {
+  const figures = ({ score, functions, paths }) => [score, functions[0].gas, functions[0].perItem, paths[0].weight];
+  expect(figures(verdictOf(`${'\n'.repeat(50)}${LOOPING}`))).toEqual(figures(verdictOf(LOOPING + '\n'.repeat(50))));
+});
+
 test('entry points come dearest first, and a finding has the gas of the dearest that runs it', () => {
   const members = `uint limit = 5; uint cap = 7; uint public count = 1; mapping(address => uint[]) public lists;
     function cheap() external { require(count < limit); count++; }
@@ -78,7 +96,7 @@ test('entry points come dearest first, and a finding has the gas of the dearest 
 
 test("the edges into a node share its attention, and a later call leaves an earlier one's result alone", () => {
   const looping = graphOf(LOOPING);
-  const attention = shippedModel().edgeAttention(looping);
+  const attention = gasModelAt().network.edgeAttention(looping);
   const copy = [...attention];
   verdictOf(batch(''));
   expect([...attention]).toEqual(copy);

@@ -78,7 +78,7 @@ test('the report shows findings, hot spots, contracts, problems and a summary, i
       Name   Gas (GasGAT)      Risk (GD-SAN)    File
       Vault  0.81 inefficient  0.93 reentrancy  A.sol
         predicted gas  pay 48,200 (22,400 an item)
-        0.42 of the score  for → SSTORE
+        0.42 of the gas at stake  for → SSTORE
           1 │ for (;;)
           B.sol
           1 │ SSTORE

@@ -1,9 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { loadGasModel } from '../../src/models/gasgat/index.ts';
+import { checkRecord } from '../../src/engine/check-record.ts';
+import { gasModelAt } from '../../src/models/gasgat/model.ts';
 import { BIN, solassay } from '../cli/run.ts';
 import { folderWith } from '../project/folder.ts';
 
@@ -32,7 +33,32 @@ const FILES = {
   'labels.jsonl': lines((family) => ({ id: `r${family}`, score: 2 - (family % 3) })),
 };
 const train = (out, threads) =>
-  `train gasgat records.jsonl --measured measured.jsonl --out ${out} --threads ${threads}`.split(' ');
+  `train gasgat records.jsonl --measured measured.jsonl --out ${out} --folds 3 --threads ${threads}`.split(' ');
+
+/** The library, `check` and `scan` predict the invented figures with these weights, and refuse files that are not weights. */
+function expectUsable(cwd, path) {
+  const gasOf = ({ contracts }) => contracts[0].gas.functions[0].gas;
+  const own = gasOf(checkRecord(record(0), { gasWeights: join(cwd, path) }));
+  expect(Math.abs(own / 60_000 - 1)).toBeLessThan(0.15);
+  expect(gasOf(checkRecord(record(0)))).toBeLessThan(30_000);
+  writeFileSync(join(cwd, 'C.sol'), record(0).sources['C.sol']);
+  writeFileSync(join(cwd, 'one.jsonl'), JSON.stringify(record(0)));
+  for (const command of ['check C.sol --format json', 'scan one.jsonl --threads 1']) {
+    expect(gasOf(JSON.parse(solassay([...command.split(' '), '--gas-weights', path], cwd).stdout))).toBe(own);
+  }
+
+  writeFileSync(join(cwd, 'cut'), readFileSync(join(cwd, path)).subarray(0, 5000));
+  const foreign = join(import.meta.dirname, '../../weights/gdsan.weights');
+  for (const [command, file, cause] of [
+    ['check C.sol', foreign, 'not gasgat of version'],
+    ['check C.sol', 'absent', 'no such file'],
+    ['scan one.jsonl', 'cut', 'is damaged'],
+  ]) {
+    const { status, stdout, stderr } = solassay([...command.split(' '), '--gas-weights', file], cwd);
+    expect(stdout + stderr).toMatch(new RegExp(`cannot use the weights .*${cause}`));
+    expect(status).toBe(2);
+  }
+}
 
 test('learns measured gas, and after a kill resumes to the same weights on other threads', async () => {
   const cwd = folderWith(FILES);
@@ -40,13 +66,16 @@ test('learns measured gas, and after a kill resumes to the same weights on other
   const whole = solassay(train('whole', 1), cwd);
   expect(whole.status, whole.stderr).toBe(0);
   expect(whole.stdout).toMatch(/Shipped \| +Network \| +Trees \| Static estimate/);
-  const scores = JSON.parse(read('whole/gasgat.json')).scores.test;
+  const { test: scores, crossValidation } = JSON.parse(read('whole/gasgat.json')).scores;
+  expect(crossValidation.Shipped.optimizedContracts).toBe(FAMILIES.length);
   for (const name of ['Shipped', 'Network', 'Trees']) expect(scores[name].medianFactor).toBeLessThan(1.1);
   expect(scores['Static estimate'].medianFactor).toBeGreaterThan(3);
-  expect(loadGasModel(join(cwd, 'whole/gasgat.weights')).network.architecture).toMatchObject({
+  expect(gasModelAt(join(cwd, 'whole/gasgat.weights')).network.architecture).toMatchObject({
     width: 32,
     entryOutputs: 3,
   });
+
+  expectUsable(cwd, 'whole/gasgat.weights');
 
   const child = spawn(process.execPath, [BIN, ...train('killed', 2)], { cwd });
   child.stderr.on('data', (text) => text.includes('Epoch') && child.kill('SIGKILL'));
@@ -67,6 +96,7 @@ test('the study writes its tables and pictures, and fits nothing when it is run 
   // The labels of B are the reverse of A's, and the savings are in the same order.
   expect(first.stdout).toMatch(/\| B .* -1\.00 \|\n\| Measured savings .* 1\.00 \|/);
   expect(first.stdout).toMatch(/\| GasGAT, improved +\| +100\.00 ± 0\.00/);
+  expect(first.stdout).toMatch(/\| The mean of those two +\| +100\.00 \| +100\.00/);
   expect(first.stdout).toContain('on 4 contracts for Solidity 0.5 to 0.7');
   expect(readFileSync(join(cwd, 'out/gasgat-study.md'), 'utf8')).toBe(first.stdout);
   expect(readFileSync(join(cwd, 'out/gasgat-loss.svg'), 'utf8')).toContain('Fold 5');

@@ -14,6 +14,7 @@ export type Identity = Record<string, string>;
 export async function identify(job: Job, { ruleModules = [], riskWeights, gasWeights }: LocalFiles): Promise<Identity> {
   const rules = ruleModules.length > 0 ? await (await import('../../rules/load.ts')).loadRules(ruleModules) : [];
   if (riskWeights !== undefined) (await import('../../models/gdsan/load.ts')).riskModelAt(riskWeights);
+  if (gasWeights !== undefined) (await import('../../models/gasgat/model.ts')).gasModelAt(gasWeights);
   // A module may only pass on the rules of others.
   const loaded = rules.map((rule) => `${JSON.stringify(rule)}${rule.check}`);
   return {

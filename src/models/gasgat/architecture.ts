@@ -7,6 +7,8 @@ export interface Architecture {
   width: number;
   /** Columns of node features. */
   features: number;
+  /** It reads how far down its file a node lies, which changes when the file is only reformatted. */
+  positions: boolean;
   /** Messages also flow from effect to cause. */
   reverseEdges: boolean;
   /** Attention has a learned bias for each type and direction of edge. */
@@ -24,6 +26,7 @@ export const PAPER: Architecture = {
   layer: 'gat',
   width: 128,
   features: FEATURE_SETS.v2,
+  positions: true,
   reverseEdges: false,
   edgeTypes: false,
   context: 0,

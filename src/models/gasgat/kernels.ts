@@ -17,6 +17,17 @@ export interface GraphKernels {
     nodes: number,
     edges: number,
   ): number;
+  listFeatures(
+    starts: Address,
+    items: Address,
+    features: Address,
+    stride: number,
+    depth: number,
+    nodes: number,
+    row: number,
+  ): void;
+  projectFeatures(outputs: Address, matrix: Address, starts: Address, nodes: number, row: number): void;
+  projectFeaturesBackward(sum: Address, gradients: Address, starts: Address, nodes: number, row: number): void;
   scoreStatically(
     scores: Address,
     terms: Address,

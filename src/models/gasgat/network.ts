@@ -1,5 +1,6 @@
 import type { Random } from '../../core/random.ts';
 import { ENTRY_FEATURES } from '../../graph/entry-features.ts';
+import { FEATURE } from '../../graph/features.ts';
 import type { GraphTensors } from '../../graph/types.ts';
 import { Arena } from '../../nn/arena.ts';
 import { gemm } from '../../nn/gemm.ts';
@@ -118,13 +119,10 @@ export class GasGat {
     const { arena, layers } = this;
     const { nodeCount } = tensors;
     const graph = groupEdges(arena, tensors, this.architecture);
-    const features = arena.copy(tensors.features);
-    let embeddings = this.project(features, this.input.values, nodeCount);
+    const features = this.listFeatures(tensors);
+    let embeddings = features.times(this.input.values);
     const passes = layers.map((layer, depth) => {
-      const messages =
-        depth === 0
-          ? this.project(features, this.folded(), nodeCount)
-          : layer.projection.forward(embeddings, nodeCount);
+      const messages = depth === 0 ? features.times(this.folded()) : layer.projection.forward(embeddings, nodeCount);
       const pass = layer.forward(graph, embeddings, messages, training);
       embeddings = pass.output;
       return pass;
@@ -140,9 +138,9 @@ export class GasGat {
         const projection = depth === 0 ? undefined : layers[depth]?.projection;
         projection?.accumulate(pass.input, messageGradient, nodeCount);
         projection?.inputGradient(messageGradient, nodeCount, gradient);
-        if (!projection) this.projectBackward(foldedGradient, features, messageGradient, nodeCount);
+        if (!projection) features.accumulate(foldedGradient, messageGradient);
       }
-      this.projectBackward(this.input.gradients, features, gradient, nodeCount);
+      features.accumulate(this.input.gradients, gradient);
     };
     const outputs = { graph: whole.output, entries: entries?.output ?? arena.floats(0) };
     return { outputs, passes, slots: graph.slots, backward };
@@ -155,7 +153,7 @@ export class GasGat {
     const pooled = arena.floats(2 * width + facts);
     const winners = arena.integers(width).byteOffset;
     arena.kernels.poolNodes(pooled.byteOffset, winners, embeddings.byteOffset, nodeCount, width * 4);
-    if (facts > 0) pooled.set(context, 2 * width);
+    if (facts > 0) pooled.set(context.subarray(0, facts), 2 * width);
     const pass = this.graphHead.forward(pooled, 1, training);
     const backward = (outputGradient: Float32Array) => {
       const gradient = arena.floats(embeddings.length);
@@ -189,26 +187,28 @@ export class GasGat {
     return { output: pass.output, backward };
   }
 
-  /** `matrix` has the shape of `input`. */
-  private project(features: Float32Array, matrix: Float32Array, rows: number): Float32Array {
-    const { width, features: depth } = this.architecture;
-    const output = this.arena.floats(rows * width);
-    gemm(this.arena, output, features, matrix, { rows, depth, columns: width, leftStride: features.length / rows });
-    this.arena.kernels.addToRows(output.byteOffset, matrix.subarray(depth * width).byteOffset, rows, width);
-    return output;
-  }
-
-  private projectBackward(sum: Float32Array, features: Float32Array, gradient: Float32Array, depth: number): void {
-    const { width, features: rows } = this.architecture;
-    const leftStride = features.length / depth;
-    gemm(this.arena, sum, features, gradient, {
-      rows,
-      depth,
-      columns: width,
-      leftStride,
-      transposeLeft: true,
-      accumulate: true,
+  /** The nodes' features as the left side of products with matrices of the shape of `input`. */
+  private listFeatures({ features, nodeCount }: GraphTensors) {
+    const { arena } = this;
+    const { kernels } = arena;
+    const { width, features: depth, positions } = this.architecture;
+    const starts = arena.integers(nodeCount + 1).byteOffset;
+    const items = arena.integers(2 * nodeCount * (depth + 1)).byteOffset;
+    const sizes = [nodeCount, width * 4] as const;
+    const stride = features.length / nodeCount;
+    arena.scope(() => {
+      const rows = arena.copy(features);
+      for (let node = 0; !positions && node < nodeCount; node++) rows[node * stride + FEATURE.position] = 0;
+      kernels.listFeatures(starts, items, rows.byteOffset, stride, depth, ...sizes);
     });
-    this.arena.kernels.addColumnSums(sum.subarray(rows * width).byteOffset, gradient.byteOffset, depth, width);
+    return {
+      times(matrix: Float32Array): Float32Array {
+        const output = arena.floats(nodeCount * width);
+        kernels.projectFeatures(output.byteOffset, matrix.byteOffset, starts, ...sizes);
+        return output;
+      },
+      accumulate: (sum: Float32Array, gradient: Float32Array) =>
+        kernels.projectFeaturesBackward(sum.byteOffset, gradient.byteOffset, starts, ...sizes),
+    };
   }
 }

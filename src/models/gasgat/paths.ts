@@ -1,14 +1,18 @@
 import type { Frame, LoopEvent } from '../../analysis/events.ts';
 import type { AttentionPath, AttentionStep } from '../../core/result.ts';
 import type { SourceFile, Span } from '../../core/source-file.ts';
-import type { Charge, GraphNode, GraphTensors, SemanticGraph } from '../../graph/types.ts';
+import { estimatesOf } from '../../graph/entry-features.ts';
+import type { Charge, GraphNode, SemanticGraph } from '../../graph/types.ts';
 import { withoutCause } from '../../graph/without-cause.ts';
 import type { Forecast } from './forecast.ts';
+import type { Forecaster } from './model.ts';
 
 const MOST_PATHS = 3;
 /** Each costs a run of the network. */
 const MOST_TRIALS = 4;
 const LEAST_WEIGHT = 0.005;
+/** To weigh loops against fixed savings, a list is taken to be this long. */
+const ITEMS = 10;
 
 const REFACTORINGS: Record<string, string> = {
   SSTORE:
@@ -22,40 +26,55 @@ export interface WeightedPath extends AttentionPath {
 }
 
 /**
- * The paths that the score owes most to. Attention would mislead, as it is near 1 wherever a node has one neighbour.
- * So each likely cause is taken out of the graph, the network runs again, and the path weighs what the score lost.
+ * The paths that the forecast owes most to. Attention would mislead, as it is near 1 wherever a node has one neighbour.
+ * So each likely cause is taken out of the graph, the network runs again, and the path weighs the share of the gas at
+ * stake that goes with it. The score would not do for that: it levels off, and a loop dilutes the recoverable share.
  */
-export function heaviestPaths(
-  graph: SemanticGraph,
-  whole: Forecast,
-  run: (graph: GraphTensors) => Forecast,
-): WeightedPath[] {
+export function heaviestPaths(graph: SemanticGraph, whole: Forecast, run: Forecaster): WeightedPath[] {
+  const stake = savingOf(whole) + ITEMS * paidOf(whole).reduce((sum, entry) => sum + entry.avoidablePerItem, 0);
   const paths = likelyCauses(graph, whole).flatMap(({ cause, charges }) => {
-    const weight = whole.score - run(withoutCause(graph, cause)).score;
-    return weight < LEAST_WEIGHT ? [] : { weight, ...describe(graph, charges) };
+    const rest = run(withoutCause(graph, cause));
+    // A loop that several entry points run is no dearer for that.
+    const drop = whole.entries.reduce(
+      (most, { isPaid, avoidablePerItem }, entry) =>
+        isPaid ? Math.max(most, avoidablePerItem - (rest.entries[entry]?.avoidablePerItem ?? 0)) : most,
+      0,
+    );
+    const weight = Math.min((savingOf(whole) - savingOf(rest) + ITEMS * drop) / stake, 1);
+    return weight >= LEAST_WEIGHT ? { weight, ...describePath(graph, charges) } : [];
   });
   return paths.sort((left, right) => right.weight - left.weight).slice(0, MOST_PATHS);
 }
 
+const paidOf = ({ entries }: Forecast) => entries.filter(({ isPaid }) => isPaid);
+
+/** In gas, over one call of each entry point. */
+function savingOf(forecast: Forecast): number {
+  return forecast.recoverable * paidOf(forecast).reduce((sum, { gas }) => sum + gas, 0);
+}
+
 /** The two largest savings and the two dearest loops, as the score is made of those two parts. */
-function likelyCauses({ charges }: SemanticGraph, { entries }: Forecast) {
+function likelyCauses(graph: SemanticGraph, { entries }: Forecast) {
+  const estimates = estimatesOf(graph);
   const causes = new Map<number, { cause: number; charges: Charge[]; saving: number; perItem: number }>();
-  for (const charge of charges) {
+  for (const charge of graph.charges) {
     const { cause, entry, advice, gas, perItem } = charge;
-    if (cause < 0 || !entries[entry]?.isPaid) continue;
+    const predicted = entries[entry];
+    if (cause < 0 || !predicted?.isPaid) continue;
     const group = causes.get(cause) ?? { cause, charges: [], saving: 0, perItem: 0 };
     causes.set(cause, group);
     group.charges.push(charge);
     if (advice) group.saving += gas;
-    else group.perItem += perItem;
+    else group.perItem += (perItem * predicted.perItem) / (estimates[entry]?.perItem || 1);
   }
   const top = (key: 'perItem' | 'saving') =>
     [...causes.values()].filter((group) => group[key] > 0).sort((left, right) => right[key] - left[key]);
-  return [...new Set([...top('perItem').slice(0, MOST_TRIALS / 2), ...top('saving')])].slice(0, MOST_TRIALS);
+  const loops = top('perItem');
+  return [...new Set([...loops.slice(0, MOST_TRIALS / 2), ...top('saving'), ...loops])].slice(0, MOST_TRIALS);
 }
 
 /** The route to the dearest operation among the charges. A write stands for the read that goes with it. */
-function describe({ nodes }: SemanticGraph, charges: Charge[]): Omit<WeightedPath, 'weight'> {
+export function describePath({ nodes }: SemanticGraph, charges: Charge[]): Omit<WeightedPath, 'weight'> {
   const nodeOf = ({ node }: Charge) => nodes[node] as GraphNode;
   const worth = (charge: Charge) => (charge.gas + charge.perItem) * (nodeOf(charge).name === 'SSTORE' ? 4 : 1);
   const byWorth = charges.toSorted((left, right) => worth(right) - worth(left));

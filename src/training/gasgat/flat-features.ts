@@ -4,6 +4,7 @@ import { scaledCount } from '../../graph/columns.ts';
 import { FEATURE, FEATURE_SETS } from '../../graph/features.ts';
 import type { SemanticGraph } from '../../graph/types.ts';
 import type { Instruction, Opcode } from '../../ir/instructions.ts';
+import { crossCounts } from './cross-counts.ts';
 
 /** The features of the paper's XGBoost baseline come first, and the size of the source is the first of those. */
 export const PAPER_FLAT_FEATURES = 12;
@@ -76,6 +77,7 @@ export function flatFeatures(contract: ContractAnalysis, graph: SemanticGraph): 
     program.contracts.filter(({ isLeaf, isWhole }) => isLeaf && isWhole).length,
     members.filter(({ kind }) => kind === 'VariableDeclaration').length,
     members.filter((member) => member.kind === 'FunctionDefinition' && !inGraph.has(member)).length,
+    ...crossCounts(contract, graph),
   ];
   return Float32Array.from(counts, scaledCount);
 }

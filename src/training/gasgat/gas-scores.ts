@@ -2,26 +2,46 @@ import { median } from 'simple-statistics';
 import { estimatesOf } from '../../graph/entry-features.ts';
 import type { GraphTensors } from '../../graph/types.ts';
 import { type Forecast, forecast, QUANTITIES } from '../../models/gasgat/forecast.ts';
-import { forestRows } from '../../models/gasgat/forest.ts';
-import { type Forest, predictForest } from '../../nn/forest.ts';
+import { forestOutputs, forestRows } from '../../models/gasgat/forest.ts';
+import { forecasterFor, type GasModel } from '../../models/gasgat/model.ts';
+import type { Forest } from '../../nn/forest.ts';
 import { type Answer, measureRegression } from '../metrics.ts';
 import type { Split } from '../split.ts';
 import { figure, percent, table } from '../tables.ts';
 import { fitForest } from '../trees.ts';
-import { correction, type Measured } from './objectives.ts';
+import { correction, HUBER_WIDTH, type Measured } from './objectives.ts';
 
 export interface MeasuredGraph {
   graph: GraphTensors;
   target: Measured;
 }
 
-export type Forecaster = (graph: GraphTensors) => Forecast;
+/** A contract, and what one forecaster said of it. */
+type Judged = MeasuredGraph & { whole: Forecast };
+
+/** The model, its two halves and the baseline. */
+const FORECASTERS = {
+  Shipped: (graph, model) => forecasterFor(graph, model)(graph),
+  Network: (graph, { network }) => forecast(estimatesOf(graph), network.predict(graph)),
+  Trees: (graph, { forests }) => forecast(estimatesOf(graph), { graph: [], entries: forestOutputs(graph, forests) }),
+  'Static estimate': (graph) => forecast(estimatesOf(graph)),
+} satisfies Record<string, (graph: GraphTensors, model: GasModel) => Forecast>;
 
 const TOP = 3;
 
-export function scoreForecasts(part: readonly MeasuredGraph[], forecaster: Forecaster) {
-  const contracts = part.map(({ graph, target }) => {
-    const whole = forecaster(graph);
+/** Scores the contracts of all the parts together, each by a model that has not seen it. */
+export function scoreModels(parts: { model: GasModel; unseen: readonly MeasuredGraph[] }[]): Record<string, GasScores> {
+  const scores = Object.entries(FORECASTERS).map(([name, run]) => {
+    const judged = parts.flatMap(({ model, unseen }) =>
+      unseen.map((one) => ({ ...one, whole: run(one.graph, model) })),
+    );
+    return [name, scoreForecasts(judged)];
+  });
+  return Object.fromEntries(scores);
+}
+
+function scoreForecasts(part: readonly Judged[]) {
+  const contracts = part.map(({ graph, target, whole }) => {
     const [gas = [], perItem = [], recoverable = []] = QUANTITIES.map(({ name }, column) =>
       whole.entries
         .map((entry, at) => ({
@@ -38,19 +58,22 @@ export function scoreForecasts(part: readonly MeasuredGraph[], forecaster: Forec
   // With three functions or fewer, the dearest is among the top three whatever is predicted.
   const ranked = contracts.map(({ gas }) => gas).filter(({ length }) => length > TOP);
   const optimized = contracts.filter(({ share }) => !Number.isNaN(share));
-  const factors = calls.map(({ actual, predicted }) => Math.max(actual / predicted, predicted / actual));
+  const middle = (values: number[]) => (values.length > 0 ? median(values) : Number.NaN);
+  const factor = ({ actual, predicted }: Answer) => Math.max(actual / predicted, predicted / actual);
   return {
     functions: calls.length,
     spearman: spearman(calls),
-    medianFactor: factors.length > 0 ? median(factors) : Number.NaN,
+    medianFactor: middle(calls.map(factor)),
     rankedContracts: ranked.length,
     dearestInTopThree: ranked.filter(ranksDearest).length / ranked.length,
     growingFunctions: loops.length,
     growthSpearman: spearman(loops),
+    growthFactor: middle(loops.map(factor)),
     optimizedContracts: optimized.length,
     recoverableSpearman: spearman(
       optimized.map(({ share, whole }) => ({ actual: share, predicted: whole.recoverable })),
     ),
+    recoverableError: middle(optimized.map(({ share, whole }) => Math.abs(share - whole.recoverable))),
     scoreSpearman: spearman(optimized.map(({ share, whole }) => ({ actual: share, predicted: whole.score }))),
     sizeSpearman: spearman(contracts.map(({ graph, whole }) => ({ actual: graph.nodeCount, predicted: whole.score }))),
   };
@@ -80,7 +103,9 @@ export function scoreTable(scores: Record<string, GasScores>): string {
         percent(share, 1),
       ),
       row('Gas an item: Spearman', 'growingFunctions', 'growthSpearman'),
+      row('Median factor by which it is off', 'growingFunctions', 'growthFactor'),
       row("A contract's recoverable share: Spearman", 'optimizedContracts', 'recoverableSpearman'),
+      row('Median error, in points', 'optimizedContracts', 'recoverableError', percent),
       row('The score against that share', 'optimizedContracts', 'scoreSpearman'),
       row("The score against the graph's size", undefined, 'sizeSpearman'),
     ],
@@ -88,7 +113,7 @@ export function scoreTable(scores: Record<string, GasScores>): string {
 }
 
 /** Few and quick enough to run in `check`. */
-const FOREST = { loss: 'squared', trees: 200, rate: 0.1 } as const;
+const FOREST = { loss: 'squared', trees: 200, rate: 0.1, width: HUBER_WIDTH } as const;
 
 /** A forest for each of the `QUANTITIES`, which corrects the same estimate as the network. */
 export function fitForests({ train, validation }: Split<MeasuredGraph>, seed: number): Forest[] {
@@ -103,9 +128,4 @@ export function fitForests({ train, validation }: Split<MeasuredGraph>, seed: nu
       });
     return fitForest(rows(train), { ...FOREST, seed, validation: rows(validation) });
   });
-}
-
-export function forestForecast(graph: GraphTensors, forests: Forest[]): Forecast {
-  const entries = forestRows(graph).flatMap((row) => forests.map((forest) => predictForest(forest, row)));
-  return forecast(estimatesOf(graph), { graph: [], entries });
 }

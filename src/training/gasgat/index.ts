@@ -3,27 +3,18 @@ import { availableParallelism } from 'node:os';
 import { basename, join } from 'node:path';
 import { InputError } from '../../core/errors.ts';
 import { hashWorker, workerPath } from '../../engine/worker-path.ts';
-import { estimatesOf } from '../../graph/entry-features.ts';
 import { FEATURE_SETS } from '../../graph/features.ts';
 import { type Architecture, PAPER } from '../../models/gasgat/architecture.ts';
-import { forecast, QUANTITIES } from '../../models/gasgat/forecast.ts';
-import { forecastOf, GASGAT, networkForecast } from '../../models/gasgat/index.ts';
+import { QUANTITIES } from '../../models/gasgat/forecast.ts';
+import { forestArrays, GASGAT } from '../../models/gasgat/model.ts';
 import type { Outputs } from '../../models/gasgat/network.ts';
-import type { Forest } from '../../nn/forest.ts';
 import { saveWeights } from '../../nn/weights.ts';
 import { Cache } from '../cache.ts';
 import { hashFile } from '../records.ts';
-import { splitByFamily } from '../split.ts';
+import { familyFolds, type Split, splitByFamily } from '../split.ts';
 import { buildDataset } from './dataset.ts';
 import { CHECKPOINT_FORMAT, fit, PAPER_RECIPE, type Recipe } from './fit.ts';
-import {
-  type Forecaster,
-  fitForests,
-  forestForecast,
-  type MeasuredGraph,
-  scoreForecasts,
-  scoreTable,
-} from './gas-scores.ts';
+import { fitForests, type MeasuredGraph, scoreModels, scoreTable } from './gas-scores.ts';
 import { measuredOf, readMeasurements } from './label-files.ts';
 import { judge } from './objectives.ts';
 
@@ -33,6 +24,8 @@ export interface GasGatTrainingOptions extends Pick<Architecture, 'layer' | 'wid
   seed: number;
   epochs: number;
   paper?: boolean;
+  /** Also score every contract, by cross-validation with this many folds. */
+  folds?: number;
   threads?: number;
   log(line: string): void;
 }
@@ -46,7 +39,7 @@ const RECIPE: Recipe = {
   anneals: true,
 };
 
-/** From records and their measured gas to `gasgat.weights` and its manifest in `out`. Returns the test scores as a table. */
+/** From records and their measured gas to `gasgat.weights` and its manifest in `out`. Returns the scores as a table. */
 export async function trainGasGat(files: readonly string[], options: GasGatTrainingOptions): Promise<string> {
   const {
     out,
@@ -57,6 +50,7 @@ export async function trainGasGat(files: readonly string[], options: GasGatTrain
     reverseEdges,
     edgeTypes,
     paper,
+    folds,
     log,
     threads = availableParallelism(),
   } = options;
@@ -67,47 +61,52 @@ export async function trainGasGat(files: readonly string[], options: GasGatTrain
     .map((sample) => ({ ...sample, target: measuredOf(sample, measurements), weight: 1 }))
     .filter(({ target }) => target.entries.some(Number.isFinite));
   const split = splitByFamily(samples, seed);
-  for (const [name, { length }] of Object.entries(split)) {
+  const rotations = folds
+    ? familyFolds<(typeof samples)[number]>(samples, { folds, seed, stratumOf: isOptimized })
+    : [];
+  for (const [name, { length }] of [split, ...rotations].flatMap((parts) => Object.entries(parts))) {
     if (length === 0)
       throw new InputError(
         `too few families: of the ${samples.length} records with a measured function, none is in the ${name} part`,
       );
-    log(`The ${name} part has ${length} contracts.`);
   }
+  for (const [name, { length }] of Object.entries(split)) log(`The ${name} part has ${length} contracts.`);
 
-  const chosen = { layer, width, reverseEdges, edgeTypes, features: FEATURE_SETS.all };
+  const chosen = { layer, width, reverseEdges, edgeTypes, features: FEATURE_SETS.all, positions: false };
   const architecture = { ...PAPER, ...(paper ? {} : chosen), ...HEADS };
   const recipe = { ...(paper ? PAPER_RECIPE : RECIPE), epochs };
   const measured = [];
   for (const path of options.measured) measured.push({ name: basename(path), sha256: await hashFile(path) });
   const program = hashWorker(workerPath('gasgat-shard-worker'));
   const key = hash('sha256', JSON.stringify([dataset.key, measured, program, seed, architecture, recipe]));
-  const { model, history, bestEpoch } = await fit(split.train, {
-    validation: split.validation.map(({ graph }) => graph),
-    validate: (outputs) => -meanLoss(split.validation, outputs),
-    checkpoints: new Cache(cacheFolder, CHECKPOINT_FORMAT, key, log),
-    name: 'checkpoint',
-    ...{ architecture, recipe, seed, threads, log },
-  });
-
-  log('Fitting the trees.');
-  const forests = fitForests(split, seed);
-  const gasForest = forests[0] as Forest;
-  const forecasters: Record<string, Forecaster> = {
-    Shipped: (graph) => forecastOf(graph, { network: model, forest: gasForest }),
-    Network: (graph) => networkForecast(graph, model),
-    Trees: (graph) => forestForecast(graph, forests),
-    'Static estimate': (graph) => forecast(estimatesOf(graph)),
+  const train = async (parts: Split<(typeof samples)[number]>, name: string) => {
+    const { model: network, ...course } = await fit(parts.train, {
+      validation: parts.validation.map(({ graph }) => graph),
+      validate: (outputs) => -meanLoss(parts.validation, outputs),
+      checkpoints: new Cache(cacheFolder, CHECKPOINT_FORMAT, key, log),
+      ...{ name, architecture, recipe, seed, threads, log },
+    });
+    log('Fitting the trees.');
+    return { model: { network, forests: fitForests(parts, seed) }, unseen: parts.test, ...course };
   };
-  const scoresOn = (part: MeasuredGraph[]) =>
-    Object.fromEntries(Object.entries(forecasters).map(([name, one]) => [name, scoreForecasts(part, one)]));
-  const scores = { validation: scoresOn(split.validation), test: scoresOn(split.test) };
+
+  const { model, history, bestEpoch } = await train(split, 'checkpoint');
+  const others = [];
+  for (const [fold, parts] of rotations.entries()) {
+    log(`Fold ${fold + 1} of ${folds}.`);
+    others.push(await train(parts, `fold-${fold + 1}-of-${folds}`));
+  }
+  const scores = {
+    validation: scoreModels([{ model, unseen: split.validation }]),
+    test: scoreModels([{ model, unseen: split.test }]),
+    crossValidation: folds ? scoreModels(others) : undefined,
+  };
   const names = (list: { name: string }[]) => list.map(({ name }) => name).join(' ');
   const network = paper
     ? '--paper'
     : `--layer ${layer} --width ${width}${reverseEdges ? '' : ' --no-reverse-edges'}${edgeTypes ? ' --edge-types' : ''}`;
   const manifest = {
-    command: `solassay train gasgat ${names(dataset.files)} --measured ${names(measured)} --out DIR --seed ${seed} --epochs ${epochs} ${network}`,
+    command: `solassay train gasgat ${names(dataset.files)} --measured ${names(measured)} --out DIR --seed ${seed} --epochs ${epochs} ${network}${folds ? ` --folds ${folds}` : ''}`,
     seed,
     data: {
       labels: 'tool-labelled: measured by `solassay measure` on a local EVM, with generated calls and stand-ins',
@@ -118,8 +117,9 @@ export async function trainGasGat(files: readonly string[], options: GasGatTrain
     training: { architecture, ...recipe, bestEpoch, history },
     scores,
   };
-  saveWeights(out, GASGAT, model.parameters, manifest, architecture, gasForest);
-  return `${scoreTable(scores.test)}\n`;
+  saveWeights(out, GASGAT, model.network.parameters, manifest, architecture, forestArrays(model.forests));
+  const title = folds ? `Cross-validation by family, in ${folds} folds` : 'The test families';
+  return `${title}:\n\n${scoreTable(scores.crossValidation ?? scores.test)}\n`;
 }
 
 function meanLoss(part: MeasuredGraph[], outputs: Outputs[]): number {
@@ -130,5 +130,9 @@ function meanLoss(part: MeasuredGraph[], outputs: Outputs[]): number {
 }
 
 function countsOf(part: MeasuredGraph[]) {
-  return { contracts: part.length, optimized: part.filter(({ target }) => !Number.isNaN(target.recoverable)).length };
+  return { contracts: part.length, optimized: part.filter(isOptimized).length };
+}
+
+function isOptimized({ target }: MeasuredGraph): boolean {
+  return !Number.isNaN(target.recoverable);
 }

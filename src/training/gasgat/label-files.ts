@@ -64,7 +64,9 @@ export function measuredOf({ id, contract, signatures }: Sample, measurements: M
   const entries = signatures.flatMap((signature) => {
     const profile = all.flatMap(({ functions }) => functions).find((one) => one.signature === signature);
     const saved = savings?.functions.find((one) => one.signature === signature);
-    const growth = profile?.growth.filter(({ kind }) => kind !== 'bytes').map(({ perItem }) => perItem) ?? [];
+    // Where gas did not grow at all, the size that was varied is not the one that a loop runs over.
+    const growth =
+      profile?.growth.flatMap(({ kind, perItem }) => (kind !== 'bytes' && perItem > 0 ? perItem : [])) ?? [];
     const values = {
       gas: profile?.mean ?? saved?.before,
       perItem: growth.length > 0 ? Math.max(...growth) : undefined,

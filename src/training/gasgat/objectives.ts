@@ -13,7 +13,7 @@ export interface Measured {
 export type Target = { label: number } | { value: number } | Measured;
 
 /** Errors beyond this count linearly, because a workload can take an unusual path. */
-const HUBER_WIDTH = 0.3;
+export const HUBER_WIDTH = 0.3;
 /** About how many measured entry points a contract has. */
 const ENTRIES_PER_GRAPH = 10;
 /** Few contracts have measured savings. The others count this much as saying that the rules' estimate is right. */

@@ -1,14 +1,15 @@
 import { FEATURE_SETS } from '../../../graph/features.ts';
 import { EDGE_TYPES, type GraphTensors } from '../../../graph/types.ts';
 import { type Architecture, PAPER } from '../../../models/gasgat/architecture.ts';
+import { CROSS_COUNTS } from '../cross-counts.ts';
 import { PAPER_RECIPE, type Recipe } from '../fit.ts';
 import { PAPER_FLAT_FEATURES } from '../flat-features.ts';
 
 export interface Network {
   name: string;
   architecture: Architecture;
-  /** It also reads all the flat features. */
-  hasContext?: boolean;
+  /** It also reads the flat features, but for so many at their end. */
+  context?: { without: number };
   /** Without one, the paper's. */
   recipe?: Recipe;
   callsOnly?: boolean;
@@ -37,10 +38,15 @@ export const GASGAT = paperNetwork('gat');
 export const IMPROVED: Network = {
   name: 'GasGAT, improved',
   architecture: { ...PAPER, width: 32, features: FEATURE_SETS.rich, reverseEdges: true, edgeTypes: true },
-  hasContext: true,
+  context: { without: 0 },
   recipe: { ...PAPER_RECIPE, dropout: 0.05, learningRate: 3e-3, epochs: 20, anneals: true },
 };
-export const IMPROVED_GRAPH: Network = { ...IMPROVED, name: 'GasGAT, improved, graph alone', hasContext: false };
+export const IMPROVED_GRAPH: Network = { ...IMPROVED, name: 'GasGAT, improved, graph alone', context: undefined };
+export const IMPROVED_PLAIN: Network = {
+  ...IMPROVED,
+  name: 'GasGAT, improved, without cross counts',
+  context: { without: CROSS_COUNTS },
+};
 export const PAPER_TREES: Trees = { name: "Trees, the paper's 12 features", columns: PAPER_FLAT_FEATURES };
 export const ALL_TREES: Trees = { name: 'Trees, all flat features', columns: Number.MAX_SAFE_INTEGER };
 export const SIZE: Trees = { name: 'Source size alone', columns: 1 };

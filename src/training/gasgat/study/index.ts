@@ -7,17 +7,9 @@ import { buildDataset, type Sample } from '../dataset.ts';
 import { measuredOf, readMeasurements, readScores } from '../label-files.ts';
 import { GASGAT } from './contenders.ts';
 import { Runner, type RunOptions, type Task } from './runner.ts';
-import {
-  ablations,
-  agreement,
-  allThreeClasses,
-  headline,
-  missedByTrees,
-  significance,
-  transfer,
-  wholeRange,
-} from './sections.ts';
+import { ablations, agreement, headline, missedByTrees, significance, transfer, wholeRange } from './sections.ts';
 import { outerQuartiles, scored, taskOf } from './tasks.ts';
+import { allThreeClasses } from './three-classes.ts';
 
 const SOLIDITY_0_5 = 5000;
 const SOLIDITY_0_8 = 8000;
@@ -81,7 +73,7 @@ export async function evaluateGasGat(files: readonly string[], options: StudyOpt
   blocks.push(
     ...(await drawCurves(runner, taskA, out)),
     ...(await wholeRange(runner, three, regression)),
-    ...(await allThreeClasses(runner, taskOf(setA, 3, seed, setA.samples.length))),
+    ...(await allThreeClasses(runner, setA, seed)),
     ...(await ablations(runner, small)),
     ...(await transfer(runner, taskA)),
     ...(await significance(runner, headlines, small)),

@@ -23,6 +23,7 @@ export interface Task {
 
 /** One contender on one fold. */
 export interface Run {
+  validation: Answer[];
   test: Answer[];
   transfer: Answer[];
   /** Empty for trees. */
@@ -70,7 +71,12 @@ export class Runner {
             ? this.fitTrees(task, fold, contender)
             : await this.fitNetwork(task, fold, contender, cache, checkpoint);
         const answer = (items: Item[] = []) => items.map((item) => ({ actual: item.actual, predicted: predict(item) }));
-        run = { test: answer(fold.test), transfer: answer(task.transfer), history };
+        run = {
+          validation: answer(fold.validation),
+          test: answer(fold.test),
+          transfer: answer(task.transfer),
+          history,
+        };
         cache.write(name, { metadata: run, arrays: {} });
       }
       runs.push(run);
@@ -89,7 +95,7 @@ export class Runner {
     const graphOf = ({ graph }: Item) => (network.callsOnly ? callsOnly(graph) : graph);
     const weightOf = balancing(train, classes);
     const decide = ({ graph }: Outputs) => decision(Array.from(graph));
-    const context = network.hasContext ? (train[0]?.graph.context.length ?? 0) : 0;
+    const context = network.context ? (train[0]?.graph.context.length ?? 0) - network.context.without : 0;
     const labelled = train.map((item) => ({
       graph: graphOf(item),
       target: classes > 1 ? { label: item.actual } : { value: item.actual },

@@ -44,7 +44,7 @@ async function rowsOf<Cell>(contenders: Contender[], cells: (contender: Contende
   return rows;
 }
 
-function sizeOf({ folds: [fold] }: Task): string {
+export function sizeOf({ folds: [fold] }: Task): string {
   return Object.values(fold ?? {})
     .flat()
     .length.toLocaleString('en');
@@ -95,12 +95,6 @@ export async function wholeRange(runner: Runner, three: Task, regression: Task):
       [...rows, ['The paper: GasGAT', '88 to 90', '-', '-', '-', '-']],
     ),
   ];
-}
-
-export async function allThreeClasses(runner: Runner, task: Task): Promise<string[]> {
-  const { accuracy, macroF1 } = measureClasses(pooled(await runner.run(task, IMPROVED)), 3);
-  const scores = `${percent(accuracy)}% accurate, with a macro F1 of ${percent(macroF1)}`;
-  return [`On one fold of all ${sizeOf(task)} contracts of A in three classes, the improved network is ${scores}.`];
 }
 
 export async function transfer(runner: Runner, task: Task): Promise<string[]> {

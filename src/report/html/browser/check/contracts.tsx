@@ -164,7 +164,7 @@ function GasCard({ gas, graph }: { gas: GasVerdict; graph: string | undefined })
         <div key={at} class="callout stack tight" data-tone="path">
           <div class="facts">
             <h4>
-              Path {at + 1}: {weight.toFixed(2)} of the score
+              Path {at + 1}: {weight.toFixed(2)} of the gas at stake
             </h4>
             {graph && (
               <a class="screen-only" href={`${graph}/${at}`}>

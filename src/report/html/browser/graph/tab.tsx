@@ -127,7 +127,7 @@ function Explorer(props: { model: CheckModel; drawn: CheckModel['drawn'][number]
           paths.map(({ weight, steps, refactoring }, at) => (
             <p key={at} class="advice">
               <code>{steps.map(({ name }) => name).join(' → ')}</code>{' '}
-              <strong data-tone="path">{weight.toFixed(2)} of the score.</strong> <Prose text={refactoring} />
+              <strong data-tone="path">{weight.toFixed(2)} of the gas at stake.</strong> <Prose text={refactoring} />
             </p>
           ))}
       </div>
