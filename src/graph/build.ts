@@ -77,25 +77,22 @@ class GraphBuilder {
   }
 
   addTrace(trace: Trace): void {
-    this.branches = [];
-    for (const { cause, dominator } of trace.points)
-      this.branches.push(isBranch(cause) ? cause : dominator && this.branches[dominator.index]);
-    for (const frame of trace.calculations.length > 0 ? [...trace.frames, ...trace.calculations] : trace.frames) {
-      const { parent, point } = frame;
-      // Initial values belong to the deployment's node, which a contract that sets nothing does not get.
-      if (frame.owner.kind !== 'FunctionDefinition' || (point && !point.succeeds)) continue;
-      const callee = this.function(frame);
-      if (!parent || !point) continue;
-      this.connect(this.function(parent), callee, CALL);
-      this.connectControl(parent, point, frame.loop, callee);
+    const { points, frames, calculations, events } = trace;
+    this.branches = new Array(points.length);
+    for (let at = 0; at < points.length; at++) {
+      const { cause, dominator } = points[at] as Point;
+      this.branches[at] = isBranch(cause) ? cause : dominator && this.branches[dominator.index];
     }
-    if (trace.events.length === 0 && !trace.definition) return;
+    for (let at = 0; at < frames.length; at++) this.addFrame(frames[at] as Frame);
+    for (let at = 0; at < calculations.length; at++) this.addFrame(calculations[at] as Frame);
+    if (events.length === 0 && !trace.definition) return;
     const { charges } = this;
     const { program } = this.contract;
     const first = charges.length;
     const root = { entry: this.enter(trace), node: this.function(trace.root) };
     const meter = new Meter(trace, this.slots, (loop) => program.isUsers(loop.unit), root, charges);
-    for (const event of trace.events) {
+    for (let at = 0; at < events.length; at++) {
+      const event = events[at] as Event;
       if (event.kind === 'loop' || (event.kind === 'condition' && event.form === 'if')) this.control(event);
       const opcode = opcodeOf(event);
       if (opcode) meter.operation(event, this.operation(event, opcode, trace), this.function(event.frame));
@@ -120,6 +117,16 @@ class GraphBuilder {
       entryFeatures: entryFeatures(entries, charges),
       context: NO_CONTEXT,
     };
+  }
+
+  private addFrame(frame: Frame): void {
+    const { parent, point } = frame;
+    // Initial values belong to the deployment's node, which a contract that sets nothing does not get.
+    if (frame.owner.kind !== 'FunctionDefinition' || (point && !point.succeeds)) return;
+    const callee = this.function(frame);
+    if (!parent || !point) return;
+    this.connect(this.function(parent), callee, CALL);
+    this.connectControl(parent, point, frame.loop, callee);
   }
 
   /** A library has no entry points, so its functions stand in for them. A function that always reverts is left out. */

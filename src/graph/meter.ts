@@ -4,12 +4,13 @@ import type { Point } from '../analysis/point.ts';
 import type { Trace } from '../analysis/trace.ts';
 import { transferBy } from '../analysis/transfers.ts';
 import { chancesOf, growsWithData, isGivenLoop, repeatsOf } from './frequency.ts';
-import { type CostKind, KIND, PRICES } from './prices.ts';
+import { COST_KINDS, type CostKind, KIND, PRICES } from './prices.ts';
 import { type Slots, varyingLoop } from './slots.ts';
 import type { Advice, Charge } from './types.ts';
 
 /** The dispatcher costs about as much as decoding this many parameters. */
 const DISPATCH = 3;
+const PRICE_LIST = COST_KINDS.map((kind) => PRICES[kind]);
 
 /** The latest use of a slot in a call, and the chance that there has been any. */
 interface Use {
@@ -24,7 +25,7 @@ export class Meter {
   private readonly written = new Map<number, Use>();
   private readonly counters = new Set<Cell>();
   /** Steps that have no node of their own are summed by kind. */
-  private readonly sums: Partial<Record<CostKind, Charge>> = {};
+  private readonly sums: (Charge | undefined)[] = new Array(COST_KINDS.length);
 
   constructor(
     private readonly trace: Trace,
@@ -36,20 +37,27 @@ export class Meter {
     this.chances = chancesOf(trace);
     if (trace.loops.length > 0)
       for (const { cell, loop } of trace.writes) if (loop && !cell.keyed) this.counters.add(cell);
-    this.sum('parameter', undefined, undefined, DISPATCH + trace.parameters.length);
-    for (const { point, loop } of trace.calculations) this.sum('calculation', point, loop);
-    for (const { point, loop } of trace.frames) if (point) this.sum('jump', point, loop);
+    this.sum(KIND.parameter, undefined, undefined, DISPATCH + trace.parameters.length);
+    const { calculations, frames } = trace;
+    for (let at = 0; at < calculations.length; at++) {
+      const { point, loop } = calculations[at] as Frame;
+      this.sum(KIND.calculation, point, loop);
+    }
+    for (let at = 0; at < frames.length; at++) {
+      const { point, loop } = frames[at] as Frame;
+      if (point) this.sum(KIND.jump, point, loop);
+    }
   }
 
   /** An event without a node. */
   step(event: Event): void {
     const { point, loop } = event;
-    if (event.kind === 'condition') this.sum('check', point, loop);
-    else if (event.kind === 'unknown') this.sum('missing', point, loop);
+    if (event.kind === 'condition') this.sum(KIND.check, point, loop);
+    else if (event.kind === 'unknown') this.sum(KIND.missing, point, loop);
     else if (event.kind !== 'operation') return;
-    else if (event.name === 'ecrecover') this.sum('signature', point, loop);
-    else if (event.name.length > 'negate'.length) this.sum('hash', point, loop);
-    else this.sum(event.overflow === 'checked' ? 'arithmetic' : 'check', point, loop);
+    else if (event.name === 'ecrecover') this.sum(KIND.signature, point, loop);
+    else if (event.name.length > 'negate'.length) this.sum(KIND.hash, point, loop);
+    else this.sum(event.overflow === 'checked' ? KIND.arithmetic : KIND.check, point, loop);
   }
 
   /** An event with the operation node `node`, in the function node `holder`. */
@@ -148,7 +156,7 @@ export class Meter {
     return fresh;
   }
 
-  private sum(kind: CostKind, point: Point | undefined, loop: LoopEvent | undefined, times = 1): void {
+  private sum(kind: number, point: Point | undefined, loop: LoopEvent | undefined, times = 1): void {
     let charge = this.sums[kind];
     if (!charge) {
       const { entry, node } = this.root;
@@ -156,7 +164,7 @@ export class Meter {
         entry,
         node,
         holder: node,
-        kind: KIND[kind],
+        kind,
         gas: 0,
         perItem: 0,
         chance: 1,
@@ -169,7 +177,7 @@ export class Meter {
       this.charges.push(charge);
     }
     const { count, perItem } = repeatsOf(loop);
-    const price = times * PRICES[kind] * (this.chances[point?.index ?? 0] ?? 0);
+    const price = times * (PRICE_LIST[kind] ?? 0) * (this.chances[point?.index ?? 0] ?? 0);
     charge.gas += price * count;
     charge.perItem += price * perItem;
   }
