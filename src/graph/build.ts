@@ -5,7 +5,7 @@ import type { Trace } from '../analysis/trace.ts';
 import type { Span } from '../core/source-file.ts';
 import type { SourceUnit, VariableDeclaration } from '../syntax/tree.ts';
 import { type AdviceIndex, chargeAdvice, type NodeFinder } from './advice.ts';
-import { entryFeatures } from './entry-features.ts';
+import { entryFeatures, surePerItem } from './entry-features.ts';
 import { type DescribedNode, FEATURE, nodeFeatures } from './features.ts';
 import { growsWithData } from './frequency.ts';
 import { Meter } from './meter.ts';
@@ -115,6 +115,7 @@ class GraphBuilder {
       edgeTypes: new Uint8Array(this.types),
       entryNodes: new Int32Array(entries.map(({ trace }) => this.function(trace.root))),
       entryFeatures: entryFeatures(entries, charges),
+      surePerItem: surePerItem(entries.length, charges),
       context: NO_CONTEXT,
     };
   }

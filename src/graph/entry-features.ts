@@ -1,9 +1,10 @@
 import { isReadOnly } from '../analysis/reentry.ts';
 import { Source } from '../analysis/term.ts';
 import type { Trace } from '../analysis/trace.ts';
+import { GAS } from '../core/gas.ts';
 import { add, numbered, scaledCount, scaledGas, unscaledGas } from './columns.ts';
 import { isGivenLoop } from './frequency.ts';
-import { COST_KINDS, KIND } from './prices.ts';
+import { COST_KINDS, KIND, PRICES } from './prices.ts';
 import type { Charge, GraphTensors } from './types.ts';
 
 /** After a share of the gas for each kind of cost. The first five are amounts of gas. */
@@ -25,6 +26,8 @@ const COLUMN = numbered(NAMES);
 export const ENTRY_FEATURES = NAMES.length;
 /** No call costs less, whatever it earns back. */
 const LEAST_GAS = 200;
+const CERTAIN = 0.999;
+const NEW_SLOTS = [KIND.pushed, KIND.newValue, KIND.itemSet];
 
 /** What the price list and the gas rules say of one call. */
 export interface Estimate {
@@ -32,13 +35,15 @@ export interface Estimate {
   perItem: number;
   /** The part of `perItem` that is storage and calls in the user's own loops. */
   avoidablePerItem: number;
+  /** The part of `perItem` that is new slots which every item of the caller's list fills. */
+  surePerItem: number;
   /** The share of `gas` that the findings with a rewrite would save. */
   recoverable: number;
   /** Queries are mostly made off chain. */
   isPaid: boolean;
 }
 
-export function estimatesOf({ entryFeatures: rows }: GraphTensors): Estimate[] {
+export function estimatesOf({ entryFeatures: rows, surePerItem }: GraphTensors): Estimate[] {
   const estimates: Estimate[] = [];
   for (let row = 0; row < rows.length; row += ENTRY_FEATURES) {
     const layout = rows[row + COLUMN.layoutAdvice] ?? 0;
@@ -47,6 +52,7 @@ export function estimatesOf({ entryFeatures: rows }: GraphTensors): Estimate[] {
       gas: unscaledGas(rows[row + COLUMN.gas]),
       perItem: unscaledGas(rows[row + COLUMN.perItem]),
       avoidablePerItem: unscaledGas(rows[row + COLUMN.avoidablePerItem]),
+      surePerItem: surePerItem[estimates.length] ?? 0,
       recoverable: Math.min(layout ** 2 + rewrite ** 2, 0.9),
       isPaid: rows[row + COLUMN.isPaid] === 1,
     });
@@ -61,6 +67,17 @@ export function entryFeatures(entries: readonly { trace: Trace }[], charges: rea
   });
   priceEntries(rows, charges, new Uint8Array(entries.length).fill(1));
   return rows;
+}
+
+export function surePerItem(entryCount: number, charges: readonly Charge[]): Float32Array {
+  const sums = new Float32Array(entryCount);
+  for (let at = 0; at < charges.length; at++) {
+    const { entry, kind, perItem, chance, loop } = charges[at] as Charge;
+    if (entry < 0 || perItem === 0 || chance <= CERTAIN || !isGivenLoop(loop) || !NEW_SLOTS.includes(kind)) continue;
+    // Passes of an outer or inner loop are a guess.
+    add(sums, entry, Math.min(perItem / PRICES.newValue, 1) * GAS.newSlot);
+  }
+  return sums;
 }
 
 /** Sets the columns that come from charges, for the entry points that `isChosen` marks. */
@@ -85,7 +102,7 @@ function addCharge(rows: Float32Array, row: number, { kind, gas, perItem, chance
   if (cause >= 0) add(rows, row + COLUMN.avoidablePerItem, perItem);
   if (chance < 0.4) add(rows, row + COLUMN.unlikely, gas);
   if (loop) add(rows, row + (isGivenLoop(loop) ? COLUMN.inGivenLoops : COLUMN.inOtherLoops), gas);
-  else if (chance > 0.999) add(rows, row + COLUMN.certain, gas);
+  else if (chance > CERTAIN) add(rows, row + COLUMN.certain, gas);
 }
 
 function scale(rows: Float32Array, row: number): void {

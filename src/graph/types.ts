@@ -30,6 +30,8 @@ export interface GraphTensors {
   entryNodes: Int32Array;
   /** A row for each of those: what the price list says of a whole call. */
   entryFeatures: Float32Array;
+  /** For each of those, the gas of the new slots that every item of the caller's list fills. No model reads it. */
+  surePerItem: Float32Array;
   /** Facts of the whole source. Only the study gives any. */
   context: Float32Array;
 }

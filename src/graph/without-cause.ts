@@ -1,4 +1,4 @@
-import { priceEntries } from './entry-features.ts';
+import { priceEntries, surePerItem } from './entry-features.ts';
 import { priceNodes } from './features.ts';
 import type { GraphTensors, SemanticGraph } from './types.ts';
 
@@ -16,5 +16,5 @@ export function withoutCause(graph: SemanticGraph, cause: number): GraphTensors 
   const entryFeatures = graph.entryFeatures.slice();
   priceNodes(features, kept, touchedNodes);
   priceEntries(entryFeatures, kept, touchedEntries);
-  return { ...graph, features, entryFeatures };
+  return { ...graph, features, entryFeatures, surePerItem: surePerItem(graph.entries.length, kept) };
 }

@@ -37,7 +37,7 @@ test("the paper's example has the path from its loop through a call to storage, 
   expect(paths[0].refactoring).toContain('after the loop');
   expect(functions).toMatchObject([{ signature: 'batchProcess(uint256[])', file: 'C.sol', line: 4 }]);
   // A new slot costs 22,100.
-  expect(Math.abs(Math.log2(functions[0].perItem / 22_100))).toBeLessThan(1);
+  expect(Math.abs(Math.log2(functions[0].perItem / 22_100))).toBeLessThan(0.1);
 });
 
 test('without the loop it is efficient and has no paths, as is an empty contract', () => {

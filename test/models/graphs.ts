@@ -9,6 +9,7 @@ export function graphOf(nodeCount, edges, feature = () => 0) {
     edgeTypes: Uint8Array.from(edges, (edge) => edge[2] ?? 0),
     entryNodes: new Int32Array(0),
     entryFeatures: new Float32Array(0),
+    surePerItem: new Float32Array(0),
     context: new Float32Array(0),
   };
 }

@@ -27,7 +27,7 @@ export interface Forecast {
   score: number;
 }
 
-export function corrected(estimate: number, floor: number, output = 0): number {
+function corrected(estimate: number, floor: number, output = 0): number {
   const factor = Math.min(Math.max(Math.exp(output), 1 / LARGEST_CORRECTION), LARGEST_CORRECTION);
   return Math.max((estimate + floor) * factor - floor, 0);
 }
@@ -38,11 +38,14 @@ export function forecast(estimates: readonly Estimate[], outputs: Outputs = { gr
     const [gas = 0, perItem = 0, recoverable = 0] = QUANTITIES.map(({ name, floor }, column) =>
       corrected(estimate[name], floor, outputs.entries[entry * QUANTITIES.length + column]),
     );
-    const growth = estimate.perItem > 0 ? perItem / estimate.perItem : 0;
+    // Nearly all measured functions that fill a slot for each item also check their caller, and the model halves the
+    // EVM's price for those that do not.
+    const growth = estimate.perItem > 0 ? Math.max(perItem, estimate.surePerItem) / estimate.perItem : 0;
     return {
       gas,
       perItem: estimate.perItem * growth,
       avoidablePerItem: estimate.avoidablePerItem * growth,
+      surePerItem: estimate.surePerItem,
       recoverable: Math.min(recoverable, 1),
       isPaid: estimate.isPaid,
     };

@@ -7,6 +7,7 @@ const FIELDS = {
   edgeTypes: Uint8Array,
   entryNodes: Int32Array,
   entryFeatures: Float32Array,
+  surePerItem: Float32Array,
   context: Float32Array,
 };
 type Field = keyof typeof FIELDS;

@@ -10,7 +10,7 @@ import { hashFile, readRecords } from '../records.ts';
 import { fromColumns, type GraphColumns, toColumns } from './columns.ts';
 import { type Selection, type SelectionOptions, selectRecords } from './selection.ts';
 
-const FORMAT = { name: 'gasgat-data', version: 2 };
+const FORMAT = { name: 'gasgat-data', version: 3 };
 /** Records to a cache file, which is the most that a kill loses. */
 const CHUNK_RECORDS = 1000;
 const BATCH_RECORDS = 8;
