@@ -79,7 +79,7 @@ test('zod is loaded only for a configuration file', () => {
 });
 
 test("the manual's own rule passes the type checker, and runs in check and scan", () => {
-  const [, rule] = /```js\n([\s\S]*?)```/.exec(read('docs', 'custom-rules.md'));
+  const [, rule] = /```js silent-write.mjs\n([\s\S]*?)```/.exec(read('docs', 'api.md'));
   const source = contract(`uint fee; event Set();
     function quiet(uint to) external { fee = to; }
     function loud(uint to) external { fee = to; emit Set(); }
