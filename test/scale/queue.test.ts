@@ -67,23 +67,31 @@ test('without the optional packages a queue is refused, and says what it needs',
 });
 
 describe.skipIf(isSkipped)('with Redis', () => {
-  test('the records of a killed worker go to another, and one that is told to stop finishes its own', async () => {
-    const { cwd, expected, worker, scanner, shutGate, held, openGate, keys } = await setUp();
+  test('the records of a killed worker go to another', async () => {
+    const { expected, worker, scanner, shutGate, held, openGate, keys } = await setUp();
     shutGate();
-    const [first, run] = [worker(), scanner(1)];
+    const [first, run] = [worker(), scanner(2)];
     await held();
     await first.stop('SIGKILL');
-    rmSync(join(cwd, 'held'));
-    const second = worker();
-    await held();
-    const stopped = second.stop('SIGTERM');
-    await second.says('finishing the records in hand');
+    await run.says('has fallen silent');
     openGate();
-    const { stdout, stderr } = await run.ended;
-    expect(stdout).toBe(expected);
-    expect(stderr).toContain('has fallen silent');
+    worker();
+    expect((await run.ended).stdout).toBe(expected);
+    await eventually(() => keys()).toEqual([]);
+  });
+
+  test('a worker that is told to stop finishes the records in hand', async () => {
+    const { cwd, worker, scanner, shutGate, held, openGate } = await setUp();
+    // There is one batch, so nothing is left for a later worker.
+    writeFileSync(join(cwd, 'in.jsonl'), record('a', 'Gated'));
+    shutGate();
+    const [working, run] = [worker(), scanner(60)];
+    await held();
+    const stopped = working.stop('SIGTERM');
+    await working.says('finishing the records in hand');
+    openGate();
     expect((await stopped).status).toBe(0);
-    expect(await keys()).toEqual([]);
+    expect(JSON.parse((await run.ended).stdout)).toMatchObject({ id: 'a', status: 'ok' });
   });
 
   test.each([

@@ -14,7 +14,6 @@ export class Shift {
   private readonly worker: Worker<PackedBatch>;
   /** A quick batch is fetched while the one before it runs. A slow one is left for a worker that is free. */
   private readonly slotsPerThread: number;
-  private finishing: Promise<unknown> | undefined;
 
   constructor(store: Store, run: string, { job, lease }: Offer, files: LocalFiles, onFault: (error: unknown) => void) {
     this.pool = openProcesses(job, files, 1);
@@ -30,6 +29,7 @@ export class Shift {
       {
         connection: { ...store.connection, maxRetriesPerRequest: null },
         prefix: PREFIX,
+        autorun: false,
         lockDuration: lease * 1000,
         stalledInterval: lease * 250,
         maxStalledCount: 1,
@@ -41,6 +41,10 @@ export class Shift {
     );
     // Lost connections, locks and jobs are all mended by the run.
     this.worker.on('error', (error) => error.name === 'ReplyError' && onFault(error));
+    void this.worker
+      .run()
+      .catch(onFault)
+      .then(() => (this.isFinished = true));
   }
 
   get slots(): number {
@@ -52,12 +56,12 @@ export class Shift {
     this.worker.concurrency = threads * this.slotsPerThread;
   }
 
-  /** Takes no more batches. Unlike `Worker.close`, a pause can still be cut short. */
+  /**
+   * Takes no more batches. `Worker.close` could not be cut short, and a pause that waits connects again when it is
+   * over, even after `close`, which keeps the process alive.
+   */
   finish(): void {
-    this.finishing ??= this.worker
-      .pause()
-      .catch(() => {})
-      .then(() => (this.isFinished = true));
+    void this.worker.pause(true);
   }
 
   /** Drops what it holds. The BullMQ worker goes first, so that it does not report those batches as failed. */
