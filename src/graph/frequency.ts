@@ -32,7 +32,7 @@ export function repeatsOf(loop: LoopEvent | undefined): Repeats {
   const outer = repeatsOf(loop.loop);
   if (!loop.point.latch) return outer;
   const fixed = loop.bound?.kind === 'constant' ? Number(loop.bound.value) : 0;
-  const passes = fixed > 0 ? fixed : TYPICAL_PASSES;
+  const passes = fixed > 0 ? Math.min(fixed, MOST_PASSES) : TYPICAL_PASSES;
   return {
     count: Math.min(outer.count * passes, MOST_PASSES),
     perItem: Math.min(outer.perItem * passes + (growsWithData(loop) ? outer.count : 0), MOST_PASSES),

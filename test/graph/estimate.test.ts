@@ -78,3 +78,9 @@ test('the features give the estimate back', () => {
     true,
   ]);
 });
+
+test('a bound too large for a number counts as any other large one', () => {
+  const perItem = (bound) =>
+    costs('uint a;', `for (uint i; i < ${bound}; i++) for (uint j; j < n; j++) a += j;`, 'perItem');
+  expect(perItem('1e999')).toEqual(perItem('1e9'));
+});
