@@ -18,6 +18,18 @@ import { Tracer, type TracerSetting } from './tracer.ts';
 
 /** Traces of one function kept for heirs to share. More rarely match, and searching them would cost time. */
 const VARIANTS_KEPT = 8;
+/** Libraries that call each other have no order that puts every caller first. */
+const MOST_ROUNDS = 8;
+
+/**
+ * Of findings with one cause the first is shown, so the order of subjects must not be that of their files.
+ * Contracts come before libraries, whose code they show in use, and simple ones before the rest.
+ */
+const bySubstance = ({ model: first }: ContractAnalysis, { model: second }: ContractAnalysis) =>
+  Number(first.definition.form === 'library') - Number(second.definition.form === 'library') ||
+  first.linearization.length - second.linearization.length ||
+  first.functions.length - second.functions.length ||
+  first.stateVariables.length - second.stateVariables.length;
 
 /** Knows functions that hold nothing to report. */
 export interface Sparing {
@@ -141,9 +153,11 @@ export class Program implements TracerSetting, Keeper {
   }
 
   private subjectsIn(units: readonly SourceUnit[]): ContractAnalysis[] {
-    return this.traceLeftovers(units).filter(
-      (contract) => this.unreachedIn(contract).length > 0 || (contract.isWhole && !this.isRepeatedByHeir(contract)),
-    );
+    return this.traceLeftovers(units)
+      .filter(
+        (contract) => this.unreachedIn(contract).length > 0 || (contract.isWhole && !this.isRepeatedByHeir(contract)),
+      )
+      .sort(bySubstance);
   }
 
   /** Returns the contracts of `units`, which must hold every file of the user's that imports one of them. */
@@ -155,17 +169,36 @@ export class Program implements TracerSetting, Keeper {
     ];
     const fresh = new Set(all.filter((contract) => !this.unreached.has(contract)));
     if (fresh.size === 0) return all;
-    const reached = new Set<Owner>();
-    for (const contract of all) if (contract.isWhole) ownersIn(contract.outerTraces, reached);
+    const entered = new Set<Owner>();
+    for (const contract of all) if (contract.isWhole) ownersIn(contract.outerTraces, entered);
     for (const contract of fresh) this.unreached.set(contract, []);
     const isSpared = this.sparing && this.spare.bind(this);
     // Callers tend to come after what they use, and heirs always do, so going backward finds the most context.
-    for (const contract of all.toReversed()) {
-      if (!fresh.has(contract)) ownersIn(this.unreachedIn(contract), reached);
-      else this.unreached.set(contract, contract.traceRemaining(reached, isSpared));
-    }
+    const order = all.toReversed();
+    let reached: Set<Owner>;
+    let rounds = 0;
+    do {
+      reached = new Set(entered);
+      for (const contract of order) {
+        if (!fresh.has(contract)) ownersIn(this.unreachedIn(contract), reached);
+        else this.unreached.set(contract, contract.traceRemaining(reached, isSpared));
+      }
+    } while (++rounds < MOST_ROUNDS && this.putCallersFirst(order));
     if (this.spared.size > 0) for (const owner of reached) this.spared.delete(owner);
     return all;
+  }
+
+  /** Moves to the end each contract with a function that was traced alone before its caller. False if there is none. */
+  private putCallersFirst(order: ContractAnalysis[]): boolean {
+    const called = new Set<Owner>();
+    const early = new Set<ContractAnalysis>();
+    for (const contract of order.toReversed()) {
+      const traces = this.unreachedIn(contract);
+      if (traces.some(({ root }) => called.has(root.owner))) early.add(contract);
+      ownersIn(traces, called);
+    }
+    order.sort((first, second) => Number(early.has(first)) - Number(early.has(second)));
+    return early.size > 0;
   }
 
   private spare(definition: FunctionDefinition): boolean {

@@ -55,6 +55,26 @@ describe.each(Object.entries(SUBJECTS))('in %s', (_, subjects) => {
   });
 });
 
+test.each([
+  [
+    'two heirs show one cause',
+    `contract Base { uint public total; }
+     contract A is Base { uint a; function f() external { a = this.total(); } }
+     contract B is Base { uint a; uint b; function f() external { b = this.total(); } }`,
+  ],
+  [
+    'only a library calls another',
+    `library Pay { function send(address to, bool isSent) internal { if (isSent) payable(to).send(1); } }
+     library Use { function skip(address to) internal { Pay.send(to, false); } }
+     library Loop { function run(uint[] storage list, uint count) internal { for (uint i; i < count; i++) list.push(i); } }
+     library Few { function run(uint[] storage list) internal { Loop.run(list, 2); } }`,
+  ],
+])('where %s, no order of files changes a finding', (_, text) => {
+  const compare = comparerFor({ sources: { 'A.sol': `pragma solidity 0.8.28;\n${text}` } });
+  const split = CHANGES['a file for each declaration, in any order'];
+  expect([1, 2, 3, 4, 5, 6].flatMap((seed) => compare(split, new Random(seed)))).toEqual([]);
+});
+
 test('a change that matters is seen', () => {
   const open = 'pragma solidity 0.8.28; contract A { function f() external { selfdestruct(payable(msg.sender)); } }';
   const hidden = ({ units }) => ({
