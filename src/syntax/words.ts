@@ -5,7 +5,7 @@ export interface Word {
   kind: Token;
 }
 
-const SLOTS = 2 ** 13;
+const SLOTS = 2 ** 15;
 const LONGEST_KEPT = 64;
 const KEYWORDS = new Map(Array.from(keywords(), ([kind, spelling]) => [spelling, kind]));
 

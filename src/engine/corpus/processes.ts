@@ -12,11 +12,13 @@ const SPENT_BYTES = 1.5 * 2 ** 30;
 
 /**
  * Everything that a record allocates dies with it, so nothing should be moved to the old generation early,
- * and every core already has a worker, so helper threads only add overhead. Later versions of V8 lack some of these.
+ * and every core already has a worker, so helper threads only add overhead. Node refuses to start with a flag that it
+ * lacks, so these go only to the versions that were tried.
  */
-const SCAN_FLAGS = process.versions.v8.startsWith('11.')
-  ? ['--no-turbo-inlining', '--no-allocation-site-pretenuring', '--single-threaded-gc', '--min-semi-space-size=64']
-  : [];
+const SCAN_FLAGS =
+  Number.parseInt(process.versions.node, 10) <= 24
+    ? ['--no-turbo-inlining', '--no-allocation-site-pretenuring', '--single-threaded-gc', '--min-semi-space-size=64']
+    : [];
 /**
  * In a large young generation a record's trees die before they are copied. The old one starts large, because each full
  * collection costs optimised code, and it would grow fourfold after one that meets a large record.
