@@ -68,6 +68,17 @@ describe('ineffective-guard', () => {
         function e() external { if (keeper != address(0)) require(msg.sender == keeper); fee++; } // finding low
       }`));
 
+  test('a supplied contract that only reverts, or that comes inside a struct', () =>
+    check(`interface Registry { function demand(address who) external view; function owner() external view returns (address); }
+      contract C {
+        struct Change { Registry registry; uint fee; }
+        uint fee; Registry trusted;
+        function a(Registry registry, uint value) external { registry.demand(msg.sender); fee = value; } // finding high
+        function b(Change calldata to) external { require(to.registry.owner() == msg.sender); fee = to.fee; } // finding high
+        function c(uint value) external { trusted.demand(msg.sender); fee = value; }
+        function d(Registry registry, uint value) external { require(registry == trusted); registry.demand(msg.sender); fee = value; }
+      }`));
+
   test('not an owner kept from playing, a transparent proxy or a record of the contract asked', () =>
     check(`interface Registry { function owner() external view returns (address); }
       contract C is Owned {

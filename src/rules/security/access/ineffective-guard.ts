@@ -145,8 +145,12 @@ function selfVouching(contract: ContractAnalysis, trace: Trace): BrokenGuard | u
   const { access } = contract;
   for (const { kind, fact, authority } of access.guardsOf(trace)) {
     const voucher = authority.call?.target;
-    if ((kind !== 'identity' && kind !== 'delegated') || voucher?.kind !== 'parameter') continue;
-    const condition = trace.conditions.find(({ required }) => required === fact);
+    if ((kind !== 'identity' && kind !== 'delegated') || voucher?.sources !== Source.Argument) continue;
+    // A query that returns nothing is the check itself.
+    const condition =
+      authority.call?.results.length === 0
+        ? authority.call
+        : trace.conditions.find(({ required }) => required === fact);
     // Asking a contract about itself is sound when only that contract is affected.
     const isAbout =
       trace.writes.some(({ place, value }) => place.contains(voucher) || value.contains(voucher)) ||
