@@ -85,6 +85,15 @@ describe('unprotected-withdrawal', () => {
       function d() external { payable(owner).transfer(address(this).balance); }`),
     ));
 
+  test('a balance that is checked and not reduced, and checks that stop nobody', () =>
+    check(
+      vault(`function a(uint amount) external { require(held[msg.sender] >= amount); other.transfer(msg.sender, amount); } // finding high
+      function b(address who, uint amount) external { require(who == owner); other.transfer(msg.sender, amount); } // finding high
+      function c(uint amount) external { require(msg.sender != owner || msg.sender != address(other)); other.transfer(msg.sender, amount); } // finding high
+      function d(address to, uint amount) external { require(to == owner); other.transfer(to, amount); } // finding low
+      function e(address who, uint amount) external { require(who == owner && who == msg.sender); other.transfer(msg.sender, amount); } // finding low`),
+    ));
+
   test("a router's sweep is low", () =>
     check(
       'contract C { function sweep(IERC20 any) external { any.transfer(msg.sender, any.balanceOf(address(this))); } } // finding low',

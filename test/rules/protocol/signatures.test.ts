@@ -43,6 +43,32 @@ contract C {
     );
   });
 
+  test('reports a hash that the caller supplies, unless something ties it to the call', () => {
+    expectFindings(
+      signatureReplay,
+      `
+contract C {
+  address issuer = msg.sender; mapping(bytes32 => bool) used; mapping(bytes32 => uint) owed;
+  function loose(bytes32 hash, uint amount, bytes32 r, bytes32 s) external {
+    require(ecrecover(hash, 27, r, s) == issuer && !used[hash]); // finding high
+    used[hash] = true;
+    payable(msg.sender).transfer(amount);
+  }
+  function compared(bytes32 hash, uint amount, bytes32 r, bytes32 s) external {
+    require(ecrecover(hash, 27, r, s) == issuer && !used[hash] && hash == keccak256(abi.encode(msg.sender, amount)));
+    used[hash] = true;
+    payable(msg.sender).transfer(amount);
+  }
+  function recorded(bytes32 hash, bytes32 r, bytes32 s) external {
+    require(ecrecover(hash, 27, r, s) == issuer);
+    uint amount = owed[hash];
+    owed[hash] = 0;
+    payable(msg.sender).transfer(amount);
+  }
+}`,
+    );
+  });
+
   test('reports a missing domain, also where ECDSA is not there', () => {
     expectFindings(
       signatureReplay,

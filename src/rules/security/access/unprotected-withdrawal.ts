@@ -1,4 +1,5 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
+import { isCaller } from '../../../analysis/guards.ts';
 import { CALLER, Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { isOwnBalance } from '../../../analysis/transfers.ts';
@@ -36,6 +37,24 @@ function dealsWithOthers(trace: Trace): boolean {
   return trace.calls.some((call) => !call.isQuery && !outflows.has(call)) || trace.unknowns.length > 0;
 }
 
+const isCallersRecord = (term: Term) => term.kind === 'load' && term.keys().some(isCaller);
+
+/** Whether a stored record of the caller's, or one that the caller names, sets the amount or its limit. */
+function isByRecord({ call, amount }: Payment): boolean {
+  if (amount.sources === Source.State) return (amount.influences & NAMED) !== 0;
+  return call.point.knownFacts().some((fact) => fact.is('<=') && fact.left === amount && isCallersRecord(fact.right));
+}
+
+/** Whether any caller can make it hold: by not being some account, or by passing a stored value, which all can read. */
+function stopsNobody(fact: Term, { to, amount, call }: Payment): boolean {
+  if (fact.is('||')) return fact.operands.every((side) => side.is('!=') && side.operands.some(isCaller));
+  const uses = [to, amount, call.target, ...call.point.knownFacts().filter((other) => other !== fact)];
+  const isFree = (side: Term) => side.kind === 'parameter' && !uses.some((term) => term.contains(side));
+  return (
+    fact.is('==') && fact.operands.some(isFree) && fact.operands.some(({ influences }) => influences === Source.State)
+  );
+}
+
 function judge(
   contract: ContractAnalysis,
   trace: Trace,
@@ -49,7 +68,7 @@ function judge(
     return undefined;
   if (once(trace, dealsWithOthers) || isDebited(trace, payment)) return undefined;
   if (trace.conditions.some((check) => check.index > call.index && isByOwnBalance(check.term))) return undefined;
-  if (amount.sources === Source.State && amount.influences & NAMED) {
+  if (isByRecord(payment)) {
     return {
       message: `${trace.name} pays out ${asset} by a record that it does not reduce, so it can be called again and again.`,
       severity: 'high',
@@ -75,7 +94,11 @@ function judge(
     call.point
       .knownFacts()
       .some(
-        (fact) => fact.influences & (Source.State | Source.Result) && fact.influences & NAMED && !isByOwnBalance(fact),
+        (fact) =>
+          fact.influences & (Source.State | Source.Result) &&
+          fact.influences & NAMED &&
+          !isByOwnBalance(fact) &&
+          !stopsNobody(fact, payment),
       );
   const isKept = contract.once(keepsFunds)[asset];
   // With no token of its own in sight, only deposits show that there is one worth naming.

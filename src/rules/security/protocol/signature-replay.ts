@@ -64,7 +64,7 @@ function domainOf(contract: ContractAnalysis, digest: Term): number | undefined 
   return domain;
 }
 
-/** A digest that is handed in whole is built, and kept fresh, by someone else. */
+/** As opposed to a digest that is handed in whole. */
 function isBuiltHere(digest: Term): boolean {
   const isField = ({ sources, operands, type }: Term) =>
     sources !== 0 && operands.length === 0 && type.kind !== 'fixedBytes';
@@ -94,6 +94,20 @@ function isPass({ trace, digest }: Recovery): boolean {
   );
 }
 
+/** Whether the caller supplies the signed hash, and nothing ties it to what the call then does. */
+function isUnbound({ trace, digest, signer }: Recovery): boolean {
+  const [hash, ...others] = digest.parts().filter(({ sources, operands }) => sources !== 0 && operands.length === 0);
+  if (hash?.kind !== 'parameter' || hash.type.kind !== 'fixedBytes' || others.length > 0) return false;
+  const comparisons = trace.conditions.flatMap(({ term }) => comparisonsIn(term));
+  return (
+    !comparisons.some((fact) => fact.contains(hash, 'data') && !fact.contains(signer)) &&
+    // A flag says only that the hash was used. Any other record under it may say what it stands for.
+    !trace.reads.some(({ place }) => place.type.kind !== 'bool' && place.keys().includes(hash)) &&
+    !trace.calls.some((call) => call.arguments.some((value) => value.contains(hash))) &&
+    !trace.unknowns.some(({ name }) => !PURE_HELPERS.test(name))
+  );
+}
+
 type Verdict = Pick<Observation, 'message' | 'severity' | 'confidence'>;
 
 function judgeReuse(contract: ContractAnalysis, { trace, digest }: Recovery): Verdict {
@@ -109,6 +123,19 @@ function judgeReuse(contract: ContractAnalysis, { trace, digest }: Recovery): Ve
   return { message, severity: pays ? 'high' : accumulates ? 'medium' : 'low' };
 }
 
+function judgeUnbound(contract: ContractAnalysis, recovery: Recovery): Verdict | undefined {
+  const { trace, signer } = recovery;
+  const isAuthority = contract.access
+    .guardsOf(trace)
+    .some(({ kind, fact }) => kind === 'signature' && fact.contains(signer));
+  if (!isAuthority || isRelayed(contract, trace) || !isUnbound(recovery)) return undefined;
+  const pays = payoutsIn(trace).some(({ amount }) => amount.sources === Source.Argument);
+  return {
+    message: `The caller of ${trace.name} supplies the signed hash, and nothing compares it with the call, so any message that the signer has signed will do.`,
+    severity: pays ? 'high' : 'medium',
+  };
+}
+
 function judgeDomain(contract: ContractAnalysis, digest: Term): Verdict | undefined {
   const domain = domainOf(contract, digest);
   if (domain === undefined || domain === DOMAIN) return undefined;
@@ -120,13 +147,19 @@ function judgeDomain(contract: ContractAnalysis, digest: Term): Verdict | undefi
   };
 }
 
+function judge(contract: ContractAnalysis, recovery: Recovery): Verdict | undefined {
+  if (!isBuiltHere(recovery.digest)) return judgeUnbound(contract, recovery);
+  const isReusable = !isPass(recovery) && !isUsedUp(recovery);
+  return isReusable ? judgeReuse(contract, recovery) : judgeDomain(contract, recovery.digest);
+}
+
 export const signatureReplay: Rule = {
   id: 'signature-replay',
   class: 'signature',
   severity: 'high',
   title: 'Signature that can be used again',
   explanation:
-    'A signature stays valid for ever and is public once it has been sent. Unless the call records its use, the same signature works again. Unless the signed message names the chain and the contract, it also works on every other deployment that trusts the same signer.',
+    'A signature stays valid for ever and is public once it has been sent. Unless the call records its use, the same signature works again. Unless the signed message names the chain and the contract, it also works on every other deployment that trusts the same signer. If the caller supplies the hash itself, any signature by that signer works.',
   remedy:
     'Sign a nonce and use it up in the same call. Hash the message as EIP-712 describes, with the chain id and the address of the contract in the domain.',
   swc: [121],
@@ -156,12 +189,11 @@ contract Cheques {
   needs: Does.Enter | Does.RecoverSigner | Does.Change,
   check(contract, report) {
     for (const recovery of recoveriesOf(contract)) {
-      const { trace, event, digest, signer } = recovery;
+      const { trace, event, signer } = recovery;
       if (trace.exposure !== 'entry') continue;
-      if (!isBuiltHere(digest) || !changesState(trace)) continue;
+      if (!changesState(trace)) continue;
       if (!trace.tests(signer) && !partsOfAll(trace.writes.map(({ place }) => place)).has(signer)) continue;
-      const isReusable = !isPass(recovery) && !isUsedUp(recovery);
-      const verdict = isReusable ? judgeReuse(contract, recovery) : judgeDomain(contract, digest);
+      const verdict = judge(contract, recovery);
       if (verdict) report({ at: locateUse(contract, event), steps: pathTo(contract, trace, event), ...verdict });
     }
   },
