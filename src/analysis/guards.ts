@@ -1,4 +1,5 @@
 import { once } from '../core/once.ts';
+import { bitsOf } from './algebra.ts';
 import type { Cell } from './cell.ts';
 import { eventsIn, type LoopEvent } from './events.ts';
 import { CALLER, CALLER_CHOSEN, Source, type Term } from './term.ts';
@@ -37,6 +38,8 @@ const HARMLESS_UNKNOWN = /reentran|paused|^lock|mutex/i;
 const MOVES_TOKENS = /^(safe)?(transfer|approve|mint|burn|send)/i;
 /** Standard queries whose answer is a matter of who holds a token. */
 const HOLDING_QUERIES = new Set(['ownerOf', 'getApproved', 'isApprovedForAll', 'balanceOf', 'allowance']);
+/** By EIP-7951 and RIP-7212. It answers 1 for a valid signature, and else nothing. */
+const P256_PRECOMPILE = 0x100n;
 
 /** `msg.sender` or `tx.origin`, also where a trusted forwarder may name the sender. */
 export function isCaller(term: Term): boolean {
@@ -47,6 +50,23 @@ export function isCaller(term: Term): boolean {
     : term.kind === 'choice' &&
         term.alternatives().some(isCaller) &&
         term.alternatives().every((option) => isCaller(option) || isFromCalldataTail(option));
+}
+
+/** Whether no two callers give the same value, as when a rollup's alias is undone or assembly aligns the address. */
+function identifiesCaller(term: Term): boolean {
+  if (isCaller(term)) return true;
+  const isReversible = (term.is('+') || term.is('-') || term.is('^')) && term.right.kind === 'constant';
+  return (
+    (isReversible || isAligned(term) || (term.is('cast') && bitsOf(term.type) >= 160)) && identifiesCaller(term.left)
+  );
+}
+
+const isAligned = (term: Term) => term.is('<<') && term.right.equals(96n);
+
+/** The two sides of an equation. Assembly often tests that their difference is zero. */
+function sidesOf(equation: Term): Term {
+  const value = isAligned(equation.left) ? equation.left.left : equation.left;
+  return equation.right.equals(0n) && (value.is('^') || value.is('-')) ? value : equation;
 }
 
 /** Also a key that is hashed from the caller, as contracts with external storage use. */
@@ -77,8 +97,8 @@ function guard(kind: GuardKind, fact: Term, authority: Term): Guard {
 }
 
 function equality(fact: Term, subject: Term, authority: Term): Guard | undefined {
-  if (isCaller(subject)) {
-    if (isCaller(authority)) return undefined;
+  if (identifiesCaller(subject)) {
+    if (identifiesCaller(authority)) return undefined;
     if (authority.sources & Source.Signer) return guard('holding', fact, authority);
     if (authority.sources & Source.Unknown) return guard('unknown', fact, authority);
     const isNamedByCaller = authority.sources & CALLER_CHOSEN && !(authority.sources & Source.Hash);
@@ -136,10 +156,16 @@ function standing(fact: Term): Guard | undefined {
   return undefined;
 }
 
-/** A contract accepts a signature as its own, by ERC-1271. */
+/** The signer that a call is asked about: a contract, by ERC-1271, or the key that ends the input of the P-256 precompile. */
+function signerAskedBy(fact: Term, { call, name }: Term): Term | undefined {
+  if (call?.name === 'isValidSignature') return fact.is('==') ? call.target : undefined;
+  const isPasskey = name === 'data' && call?.target.equals(P256_PRECOMPILE) && demanded(fact) !== undefined;
+  return isPasskey ? call?.data?.operands.at(-1) : undefined;
+}
+
 function contractSignature(fact: Term): Guard | undefined {
-  if (!fact.is('==') || (fact.sources & Source.Result) === 0) return undefined;
-  const signer = fact.parts('data').find((part) => part.call?.name === 'isValidSignature')?.left;
+  if ((fact.sources & Source.Result) === 0) return undefined;
+  const [signer] = fact.parts('data').flatMap((part) => signerAskedBy(fact, part) ?? []);
   return signer && guard(signer.sources & CALLER_CHOSEN ? 'holding' : 'signature', fact, signer);
 }
 
@@ -152,10 +178,9 @@ export function guardOf(fact: Term): Guard | undefined {
 function findGuard(fact: Term): Guard | undefined {
   const signed = contractSignature(fact);
   if (signed || (fact.influences & (CALLER | Source.Signer | Source.Unknown | Source.Hash)) === 0) return signed;
-  const { left, right } = fact;
-  return (
-    (fact.name === '==' ? (equality(fact, left, right) ?? equality(fact, right, left)) : undefined) ?? standing(fact)
-  );
+  if (fact.name !== '==') return standing(fact);
+  const { left, right } = sidesOf(fact);
+  return equality(fact, left, right) ?? equality(fact, right, left) ?? standing(fact);
 }
 
 /** Whether it singles out accounts, as opposed to asking for something that any account may have. */

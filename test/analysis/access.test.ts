@@ -222,3 +222,30 @@ test('an authority that is found by walking from contract to contract rests on w
   expect(new Set(guard.cells.map(({ name }) => name))).toEqual(new Set(['first']));
   expect(contract.taint.isChosen(guard.authority)).toBe(false);
 });
+
+test('the caller is known through a difference, a shift or a fixed offset', () =>
+  expectReach(`pragma solidity ^0.8.20;
+    contract C {
+      address owner = msg.sender; uint x;
+      function privilegedXor() external { assembly { if xor(caller(), sload(owner.slot)) { revert(0, 0) } } x = 1; }
+      function privilegedSub() external { assembly { if shl(96, sub(sload(owner.slot), caller())) { revert(0, 0) } } x = 1; }
+      function privilegedShift() external { assembly { if iszero(eq(shl(96, caller()), shl(96, sload(owner.slot)))) { revert(0, 0) } } x = 1; }
+      function privilegedAlias() external { unchecked { require(address(uint160(msg.sender) - 0x1111) == owner); } x = 1; }
+      function anyoneElse() external { assembly { if iszero(xor(caller(), sload(owner.slot))) { revert(0, 0) } } x = 1; }
+      function anyoneEven() external { require(uint160(msg.sender) % 2 == 0); x = 1; }
+    }`));
+
+test("a passkey's signature is a privilege if the key is a stored one", () =>
+  expectReach(`pragma solidity ^0.8.20;
+    import {P256} from "solady/src/utils/P256.sol";
+    contract C {
+      bytes32[2] key; uint x;
+      constructor(bytes32[2] memory given) { key = given; }
+      function verify(bytes memory input) private view {
+        (bool done, bytes memory answer) = address(0x100).staticcall(input);
+        require(done && abi.decode(answer, (uint)) == 1);
+      }
+      function privileged(uint to, bytes32 r, bytes32 s) external { verify(abi.encode(keccak256(abi.encode(to)), r, s, key[0], key[1])); x = to; }
+      function privilegedLibrary(uint to, bytes32 r, bytes32 s) external { require(P256.verifySignature(keccak256(abi.encode(to)), r, s, key[0], key[1])); x = to; }
+      function holder(uint to, bytes32 r, bytes32 s, bytes32 a, bytes32 b) external { verify(abi.encode(keccak256(abi.encode(to)), r, s, a, b)); x = to; }
+    }`));

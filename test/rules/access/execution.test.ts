@@ -104,3 +104,10 @@ describe('arbitrary-storage-write', () => {
         function set(uint row, uint value) public { rows[row] = value; }
       }`));
 });
+
+test('a target is vetted by the hash of its code, but not by having code', () =>
+  checker('controlled-delegatecall')(`contract C {
+    bytes32 immutable known = msg.sender.codehash; uint count;
+    function a(address code) external { require(code.codehash == known); count++; code.delegatecall(""); }
+    function b(address code) external { require(code.codehash != 0); code.delegatecall(""); } // finding high
+  }`));

@@ -90,6 +90,8 @@ describe('unprotected-withdrawal', () => {
       vault(`function a(uint amount) external { require(held[msg.sender] >= amount); other.transfer(msg.sender, amount); } // finding high
       function b(address who, uint amount) external { require(who == owner); other.transfer(msg.sender, amount); } // finding high
       function c(uint amount) external { require(msg.sender != owner || msg.sender != address(other)); other.transfer(msg.sender, amount); } // finding high
+      function named(address owner, uint amount) external { require(msg.sender == owner); other.transfer(owner, amount); } // finding high
+      function forced(bool force, uint amount) external { require(msg.sender == owner || force); other.transfer(msg.sender, amount); } // finding high
       function d(address to, uint amount) external { require(to == owner); other.transfer(to, amount); } // finding low
       function e(address who, uint amount) external { require(who == owner && who == msg.sender); other.transfer(msg.sender, amount); } // finding low`),
     ));

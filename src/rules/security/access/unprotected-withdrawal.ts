@@ -45,14 +45,16 @@ function isByRecord({ call, amount }: Payment): boolean {
   return call.point.knownFacts().some((fact) => fact.is('<=') && fact.left === amount && isCallersRecord(fact.right));
 }
 
-/** Whether any caller can make it hold: by not being some account, or by passing a stored value, which all can read. */
-function stopsNobody(fact: Term, { to, amount, call }: Payment): boolean {
-  if (fact.is('||')) return fact.operands.every((side) => side.is('!=') && side.operands.some(isCaller));
-  const uses = [to, amount, call.target, ...call.point.knownFacts().filter((other) => other !== fact)];
-  const isFree = (side: Term) => side.kind === 'parameter' && !uses.some((term) => term.contains(side));
-  return (
-    fact.is('==') && fact.operands.some(isFree) && fact.operands.some(({ influences }) => influences === Source.State)
-  );
+/** Whether any caller can make it hold: by naming themselves, or by passing a flag or a stored value, which all can read. */
+function stopsNobody(fact: Term, payment: Payment, whole = fact): boolean {
+  if (fact.is('||')) return fact.operands.some((side) => stopsNobody(side, payment, whole));
+  if (fact.is('!=') && fact.operands.some(isCaller)) return fact !== whole;
+  const { to, amount, call } = payment;
+  const input = fact.operands.find(({ kind }) => kind === 'parameter');
+  if (!input || call.point.knownFacts().some((other) => other !== whole && other.contains(input))) return false;
+  if (input.type.kind === 'bool' || (fact.is('==') && fact.operands.some(isCaller))) return true;
+  const isStored = fact.is('==') && fact.operands.some(({ influences }) => influences === Source.State);
+  return isStored && ![to, amount, call.target].some((term) => term.contains(input));
 }
 
 function judge(
@@ -74,7 +76,8 @@ function judge(
       severity: 'high',
     };
   }
-  const proofs = new Set(contract.access.guardsOf(trace).flatMap(({ kind, fact }) => (kind === 'proof' ? fact : [])));
+  const guards = contract.access.guardsOf(trace);
+  const proofs = new Set(guards.flatMap(({ kind, fact }) => (kind === 'proof' ? fact : [])));
   const namesCaller = (fact: Term) => proofs.has(fact) && (fact.influences & CALLER) !== 0;
   if (proofs.size > 0 && lastingWrites(trace).length === 0 && trace.coverage(namesCaller).covers(call)) {
     return {
@@ -87,10 +90,11 @@ function judge(
   const isSurplus = isWhole && (amount.sources & Source.State) !== 0;
   // A router's steps are payable so that they can share one batch, whose last step hands back what is left.
   const isLeftover = isWhole && trace.payable;
+  const isSelfNamed = guards.length > 0 && guards.every(({ fact }) => stopsNobody(fact, payment));
   const isConditional =
     isSurplus ||
     isLeftover ||
-    contract.access.reach(trace, call) !== 'anyone' ||
+    (contract.access.reach(trace, call) !== 'anyone' && !isSelfNamed) ||
     call.point
       .knownFacts()
       .some(

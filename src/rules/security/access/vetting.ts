@@ -10,9 +10,11 @@ function isSameInput(first: Term, second: Term): boolean {
   return isPart && first.kind === second.kind && first.name === second.name && isSameInput(first.left, second.left);
 }
 
-/** Whether the trace holds `input` against storage, a fixed address or another contract's word, `before` that event if one is given. */
+/** Whether the trace holds `input` or its code against storage, a fixed address or another contract's word, `before` that event if one is given. */
 export function isVetted(trace: Trace, input: Term, before?: Event): boolean {
   const isInput = (term: Term) => isSameInput(term, input);
+  const isKnownCode = ({ operands }: Term) =>
+    operands.some((side) => side.is('codehash') && isInput(side.left)) && operands.some(({ kind }) => kind === 'load');
   return trace.conditions.some(
     ({ term, required, index }) =>
       (!before || index < before.index) &&
@@ -28,6 +30,7 @@ export function isVetted(trace: Trace, input: Term, before?: Event): boolean {
             call.arguments.some(isInput)
           );
         if (!part.is('==') && !part.is('!=')) return false;
+        if (isKnownCode(part)) return true;
         const other = isInput(part.left) ? part.right : isInput(part.right) ? part.left : undefined;
         if (!other || other.equals(0n) || other.is('this')) return false;
         // Ruling out one address leaves all others.
