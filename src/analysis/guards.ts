@@ -38,6 +38,7 @@ const HARMLESS_UNKNOWN = /reentran|paused|^lock|mutex/i;
 const MOVES_TOKENS = /^(safe)?(transfer|approve|mint|burn|send)/i;
 /** Standard queries whose answer is a matter of who holds a token. */
 const HOLDING_QUERIES = new Set(['ownerOf', 'getApproved', 'isApprovedForAll', 'balanceOf', 'allowance']);
+const FLAG_READERS = ['&', 'cast', '>>', 'keccak256'];
 /** By EIP-7951 and RIP-7212. It answers 1 for a valid signature, and else nothing. */
 const P256_PRECOMPILE = 0x100n;
 
@@ -119,9 +120,13 @@ function equality(fact: Term, subject: Term, authority: Term): Guard | undefined
 /** The side of a comparison that must be large enough, or set, for it to hold. */
 function demanded({ name, left, right }: Term): Term | undefined {
   if (name === '!=') return right.equals(0n) ? left : undefined;
-  if (name === '==') return right.sources === 0 && !right.equals(0n) ? left : undefined;
+  if (name === '==') return left.sources === 0 ? right : right.sources === 0 && !right.equals(0n) ? left : undefined;
   return name === '<=' && left.equals(0n) ? undefined : right;
 }
+
+const isAnswer = ({ type }: Term) => type.kind === 'bool' || type.kind === 'unknown';
+/** As opposed to an amount. */
+const isLabel = ({ type }: Term) => type.kind === 'fixedBytes' || bitsOf(type) === 8;
 
 function standing(fact: Term): Guard | undefined {
   const side = demanded(fact);
@@ -135,10 +140,10 @@ function standing(fact: Term): Guard | undefined {
   const parts = side.is('-') ? side.left.parts('data') : side.parts('data');
   for (const part of parts) {
     if ((part.influences & (CALLER | Source.Signer)) === 0) continue;
-    // A role may be kept as the time at which it ends.
+    // A role may be kept as a name, or as the time at which it ends.
     const isFlag =
       (other.sources === 0 || other.is('block.timestamp')) &&
-      (part === side || side.is('&') || side.is('cast') || side.is('>>'));
+      (part === side || side.kind === 'field' || FLAG_READERS.some((name) => side.is(name)));
     if (part.kind === 'load' && part.keys().some((key) => key.sources & (CALLER | Source.Signer))) {
       return guard(!isFlag ? 'holding' : part.influences & Source.Signer ? 'signature' : 'role', fact, part);
     }
@@ -147,7 +152,7 @@ function standing(fact: Term): Guard | undefined {
       const isVerdict =
         style === 'raw' || style === 'assembly'
           ? (isQuery || form === 'delegatecall') && other.sources === 0 && part.name === 'data'
-          : isFlag && (part.type.kind === 'bool' || part.type.kind === 'unknown');
+          : isFlag && (isAnswer(part) || isAnswer(side) || (fact.is('==') && isLabel(side)));
       if (isVerdict && !HOLDING_QUERIES.has(name) && (isQuery || !MOVES_TOKENS.test(name)))
         return guard('delegated', fact, part);
       if (part.call.isQuery) return guard('holding', fact, part);

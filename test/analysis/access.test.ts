@@ -249,3 +249,19 @@ test("a passkey's signature is a privilege if the key is a stored one", () =>
       function privilegedLibrary(uint to, bytes32 r, bytes32 s) external { require(P256.verifySignature(keccak256(abi.encode(to)), r, s, key[0], key[1])); x = to; }
       function holder(uint to, bytes32 r, bytes32 s, bytes32 a, bytes32 b) external { verify(abi.encode(keccak256(abi.encode(to)), r, s, a, b)); x = to; }
     }`));
+
+test('a role may be a name, a number or a field, here or in another contract', () =>
+  expectReach(`pragma solidity ^0.8.20;
+    interface Registry {
+      struct User { bool admin; uint points; }
+      function roleOf(address) external view returns (uint8);
+      function user(address) external view returns (User memory);
+    }
+    contract C {
+      Registry immutable registry = Registry(msg.sender); mapping(address => string) roles; uint x;
+      constructor() { roles[msg.sender] = "admin"; }
+      function privilegedName() external { require(keccak256("admin") == keccak256(bytes(roles[msg.sender]))); x = 1; }
+      function privilegedNumber() external { require(registry.roleOf(msg.sender) == 2); x = 1; }
+      function privilegedField() external { require(registry.user(msg.sender).admin); x = 1; }
+      function holder() external { require(registry.user(msg.sender).points > 2); x = 1; }
+    }`));

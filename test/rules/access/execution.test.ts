@@ -111,3 +111,23 @@ test('a target is vetted by the hash of its code, but not by having code', () =>
     function a(address code) external { require(code.codehash == known); count++; code.delegatecall(""); }
     function b(address code) external { require(code.codehash != 0); code.delegatecall(""); } // finding high
   }`));
+
+test('a target or a caller that a stored hash has fixed, and a caller whom a trusted contract may refuse', () =>
+  checker('controlled-delegatecall')(`interface Registry { function demand(address who) external; }
+  contract C {
+    bytes32 root; Registry registry;
+    function a(address code, bytes32[] calldata proof) external {
+      bytes32 node = keccak256(abi.encode(code));
+      for (uint at; at < proof.length; at++) node = keccak256(abi.encode(node, proof[at]));
+      require(node == root);
+      code.delegatecall(""); // finding low
+    }
+    function b(address owner, address code) external { require(keccak256(abi.encode(owner)) == root && msg.sender == owner); code.delegatecall(""); } // finding low
+    function c(address owner, address code) external { require(msg.sender == owner); code.delegatecall(""); } // finding high
+    function d(address code) external { registry.demand(msg.sender); code.delegatecall(""); } // finding medium
+  }`));
+
+test('an origin that nobody can sign for is no authority', () =>
+  checker('tx-origin')(
+    'contract C { uint x; function simulate() external { require(tx.origin == address(0xdead)); x++; } }',
+  ));

@@ -1,12 +1,13 @@
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { CallEvent } from '../../../analysis/events.ts';
+import { isCaller } from '../../../analysis/guards.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { locateUse, pathTo, stepAt } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
 import { Does } from '../../traits.ts';
 import { isDelegation, isStateless, isThroughProxy, isUnguarded, NAMED } from './exposure.ts';
-import { isCommitted, isVetted } from './vetting.ts';
+import { hasCommittedCaller, isCommitted, isVetted } from './vetting.ts';
 
 type Verdict = Omit<Observation, 'at'>;
 
@@ -34,14 +35,23 @@ function chosenTarget(contract: ContractAnalysis, trace: Trace, call: CallEvent)
       target.cell && contract.writesTo(target.cell).find((write) => isUnguarded(contract, write.trace, write.event));
     // Shared code that refuses direct calls acts only for an account that has chosen to delegate to it.
     const isShared = contract.once(isStateless) && isThroughProxy(trace, call);
-    const isAgreed = isCommitted(trace, target) || isRegistered(contract, call, target);
+    const isAgreed =
+      isCommitted(trace, target) || hasCommittedCaller(contract, trace) || isRegistered(contract, call, target);
     // A stored target is open only as far as its setter is, which may be one step of setting up.
     const isGuardedElsewhere =
       target.kind === 'load' && setter?.trace.conditions.some(({ required }) => required?.sources === Source.State);
+    // A trusted contract that is told who calls, and answers nothing, may be what checks them.
+    const isAnnounced = trace.calls.some(
+      (other) =>
+        other.results.length === 0 &&
+        (other.target.influences & NAMED) === 0 &&
+        other.arguments.some(isCaller) &&
+        trace.alwaysPrecedes(other, call),
+    );
     return {
       message,
       cause: trace.root.owner,
-      ...((isShared || isAgreed || isGuardedElsewhere) && {
+      ...((isShared || isAgreed || isGuardedElsewhere || isAnnounced) && {
         severity: isShared || isAgreed ? 'low' : 'medium',
         confidence: 'possible',
       }),

@@ -12,9 +12,13 @@ const isSender = (term: Term) => term.is('msg.sender');
 const isDirectCall = (fact: Term) =>
   fact.is('==') && fact.operands.some((side) => side.is('tx.origin')) && fact.operands.some(isSender);
 
+/** Nobody can sign as such an address, so it marks a simulated call. */
+const isKeyless = ({ kind, value }: Term) => kind === 'constant' && value <= 0xffffn;
+
 /** Whether the comparison grants something to the transaction's origin. A limit on how often it may act does not. */
 function trustsOrigin(fact: Term): boolean {
   if (!fact.isComparison || (fact.influences & (Source.Time | Source.BlockNumber)) !== 0) return false;
+  if (fact.is('==') && fact.left.is('tx.origin') && isKeyless(fact.right)) return false;
   return guardOf(fact)?.byOrigin ?? false;
 }
 

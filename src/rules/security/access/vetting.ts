@@ -1,5 +1,7 @@
+import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { Event } from '../../../analysis/events.ts';
-import type { Term } from '../../../analysis/term.ts';
+import { isCaller } from '../../../analysis/guards.ts';
+import { Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { NAMED } from './exposure.ts';
 
@@ -44,7 +46,7 @@ export function isVetted(trace: Trace, input: Term, before?: Event): boolean {
   );
 }
 
-/** Whether a hash of the input must equal a stored one, as that of a proposal which has been voted on. */
+/** Whether a hash of the input must equal a stored one, as that of a proposal which has been voted on or a Merkle root. */
 export function isCommitted(trace: Trace, input: Term): boolean {
   return trace.conditions.some(
     ({ required }) =>
@@ -52,7 +54,14 @@ export function isCommitted(trace: Trace, input: Term): boolean {
       required.operands.some(({ kind }) => kind === 'load') &&
       required.operands.some(
         (side) =>
-          side.is('keccak256') && side.parts().some((part) => part.kind === 'parameter' && input.contains(part)),
+          side.sources & Source.Hash && side.parts().some((part) => part.kind === 'parameter' && input.contains(part)),
       ),
   );
+}
+
+/** Whether the caller must be an account that they name, but that a stored hash has fixed. */
+export function hasCommittedCaller({ access }: ContractAnalysis, trace: Trace): boolean {
+  return access
+    .guardsOf(trace)
+    .some(({ fact, authority }) => fact.operands.some(isCaller) && isCommitted(trace, authority));
 }
