@@ -91,11 +91,12 @@ test('a chosen function is less of a danger with arguments that fit no transfer'
     }`,
   ));
 
-test('nobody can be tricked into signing for address zero', () =>
+test('nobody can be tricked into signing for an address that has no key', () =>
   check(
     'tx-origin',
     `contract C { address owner = msg.sender; address constant DRY = address(0);
-      function a(address payable to) external { require(tx.origin == DRY || msg.sender == owner); to.transfer(1); } // finding low
+      function a(address payable to) external { require(tx.origin == DRY || msg.sender == owner); to.transfer(1); }
+      function c(address payable to) external { require(tx.origin == address(0xdead)); to.transfer(1); }
       function b(address payable to) external { require(tx.origin == owner); to.transfer(1); } // finding high
     }`,
   ));

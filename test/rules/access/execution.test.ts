@@ -126,8 +126,3 @@ test('a target or a caller that a stored hash has fixed, and a caller whom a tru
     function c(address owner, address code) external { require(msg.sender == owner); code.delegatecall(""); } // finding high
     function d(address code) external { registry.demand(msg.sender); code.delegatecall(""); } // finding medium
   }`));
-
-test('an origin that nobody can sign for is no authority', () =>
-  checker('tx-origin')(
-    'contract C { uint x; function simulate() external { require(tx.origin == address(0xdead)); x++; } }',
-  ));

@@ -35,8 +35,7 @@ function chosenTarget(contract: ContractAnalysis, trace: Trace, call: CallEvent)
       target.cell && contract.writesTo(target.cell).find((write) => isUnguarded(contract, write.trace, write.event));
     // Shared code that refuses direct calls acts only for an account that has chosen to delegate to it.
     const isShared = contract.once(isStateless) && isThroughProxy(trace, call);
-    const isAgreed =
-      isCommitted(trace, target) || hasCommittedCaller(contract, trace) || isRegistered(contract, call, target);
+    const isAgreed = isCommitted(trace, target) || hasCommittedCaller(trace) || isRegistered(contract, call, target);
     // A stored target is open only as far as its setter is, which may be one step of setting up.
     const isGuardedElsewhere =
       target.kind === 'load' && setter?.trace.conditions.some(({ required }) => required?.sources === Source.State);

@@ -96,14 +96,7 @@ contract Wallet {
         checks.every((fact) => guardOf(fact)?.kind !== 'identity') &&
         contract.access.reach(trace, condition) !== 'privileged' &&
         !trace.writes.some((write) => write.place.sources & Source.Origin && changeOf(write)?.sign === '-');
-      // Nobody signs for address zero: only a simulated call passes.
-      const isDryRun = checks.every(
-        (fact) =>
-          fact.is('==') &&
-          fact.operands.some((side) => side.is('tx.origin')) &&
-          fact.operands.some((side) => side.equals(0n)),
-      );
-      const isMinor = !isGate || isOwnRecord || isDryRun;
+      const isMinor = !isGate || isOwnRecord;
       report({
         at: locate(contract, condition),
         message: `${trace.name} trusts \`tx.origin\`, so any contract that the authorised account calls can act in its name.`,

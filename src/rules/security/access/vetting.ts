@@ -1,4 +1,3 @@
-import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { Event } from '../../../analysis/events.ts';
 import { isCaller } from '../../../analysis/guards.ts';
 import { Source, type Term } from '../../../analysis/term.ts';
@@ -46,22 +45,21 @@ export function isVetted(trace: Trace, input: Term, before?: Event): boolean {
   );
 }
 
-/** Whether a hash of the input must equal a stored one, as that of a proposal which has been voted on or a Merkle root. */
+const equationsOf = ({ conditions, algebra }: Trace) =>
+  conditions.flatMap(({ required }) => (required ? algebra.conjuncts(required) : [])).filter((fact) => fact.is('=='));
+
+/** Whether a hash of the input must equal a stored one, such as a proposal's or a Merkle root. */
 export function isCommitted(trace: Trace, input: Term): boolean {
-  return trace.conditions.some(
-    ({ required }) =>
-      required?.is('==') &&
-      required.operands.some(({ kind }) => kind === 'load') &&
-      required.operands.some(
-        (side) =>
-          side.sources & Source.Hash && side.parts().some((part) => part.kind === 'parameter' && input.contains(part)),
-      ),
+  const isItsHash = (side: Term) =>
+    side.sources & Source.Hash && side.parts().some((part) => part.kind === 'parameter' && input.contains(part));
+  return equationsOf(trace).some(
+    ({ operands }) => operands.some(({ kind }) => kind === 'load') && operands.some(isItsHash),
   );
 }
 
 /** Whether the caller must be an account that they name, but that a stored hash has fixed. */
-export function hasCommittedCaller({ access }: ContractAnalysis, trace: Trace): boolean {
-  return access
-    .guardsOf(trace)
-    .some(({ fact, authority }) => fact.operands.some(isCaller) && isCommitted(trace, authority));
+export function hasCommittedCaller(trace: Trace): boolean {
+  return equationsOf(trace).some(
+    ({ operands }) => operands.some(isCaller) && operands.some((account) => isCommitted(trace, account)),
+  );
 }
