@@ -1,3 +1,4 @@
+import { parse } from 'node:path';
 import { describeError, InputError } from '../core/errors.ts';
 import { readCompilerSettings } from './compiler-settings.ts';
 import type { CorpusRecord } from './corpus-record.ts';
@@ -16,11 +17,12 @@ const NOT_BUILT_FOR_USERS =
 
 /**
  * Reads JSON of any known shape, or hex. Undefined for other text, which is Solidity if it is anything.
- * `name` stands in where the document names no contract. Throws an `InputError` for a document that is of no use.
+ * The file's name stands in where the document names no contract. Throws an `InputError` for one that is of no use.
  */
-export function readDocument(text: string, name: string): Document | undefined {
-  if (JSON_START.test(text)) return fromJson(parseJson(text), name);
-  return HEX_TEXT.test(text) ? fromBytecode(text, name) : undefined;
+export function readDocument(text: string, path: string): Document | undefined {
+  const { name, ext } = parse(path);
+  if (HEX_TEXT.test(text)) return fromBytecode(text, name);
+  return JSON_START.test(text) || ext.toLowerCase() === '.json' ? fromJson(parseJson(text), name) : undefined;
 }
 
 function parseJson(text: string): unknown {

@@ -1,5 +1,5 @@
 import { realpathSync, statSync } from 'node:fs';
-import { parse, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { isAddress } from '../core/address.ts';
 import { describeError, InputError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
@@ -77,7 +77,7 @@ export function loadTargets(
         continue;
       }
       const text = disk.read(path, isSourceName(path) ? SOURCE_LIMIT : DOCUMENT_LIMIT);
-      const document = typeof text === 'string' && readDocument(text, parse(path).name);
+      const document = typeof text === 'string' && readDocument(text, path);
       if (typeof text !== 'string') problems.push(text);
       else if (document) documents.set(disk.shown(path), document);
       else selector.addFile(path);

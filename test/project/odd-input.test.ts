@@ -34,6 +34,10 @@ test.each([
   });
 });
 
+test.each(['// exported\n{}', '```json\n{}\n```'])('%j in a .json file is not taken for Solidity', (text) => {
+  expect(checked({ 'a.JSON': text }, 'a.JSON').problems).toMatchObject(problem('a.JSON', 'not valid JSON'));
+});
+
 const deep = (open, close) => `${open.repeat(50_000)}1${close.repeat(50_000)}`;
 
 test('JSON of any depth is refused in words', () => {
