@@ -20,9 +20,9 @@ function verdictsOf(set: SourceSet, labels: string[]): string[] {
     const count = tokens.get(unit).filter(({ start }) => start >= members[at]?.member.start && start < offset).length;
     return `${finding.rule} ${finding.severity} ${finding.confidence} in ${labels[at]} at token ${count}`;
   });
-  const scores = result.contracts.flatMap(({ name, file, risk }) => {
+  const scores = result.contracts.flatMap(({ name, file, risk, gas }) => {
     const label = labels[members.findIndex(({ unit, member }) => unit.file.path === file && member.name === name)];
-    return [`risk ${risk?.score} in ${label}`];
+    return [`risk ${risk?.score} in ${label}`, `gas ${gas?.grade} ${gas?.score} in ${label}`];
   });
   return [`status ${result.status}`, ...findings, ...scores];
 }
