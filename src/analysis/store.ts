@@ -26,6 +26,8 @@ interface Written {
 const WRITES_SEARCHED = 8;
 const POINTS_SEARCHED = 300;
 const DEEPEST_SNAPSHOT = 3;
+/** Structs that hold structs multiply. One with more fields in all is handled as a whole. */
+const MOST_FIELDS = 1000;
 
 /** A struct, an array or bytes. */
 const isComposite = (type: Type) => type.kind !== 'mapping' && locationOf(type) !== undefined;
@@ -110,7 +112,7 @@ export class Store {
     if (value.kind !== 'object') return value;
     const { type } = value;
     if (value.name === 'copy' && !this.changed?.has(value)) return value.left;
-    if (depth >= DEEPEST_SNAPSHOT) return this.terms.mixed(value.operands, type);
+    if (depth >= DEEPEST_SNAPSHOT || this.isVast(type)) return this.terms.mixed(value.operands, type);
     return this.terms.aggregate(this.snapshots(this.contentsOf(value), depth + 1), type);
   }
 
@@ -119,6 +121,17 @@ export class Store {
     const copy = values.slice();
     for (let at = 0; at < copy.length; at++) copy[at] = this.snapshot(copy[at] as Term, depth);
     return copy;
+  }
+
+  private isVast(type: Type): boolean {
+    if (type.kind !== 'struct') return false;
+    const fields = type.definition.fields.slice();
+    for (const field of fields) {
+      if (fields.length > MOST_FIELDS) return true;
+      const inner = this.semantics.typeOfVariable(field);
+      if (inner.kind === 'struct') for (const part of inner.definition.fields) fields.push(part);
+    }
+    return false;
   }
 
   private contentsOf(object: Term): readonly Term[] {
@@ -152,10 +165,10 @@ export class Store {
   ): void {
     const { cell } = place;
     if (!cell) return;
-    if (type.kind === 'struct' && given.kind !== 'constant') {
+    if (type.kind === 'struct' && given.kind !== 'constant' && !this.isVast(type)) {
       for (const field of type.definition.fields) {
         const fieldType = this.semantics.typeOfVariable(field);
-        if (fieldType.kind === 'mapping' || cell.name.length > 500) continue;
+        if (fieldType.kind === 'mapping') continue;
         const value = this.readField(given, field.name, fieldType);
         this.writeStorage(this.terms.field(place, field.name, fieldType), value, form, fieldType, span, exact);
       }

@@ -25,3 +25,26 @@ test.each(
   expect(problems.filter(({ kind, line }) => kind !== 'limit' || line !== 4)).toEqual([]);
   expect(findings).toContainEqual(expect.objectContaining({ class: 'selfdestruct', line: 5 }));
 });
+
+test.each([
+  [2, 60],
+  [400, 8],
+])('structs of %i structs, %i deep, are copied and encoded as a whole', (width, depth) => {
+  const fields = (level) => Array.from({ length: width }, (_, at) => `S${level} f${at};`).join(' ');
+  const structs = Array.from({ length: depth }, (_, level) => `struct S${level + 1} { ${fields(level)} }`);
+  const top = `S${depth}`;
+  const source = `pragma solidity 0.8.10; struct S0 { uint a; } ${structs.join(' ')}
+    contract C {
+      ${top} kept;
+      event Made(${top} value);
+      function copy(${top} memory value) external { kept = value; }
+      function make() external { ${top} memory value; emit Made(value); kept = value; }
+      function pack(${top} calldata value, uint[2] calldata end) external pure returns (bytes memory) {
+        return abi.encode(value, end);
+      }
+      function kill() external { selfdestruct(payable(msg.sender)); }
+    }`;
+  const { problems, findings } = checkRecord({ sources: { 'C.sol': source } });
+  expect(problems).toEqual([]);
+  expect(findings).toContainEqual(expect.objectContaining({ class: 'selfdestruct' }));
+});

@@ -52,9 +52,13 @@ function partsOf(type: Type, semantics: Semantics): Type[] {
 
 const isFixedArray = (type: Type) => type.kind === 'array' && type.length !== undefined;
 
-function isDynamic(type: Type, semantics: Semantics, depth = 0): boolean {
-  if (type.kind === 'bytes' || type.kind === 'string' || (type.kind === 'array' && !isFixedArray(type))) return true;
-  return depth < DEEPEST_TYPE && partsOf(type, semantics).some((part) => isDynamic(part, semantics, depth + 1));
+function isDynamic(outer: Type, semantics: Semantics): boolean {
+  const types = new Set([outer]);
+  for (const type of types) {
+    if (type.kind === 'bytes' || type.kind === 'string' || (type.kind === 'array' && !isFixedArray(type))) return true;
+    for (const part of partsOf(type, semantics)) types.add(part);
+  }
+  return false;
 }
 
 function endsInWordArray(type: Type | undefined, semantics: Semantics, depth = 0): boolean {
