@@ -65,6 +65,7 @@ function likelihood({ name, left, right, isCondition }: Term, depth: number): nu
   if (name === '&&') return likelihood(left, depth + 1) * likelihood(right, depth + 1);
   if (name === '||') return 1 - (1 - likelihood(left, depth + 1)) * (1 - likelihood(right, depth + 1));
   if (name !== '==' && name !== '!=') return 0.5;
-  const isFlag = left.kind === 'load' && left.type.kind === 'bool';
+  // Only a constant has a fixed side. Other operands stand in the order in which any contract first made them.
+  const isFlag = left.kind === 'load' && left.type.kind === 'bool' && right.kind === 'constant';
   return (name === '==') === isFlag ? 1 - RARE : RARE;
 }

@@ -63,6 +63,12 @@ test.each([
      contract B is Base { uint a; uint b; function f() external { b = this.total(); } }`,
   ],
   [
+    'two contracts share the operands of a comparison',
+    `contract Base { bool paused; uint since; }
+     contract A is Base { function f() external view returns (bool) { return paused; } }
+     contract B is Base { function set(bool next) external { if (next != paused) since = block.timestamp; } }`,
+  ],
+  [
     'only a library calls another',
     `library Pay { function send(address to, bool isSent) internal { if (isSent) payable(to).send(1); } }
      library Use { function skip(address to) internal { Pay.send(to, false); } }
