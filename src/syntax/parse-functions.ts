@@ -88,7 +88,7 @@ function parseHeader(cursor: Cursor, definition: FunctionDefinition): boolean {
       cursor.advance();
     } else if (cursor.newestMinor >= 6 && cursor.accept(Token.Virtual)) definition.virtual = true;
     else if (cursor.newestMinor >= 6 && kind === Token.Override) definition.overrides = parseOverrides(cursor);
-    else if (isName(kind)) definition.modifiers.push(parseInvocation(cursor));
+    else if (isName(kind) && definition.form !== 'modifier') definition.modifiers.push(parseInvocation(cursor));
     else break;
   }
   if (cursor.accept(Token.Returns)) parseParameters(cursor, 'return', definition.returns);

@@ -48,3 +48,8 @@ test.each([
   expect(problems).toEqual([]);
   expect(findings).toContainEqual(expect.objectContaining({ class: 'selfdestruct' }));
 });
+
+test('a modifier that names itself as its modifier is a syntax error', () => {
+  const { problems } = checkRecord({ sources: { 'C.sol': 'contract C { modifier m m { _; } }' } });
+  expect(problems.map(({ kind }) => kind)).toEqual(['syntax']);
+});
