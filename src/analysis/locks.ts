@@ -118,8 +118,9 @@ export class Locks {
     const right = heldValue(fact.right);
     if (left === fact.left && right === fact.right) return false;
     if (this.trace.algebra.compare(fact.name, left, right).equals(0n)) return true;
-    // An address, a time or a raised count that marks something as taken is not zero.
-    if (fact.is('==') && right.equals(0n)) return left.kind !== 'constant' && !left.is('-');
+    // An address, a time or a raised count that marks something as taken is not zero, or the address that means "nobody".
+    const isIdle = right.equals(0n) || (fact.right.kind === 'constant' && left.type.kind === 'address');
+    if (fact.is('==') && isIdle) return left.kind !== 'constant' && !left.is('-');
     // A cooldown, whose stored time has just been set to now or later.
     const isCooldown = right === fact.right && (left.sources & CLOCK) !== 0 && (right.sources & CLOCK) !== 0;
     return isCooldown && (fact.is('<') || (fact.is('<=') && left !== right));

@@ -46,6 +46,15 @@ function provedExactBy(comparison: Term): Term | undefined {
     : undefined;
 }
 
+const isUnion = (term: Term) => term.is('|') && term.variant >= 0;
+
+/** The parts of `a | b | c`, none of which exceeds it. One check then bounds them all. */
+function joinedIn(union: Term): Set<Term> {
+  const parts = new Set(union.operands);
+  for (const part of parts) if (isUnion(part)) parts.add(part.left).add(part.right);
+  return parts;
+}
+
 /** The comparisons of a trace and the promises of its checked arithmetic, by the term that they speak of. */
 export class Facts {
   private readonly byTerm = new Map<Term, Fact[]>();
@@ -143,6 +152,8 @@ export class Facts {
       this.relate(left, name as keyof typeof MIRRORED, right, point);
       const exact = provedExactBy(fact);
       if (exact) this.addExact(exact, point);
+      if ((name === '<' || name === '<=') && isUnion(left))
+        for (const part of joinedIn(left)) this.add(part, { relation: name, other: right, point });
     }
   }
 

@@ -96,7 +96,7 @@ test('nobody can be tricked into signing for an address that has no key', () =>
     'tx-origin',
     `contract C { address owner = msg.sender; address constant DRY = address(0);
       function a(address payable to) external { require(tx.origin == DRY || msg.sender == owner); to.transfer(1); }
-      function c(address payable to) external { require(tx.origin == address(0xdead)); to.transfer(1); }
+      function c(address payable to) external { require(tx.origin == address(0xdead) || tx.origin == 0x1111111111111111111111111111111111111111); to.transfer(1); }
       function b(address payable to) external { require(tx.origin == owner); to.transfer(1); } // finding high
     }`,
   ));

@@ -75,6 +75,7 @@ describe('ineffective-guard', () => {
         uint fee; Registry trusted;
         function a(Registry registry, uint value) external { registry.demand(msg.sender); fee = value; } // finding high
         function b(Change calldata to) external { require(to.registry.owner() == msg.sender); fee = to.fee; } // finding high
+        function last(Registry registry) external { fee++; registry.demand(msg.sender); }
         function c(uint value) external { trusted.demand(msg.sender); fee = value; }
         function d(Registry registry, uint value) external { require(registry == trusted); registry.demand(msg.sender); fee = value; }
       }`));

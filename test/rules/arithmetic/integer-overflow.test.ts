@@ -84,3 +84,12 @@ test('a credit that wraps only after an unchecked mint is a step of that finding
   expect(findings).toHaveLength(1);
   expect(findings[0].trace.map((step) => step.message)).toContain('`balances[to] += w` can then wrap too');
 });
+
+test('one check on the union of several values bounds each, and one on their intersection none', () => {
+  const spend = (operator, mark) => `function spend(uint a, uint b, uint c) external {
+    require(a ${operator} b ${operator} c < 2 ** 64);
+    uint sum = a * b + c; ${mark}
+    require(balances[msg.sender] >= sum); balances[msg.sender] -= sum; }`;
+  expectFindings(integerOverflow, token(spend('|', '')));
+  expectFindings(integerOverflow, token(spend('&', '// finding low')));
+});

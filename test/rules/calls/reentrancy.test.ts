@@ -116,6 +116,8 @@ describe('ways to hand over control', () => {
 });
 
 const LOCKS = {
+  sentinel:
+    'address current = address(0xdead); modifier gate() { require(current == address(0xdead)); current = msg.sender; _; current = address(0xdead); }',
   flag: 'bool busy; modifier gate() { require(!busy); busy = true; _; busy = false; }',
   status: 'uint s = 1; modifier gate() { if (s == 2) revert(); s = 2; _; s = 1; }',
   counter: 'uint n; modifier gate() { n += 1; uint mine = n; _; require(mine == n); }',

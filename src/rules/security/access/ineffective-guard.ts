@@ -2,7 +2,7 @@ import type { Cell } from '../../../analysis/cell.ts';
 import type { ContractAnalysis } from '../../../analysis/contract.ts';
 import type { Event, Frame, Location } from '../../../analysis/events.ts';
 import { isCaller } from '../../../analysis/guards.ts';
-import { CALLER, Source } from '../../../analysis/term.ts';
+import { CALLER, Source, type Term } from '../../../analysis/term.ts';
 import type { Trace } from '../../../analysis/trace.ts';
 import { once } from '../../../core/once.ts';
 import type { Severity } from '../../../core/result.ts';
@@ -141,16 +141,19 @@ function overdrawingCheck(contract: ContractAnalysis, trace: Trace): BrokenGuard
   return undefined;
 }
 
+/** A query that returns nothing is itself the check. After the effects, it checks them for the caller's sake. */
+function leadingCheck(trace: Trace, { call }: Term): Event | undefined {
+  if (call?.results.length !== 0) return undefined;
+  const effects = [...lastingWrites(trace), ...trace.calls.filter(({ isQuery }) => !isQuery)];
+  return effects.every(({ index }) => index > call.index) ? call : undefined;
+}
+
 function selfVouching(contract: ContractAnalysis, trace: Trace): BrokenGuard | undefined {
   const { access } = contract;
   for (const { kind, fact, authority } of access.guardsOf(trace)) {
     const voucher = authority.call?.target;
     if ((kind !== 'identity' && kind !== 'delegated') || voucher?.sources !== Source.Argument) continue;
-    // A query that returns nothing is the check itself.
-    const condition =
-      authority.call?.results.length === 0
-        ? authority.call
-        : trace.conditions.find(({ required }) => required === fact);
+    const condition = leadingCheck(trace, authority) ?? trace.conditions.find(({ required }) => required === fact);
     // Asking a contract about itself is sound when only that contract is affected.
     const isAbout =
       trace.writes.some(({ place, value }) => place.contains(voucher) || value.contains(voucher)) ||

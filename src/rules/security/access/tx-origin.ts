@@ -12,8 +12,8 @@ const isSender = (term: Term) => term.is('msg.sender');
 const isDirectCall = (fact: Term) =>
   fact.is('==') && fact.operands.some((side) => side.is('tx.origin')) && fact.operands.some(isSender);
 
-/** Nobody can sign as such an address, so it marks a simulated call. */
-const isKeyless = ({ kind, value }: Term) => kind === 'constant' && value <= 0xffffn;
+/** Nobody can find the key of an address as regular as 0xdead or 0x11…11, so it marks a simulated call. */
+const isKeyless = ({ kind, value }: Term) => kind === 'constant' && new Set(value.toString(16)).size <= 4;
 
 /** Whether the comparison grants something to the transaction's origin. A limit on how often it may act does not. */
 function trustsOrigin(fact: Term): boolean {
