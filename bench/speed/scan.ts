@@ -4,7 +4,7 @@ import { type Inputs, linesIn, type Size, type SourceRecord } from './inputs.ts'
 import { FORGE_METHOD, forgeLint, missing, prepareForge } from './peers.ts';
 import { compare, paragraphs, type Row, SOLASSAY, table, timesFaster, usageCells } from './timing.ts';
 
-const COUNTS: Record<Size, number> = { small: 10, medium: 100, large: 1500 };
+const COUNTS: Record<Size, number> = { small: 10, medium: 100, large: 5000 };
 const FLAGS = ['--no-models --threads 1', '--no-models --threads 2', '--threads 1', '--threads 2'];
 
 /** forge lint reads only 0.8, and a record's imports would need settings of their own. */
