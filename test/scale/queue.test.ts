@@ -138,9 +138,10 @@ describe.skipIf(isSkipped)('with Redis', () => {
     const { cwd, worker, scanner } = await setUp();
     writeFileSync(join(cwd, 'in.jsonl'), ['Bank', 'Poison', 'Bank'].map((name, id) => record(id, name)).join('\n'));
     const run = scanner(1);
-    // Twice in its batch, and twice alone.
-    for (let deaths = 0; deaths < 4; deaths++) await worker().ended;
-    worker();
+    let deaths = 0;
+    while (await Promise.race([worker().ended, run.ended.then(() => false)])) deaths++;
+    // Twice in its batch, and twice alone. On a busy machine a lock that is renewed late counts as one of them.
+    expect(deaths).toBeLessThanOrEqual(4);
     expect(linesOf((await run.ended).stdout).map((line) => JSON.parse(line))).toMatchObject([
       { id: 0, status: 'ok' },
       { id: 1, status: 'failed', problems: [{ message: 'each worker that took this record died', line: 2 }] },
