@@ -26,6 +26,10 @@ export interface TreeOptions extends Partial<typeof DEFAULTS> {
   seed: number;
   /** Picks the number of trees: fitting ends when its loss has not fallen for `patience` trees. */
   validation?: readonly Row[];
+  /** The features whose growth must never lower the answer. */
+  rising?: ReadonlySet<number>;
+  /** How many trees at the start see only those, so that features which merely go with them do not get their credit. */
+  headStart?: number;
 }
 
 const BINS = 64;
@@ -46,6 +50,14 @@ interface Nodes {
   lefts: number[];
 }
 
+/** Under a split on a rising feature, no leaf on the left may be above one on the right. */
+interface Limits {
+  least: number;
+  most: number;
+}
+
+const UNLIMITED: Limits = { least: Number.NEGATIVE_INFINITY, most: Number.POSITIVE_INFINITY };
+
 /** Gradient-boosted trees with second-order steps on histograms, as in XGBoost's `hist` method. */
 export function fitForest(rows: readonly Row[], options: TreeOptions): Forest {
   const { loss, seed, validation = [], trees, depth, rate, sampling, patience, width } = { ...DEFAULTS, ...options };
@@ -60,10 +72,12 @@ export function fitForest(rows: readonly Row[], options: TreeOptions): Forest {
   const roots = [0];
   const margins = new Float64Array(rows.length).fill(base);
   const validationMargins = new Float64Array(validation.length).fill(base);
-  const grower = new Grower(rows.length, rate);
+  const grower = new Grower(rows.length, rate, options.rising);
   let best = { loss: totalLoss(validation, validationMargins, loss, width), trees: 1, nodes: 1 };
+  const risers = columns.filter(({ feature }) => options.rising?.has(feature));
+  const headStart = risers.length > 0 ? (options.headStart ?? 0) : 0;
 
-  while (roots.length <= trees && roots.length - best.trees < patience) {
+  while (roots.length <= trees && roots.length - Math.max(best.trees, headStart) < patience) {
     const members: number[] = [];
     rows.forEach(({ target, weight = 1 }, row) => {
       const answer = loss === 'squared' ? (margins[row] ?? 0) : sigmoid(margins[row] ?? 0);
@@ -72,7 +86,8 @@ export function fitForest(rows: readonly Row[], options: TreeOptions): Forest {
       grower.curvatures[row] = trust * (loss === 'squared' ? 1 : answer * (1 - answer));
       if (random.next() < sampling) members.push(row);
     });
-    const seen = random.shuffled(columns).slice(0, Math.ceil(columns.length * sampling));
+    const seen =
+      roots.length <= headStart ? risers : random.shuffled(columns).slice(0, Math.ceil(columns.length * sampling));
     const grown = grower.grow(Int32Array.from(members), seen, depth);
     const tree = toForest([0], grown);
     addTree(margins, rows, tree);
@@ -100,6 +115,7 @@ class Grower {
   constructor(
     rowCount: number,
     private readonly rate: number,
+    private readonly rising: ReadonlySet<number> = new Set(),
   ) {
     this.slopes = new Float64Array(rowCount);
     this.curvatures = new Float64Array(rowCount);
@@ -108,27 +124,29 @@ class Grower {
   grow(rows: Int32Array, columns: Column[], depth: number): Nodes {
     const nodes: Nodes = { features: [], values: [], lefts: [] };
     // Breadth first, so that a node's place in the queue is its number.
-    const queue = [{ members: rows, level: 0 }];
-    for (const { members, level } of queue) {
+    const queue = [{ members: rows, level: 0, limits: UNLIMITED }];
+    for (const { members, level, limits } of queue) {
       const slope = members.reduce((sum, row) => sum + (this.slopes[row] ?? 0), 0);
       const curvature = members.reduce((sum, row) => sum + (this.curvatures[row] ?? 0), 0);
-      const split = level < depth ? this.bestSplit(members, columns, slope, curvature) : undefined;
+      const split = level < depth ? this.bestSplit(members, columns, slope, curvature, limits) : undefined;
       nodes.features.push(split?.column.feature ?? -1);
-      nodes.values.push(split?.column.thresholds[split.bin] ?? (-this.rate * slope) / (curvature + SHRINKAGE));
+      nodes.values.push(split?.column.thresholds[split.bin] ?? this.rate * stepWithin(limits, slope, curvature));
       nodes.lefts.push(queue.length);
       if (!split) continue;
       for (const isLeft of [true, false]) {
         const side = members.filter((row) => (split.column.bins[row] ?? 0) <= split.bin === isLeft);
-        queue.push({ members: side, level: level + 1 });
+        const isBound = this.rising.has(split.column.feature);
+        const bound = isLeft ? { ...limits, most: split.middle } : { ...limits, least: split.middle };
+        queue.push({ members: side, level: level + 1, limits: isBound ? bound : limits });
       }
     }
     return nodes;
   }
 
-  private bestSplit(members: Int32Array, columns: Column[], slope: number, curvature: number) {
+  private bestSplit(members: Int32Array, columns: Column[], slope: number, curvature: number, limits: Limits) {
     if (curvature < 2 * LEAST_CURVATURE) return undefined;
     const { histogram, slopes, curvatures } = this;
-    let best: { column: Column; bin: number } | undefined;
+    let best: { column: Column; bin: number; middle: number } | undefined;
     let bestWorth = worth(slope, curvature) + 1e-9;
     for (const column of columns) {
       const { bins, thresholds } = column;
@@ -147,12 +165,19 @@ class Grower {
         if (Math.min(leftCurvature, curvature - leftCurvature) < LEAST_CURVATURE) continue;
         const total = worth(leftSlope, leftCurvature) + worth(slope - leftSlope, curvature - leftCurvature);
         if (total <= bestWorth) continue;
+        const left = stepWithin(limits, leftSlope, leftCurvature);
+        const right = stepWithin(limits, slope - leftSlope, curvature - leftCurvature);
+        if (left === right || (left > right && this.rising.has(column.feature))) continue;
         bestWorth = total;
-        best = { column, bin };
+        best = { column, bin, middle: (left + right) / 2 };
       }
     }
     return best;
   }
+}
+
+function stepWithin({ least, most }: Limits, slope: number, curvature: number): number {
+  return Math.max(least, Math.min(most, -slope / (curvature + SHRINKAGE)));
 }
 
 function worth(slope: number, curvature: number): number {

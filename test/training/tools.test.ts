@@ -37,6 +37,23 @@ test('trees learn an interaction, as classes and as a quantity', () => {
   expect(measureRegression(answers).rSquared).toBeGreaterThan(0.98);
 });
 
+test('no growth of a rising feature lowers the answer, even where the labels fall', () => {
+  const hump = ([first, second]: number[]) => Number(first > 0.3 && (first < 0.7 || second > 1));
+  const answers = (options) => {
+    const forest = fitForest(rows(1, 600, hump), { loss: 'logistic', seed: 1, trees: 60, ...options });
+    return [0.1, 0.3, 0.5, 0.7, 0.9].map((first) => predictForest(forest, [first, 0, 7, 0.5]));
+  };
+  const isRising = (values) => values.every((value, at) => at === 0 || value >= values[at - 1]);
+  expect([{}, { rising: new Set([0]) }].map(answers).map(isRising)).toEqual([false, true]);
+});
+
+test('trees with a head start see only the rising features', () => {
+  const copy = ([, second]: number[]) => Number(second > 1);
+  const options = { loss: 'logistic', seed: 1, trees: 10, rising: new Set([0]) } as const;
+  const usesSecond = (headStart) => fitForest(rows(1, 300, copy), { ...options, headStart }).features.includes(1);
+  expect([5, 10].map(usesSecond)).toEqual([true, false]);
+});
+
 test('a validation part stops trees from learning noise', () => {
   const noise = (_: number[], random: Random) => random.below(2);
   const forest = fitForest(rows(1, 300, noise), { loss: 'logistic', seed: 1, validation: rows(2, 300, noise) });
