@@ -36,10 +36,16 @@ export function disassemble(bytes: Uint8Array): BasicBlock[] {
 export function immediateOf(bytes: Uint8Array, { pc, opcode }: Instruction): bigint {
   const size = immediateSize(opcode);
   if (size > 4) {
-    const digits = Buffer.from(bytes.subarray(pc + 1, pc + 1 + size)).toString('hex');
+    const digits = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('hex', pc + 1, pc + 1 + size);
     return BigInt(`0x${digits.padEnd(2 * size, '0')}`);
   }
+  return BigInt(smallImmediateOf(bytes, pc));
+}
+
+/** The same for a `PUSH` of at most four bytes. */
+export function smallImmediateOf(bytes: Uint8Array, pc: number): number {
+  const end = pc + immediateSize(bytes[pc] ?? 0);
   let value = 0;
-  for (let at = 1; at <= size; at++) value = value * 256 + (bytes[pc + at] ?? 0);
-  return BigInt(value);
+  for (let at = pc + 1; at <= end; at++) value = value * 256 + (bytes[at] ?? 0);
+  return value;
 }

@@ -73,6 +73,19 @@ export function operandCount(opcode: number): number {
   return OPERAND_COUNTS[opcode] ?? 0;
 }
 
+const WITHOUT_RESULT = /^(STOP|POP|JUMP.*|.STORE8?|.*COPY|LOG.|RETURN|REVERT|INVALID|SELFDESTRUCT)$/;
+const HAS_RESULT = Array.from({ length: 256 }, (_, opcode) => !WITHOUT_RESULT.test(opcodeName(opcode)));
+
+/** Whether it leaves a word in place of its operands. */
+export function hasResult(opcode: number): boolean {
+  return HAS_RESULT[opcode] === true;
+}
+
+/** Whether it only computes a word from its operands. */
+export function isOperation(opcode: number): boolean {
+  return opcode < 0x20 && operandCount(opcode) > 0;
+}
+
 /** How many bytes of data follow the opcode. */
 export function immediateSize(opcode: number): number {
   return opcode > PUSH0 && opcode <= PUSH32 ? opcode - PUSH0 : 0;

@@ -1,48 +1,9 @@
 import { BLOCK_DATA, CHOSEN, From, isGuard, type Meaning, mix, union, Value } from './value.ts';
+import { fold } from './words.ts';
 
-const WORD = (1n << 256n) - 1n;
 /** Moduli that cut time into calendar units. */
 const CALENDAR = new Set([7n, 12n, 24n, 30n, 60n]);
 const LARGEST_DIE = 1000n;
-
-/** The constants that decide jumps, slots and masks come from these. */
-function fold(name: string, first: bigint, second: bigint): bigint | undefined {
-  switch (name) {
-    case 'ADD':
-      return (first + second) & WORD;
-    case 'SUB':
-      return (first - second) & WORD;
-    case 'MUL':
-      return (first * second) & WORD;
-    case 'DIV':
-      return second === 0n ? 0n : first / second;
-    case 'MOD':
-      return second === 0n ? 0n : first % second;
-    case 'EXP':
-      return second <= 256n && first <= 256n ? (first ** second) & WORD : undefined;
-    case 'AND':
-      return first & second;
-    case 'OR':
-      return first | second;
-    case 'XOR':
-      return first ^ second;
-    case 'NOT':
-      return first ^ WORD;
-    case 'SHL':
-      return first > 255n ? 0n : (second << first) & WORD;
-    case 'SHR':
-      return first > 255n ? 0n : second >> first;
-    case 'LT':
-      return first < second ? 1n : 0n;
-    case 'GT':
-      return first > second ? 1n : 0n;
-    case 'EQ':
-      return first === second ? 1n : 0n;
-    case 'ISZERO':
-      return first === 0n ? 1n : 0n;
-  }
-  return undefined;
-}
 
 /** The result of an opcode that only computes. For one operand, `second` is `first`. */
 export function operate(name: string, opcode: number, pc: number, first: Value, second: Value): Value {
@@ -64,6 +25,13 @@ export function operate(name: string, opcode: number, pc: number, first: Value, 
     case 'ADD':
       result.cell = cellOfSum(first, second) || cellOfSum(second, first);
       break;
+    // Vyper tests the selector and the payment together with the size of the call data.
+    case 'AND':
+    case 'OR': {
+      const kind = name === 'AND' ? 'selector' : 'payment';
+      result.meaning = [first, second].find(({ meaning, isNegated }) => meaning?.kind === kind && !isNegated)?.meaning;
+      break;
+    }
     case 'MOD':
     case 'SMOD':
       if (isDraw(first, second)) result.sources |= From.Draw;
@@ -101,6 +69,8 @@ function keptOperand(name: string, first: Value, second: Value): Value | undefin
       return other === second ? forget(other) : undefined;
     case 'DIV':
       return other === first && mask > 0n && (mask & (mask - 1n)) === 0n ? forget(other) : undefined;
+    case 'MUL':
+      return mask === 0n ? Value.of(0n) : mask === 1n && other.meaning?.kind === 'payment' ? other : undefined;
     case 'ADD':
     case 'OR':
       return mask === 0n ? other : undefined;

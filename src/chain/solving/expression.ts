@@ -1,5 +1,6 @@
 import type { Address } from 'ox/Address';
 import type { Hex } from 'ox/Hex';
+import { OPERATIONS } from '../../bytecode/words.ts';
 import type { SourceSpan } from '../artifact.ts';
 
 /** A part of the contract's storage that a run read. */
@@ -43,29 +44,6 @@ const signed = (value: bigint) => BigInt.asIntN(256, value);
 const NONE: readonly never[] = [];
 /** Larger ones are taken as constants, which keeps solving cheap. */
 const LARGEST = 400;
-
-/** Operands come in the order in which they leave the stack. */
-export const OPERATIONS: Record<string, (first: bigint, second: bigint) => bigint | boolean> = {
-  ADD: (first, second) => first + second,
-  SUB: (first, second) => first - second,
-  MUL: (first, second) => first * second,
-  DIV: (first, second) => second && first / second,
-  SDIV: (first, second) => second && signed(first) / signed(second),
-  MOD: (first, second) => second && first % second,
-  LT: (first, second) => first < second,
-  GT: (first, second) => first > second,
-  SLT: (first, second) => signed(first) < signed(second),
-  SGT: (first, second) => signed(first) > signed(second),
-  EQ: (first, second) => first === second,
-  ISZERO: (first) => first === 0n,
-  AND: (first, second) => first & second,
-  OR: (first, second) => first | second,
-  XOR: (first, second) => first ^ second,
-  NOT: (first) => ~first,
-  SHL: (first, second) => (first < 256n ? second << first : 0n),
-  SHR: (first, second) => (first < 256n ? second >> first : 0n),
-  SIGNEXTEND: (first, second) => (first < 31n ? BigInt.asIntN(8 * Number(first) + 8, second) : second),
-};
 
 export function constant(value: bigint): Expression {
   return { op: '', operands: NONE, value, leaves: NONE, size: 1 };

@@ -1,10 +1,11 @@
+import { isDoomed } from '../../bytecode/doomed.ts';
+import { OPERATIONS } from '../../bytecode/words.ts';
 import type { Code, SourceSpan } from '../artifact.ts';
 import { CONTRACT } from '../evm/accounts.ts';
 import type { CallFrame, Step } from '../evm/chain.ts';
 import { isCreation, startsCall } from '../evm/outcome.ts';
 import { toAddress, wordAt } from '../evm/words.ts';
-import { isDoomed } from './doomed.ts';
-import { constant, type Expression, hash, type Input, type Leaf, leaf, OPERATIONS, operation } from './expression.ts';
+import { constant, type Expression, hash, type Input, type Leaf, leaf, operation } from './expression.ts';
 
 /** A decision of a run that depends on an input. */
 export interface Branch {
