@@ -1,6 +1,8 @@
-import { type Flow, type Node, recoverFlow } from './flow.ts';
+import { type Flow, type Node, type Paths, recoverFlow } from './flow.ts';
 import { BytecodeFunction, type Occurrence } from './functions.ts';
 import { CHOSEN, union } from './value.ts';
+
+const isInDispatcher = ({ selector }: Node) => selector === undefined;
 
 /** Deployed code: its functions, and what an outsider can reach in them. */
 export class BytecodeAnalysis {
@@ -13,14 +15,18 @@ export class BytecodeAnalysis {
   private open: Uint8Array;
   private payable: Set<number | undefined> | undefined;
 
-  constructor(readonly bytes: Uint8Array) {
-    this.flow = recoverFlow(bytes);
+  constructor(
+    readonly bytes: Uint8Array,
+    paths?: Paths,
+  ) {
+    this.flow = recoverFlow(bytes, paths);
     const { nodes } = this.flow;
     this.succeeds = this.reachedBackward(() => true);
     const entries = new Map<number | undefined, Node[]>([[undefined, nodes.slice(0, 1)]]);
     for (const node of nodes) {
       const { selector } = node;
-      if (!node.predecessors.some((earlier) => earlier.selector !== selector)) continue;
+      // A path never leaves a function, so only the dispatcher leads into one.
+      if (selector === undefined || !node.predecessors.some(isInDispatcher)) continue;
       entries.set(selector, [...(entries.get(selector) ?? []), node]);
     }
     this.functions = [...entries].map(([selector, starts]) => new BytecodeFunction(selector, starts, this.succeeds));
@@ -100,14 +106,15 @@ export class BytecodeAnalysis {
 /** Analyses deployed code. Given creation code, it analyses the code that this deploys. */
 export function analyseBytecode(bytes: Uint8Array): BytecodeAnalysis {
   const analysis = new BytecodeAnalysis(bytes);
-  const { nodes } = analysis.flow;
+  const { nodes, blocks } = analysis.flow;
   // Creation code has no functions, and ends by returning a copy of what follows it. A clone with arguments copies
   // what follows it too, but returns as much as it was answered.
   const isCreation = analysis.functions.length === 1 && nodes.every((node) => !node.halts || node.returnsFixedSize);
-  const codeEnd = nodes.reduce((end, { block }) => Math.max(end, block.end), 0);
+  if (!isCreation) return analysis;
+  const codeEnd = blocks.at(-1)?.end ?? 0;
   const copies = analysis.functions.flatMap(({ effects }) =>
     effects.flatMap(({ effect }) => (effect.kind === 'copy' ? effect : [])),
   );
-  const copy = isCreation && copies.findLast(({ start, size }) => start >= codeEnd && start + size <= bytes.length);
+  const copy = copies.findLast(({ start, size }) => start >= codeEnd && start + size <= bytes.length);
   return copy ? new BytecodeAnalysis(bytes.subarray(copy.start, copy.start + copy.size)) : analysis;
 }

@@ -1,5 +1,5 @@
 import { type CallEffect, type Effect, hasOnlyStipend, isPrecompile, type StorageEffect } from './effects.ts';
-import type { Node } from './flow.ts';
+import { type Node, UNORDERED } from './flow.ts';
 import { CHOSEN, From, union } from './value.ts';
 
 /** An effect, and the node that has it. */
@@ -14,6 +14,8 @@ export interface Reentry extends Occurrence<CallEffect> {
 }
 
 const ECRECOVER = 1n;
+/** The `place` of a node that the search has entered and not yet left. */
+const ON_PATH = -2;
 
 /** All that one selector, or the fallback, can do without reverting. */
 export class BytecodeFunction {
@@ -72,43 +74,51 @@ export class BytecodeFunction {
     return ((this.tested | this.used) & mark) === 0n;
   }
 
-  /** For each node, the marks of the storage that can be written after it. */
-  private writtenAfter(): Map<Node, bigint> {
-    const after = new Map<Node, bigint>();
-    const from = new Map<Node, bigint>();
+  /** By place, the marks of the storage that can be written after each node. */
+  private writtenAfter(): bigint[] {
+    const after = this.nodes.map(() => 0n);
+    const own = this.nodes.map(({ effects }) => marksWritten(effects));
     for (let hasChanged = true; hasChanged; ) {
       hasChanged = false;
-      for (const node of this.nodes.toReversed()) {
-        const later = node.successors.reduce((marks, next) => union(marks, from.get(next) ?? 0n), 0n);
-        if (later === after.get(node)) continue;
+      for (let place = after.length - 1; place >= 0; place--) {
+        let later = 0n;
+        for (const next of this.nodes[place]?.successors ?? []) {
+          if (this.holds(next)) later = union(later, union(after[next.place] ?? 0n, own[next.place] ?? 0n));
+        }
+        if (later === after[place]) continue;
         hasChanged = this.inLoop.size > 0;
-        after.set(node, later);
-        from.set(node, union(later, marksWritten(node.effects)));
+        after[place] = later;
       }
     }
     return after;
   }
 
+  private holds(node: Node): boolean {
+    return node.place >= 0 && node.selector === this.selector;
+  }
+
   reentries(): Reentry[] {
     if (this.writes.length === 0 || !this.calls.some(({ effect }) => handsOver(effect))) return [];
     const after = this.writtenAfter();
-    const pasts = new Map<Node, Past>();
+    const pasts: Past[] = [];
     const found: Reentry[] = [];
     for (const node of this.nodes) {
       const past: Past = { tested: 0n, written: 0n, flagged: 0n };
-      for (const earlier of node.predecessors.flatMap((predecessor) => pasts.get(predecessor) ?? [])) {
+      for (const predecessor of node.predecessors) {
+        const earlier = this.holds(predecessor) && pasts[predecessor.place];
+        if (!earlier) continue;
         past.tested = union(past.tested, earlier.tested);
         past.written = union(past.written, earlier.written);
         past.flagged = union(past.flagged, earlier.flagged);
       }
-      pasts.set(node, past);
+      pasts.push(past);
       for (const [at, effect] of node.effects.entries()) {
         if (effect.kind === 'branch') past.tested = union(past.tested, effect.value.marks);
         else if (effect.kind === 'write') {
           past.written = union(past.written, effect.mark);
           if (isFlagging(effect)) past.flagged = union(past.flagged, effect.mark);
         } else if (effect.kind === 'call' && handsOver(effect) && (past.flagged & this.tested) === 0n) {
-          const later = union(after.get(node) ?? 0n, marksWritten(node.effects.slice(at)));
+          const later = union(after[node.place] ?? 0n, marksWritten(node.effects.slice(at)));
           const stale = later & ~past.written & (past.tested | (effect.ether?.marks ?? 0n) | effect.data.marks);
           const write = this.writes.findLast((write) => write.effect.mark & stale)?.effect;
           if (write) found.push({ effect, node, write });
@@ -120,22 +130,26 @@ export class BytecodeFunction {
 
   /** Depth first, without recursion: the reverse of the order in which nodes are left. */
   private order(entries: readonly Node[], belongs: (node: Node) => boolean): void {
-    const isLeft = new Map<Node, boolean>();
     const latches = new Map<Node, Node[]>();
-    const path = [{ node: undefined as Node | undefined, pending: [...entries] }];
-    for (let top = path.at(-1); top; top = path.at(-1)) {
-      const next = top.pending.pop();
+    const path: Node[] = [];
+    /** For the entries, and then for each node on the path, how many of its ways on are still to be tried. */
+    const untried = [entries.length];
+    while (untried.length > 0) {
+      const top = path.at(-1);
+      const turn = (untried.pop() ?? 0) - 1;
+      const next = turn < 0 ? undefined : (top?.successors ?? entries)[turn];
+      if (next) untried.push(turn);
       if (!next) {
+        if (top) top.place = this.nodes.push(top);
         path.pop();
-        if (top.node && isLeft.set(top.node, true)) this.nodes.push(top.node);
-      } else if (!isLeft.has(next) && belongs(next)) {
-        isLeft.set(next, false);
-        path.push({ node: next, pending: next.successors.slice() });
-      } else if (isLeft.get(next) === false && top.node) {
-        if (!latches.get(next)?.push(top.node)) latches.set(next, [top.node]);
-      }
+      } else if (next.place === UNORDERED && belongs(next)) {
+        next.place = ON_PATH;
+        path.push(next);
+        untried.push(next.successors.length);
+      } else if (next.place === ON_PATH && top && !latches.get(next)?.push(top)) latches.set(next, [top]);
     }
-    this.nodes.reverse();
+    for (const node of this.nodes.reverse()) node.place = this.nodes.length - node.place;
+    if (latches.size === 0) return;
     // Outer loops come first and hold the inner ones, so each node is visited once however deep they nest.
     for (const header of this.nodes) {
       const pending = latches.get(header);
@@ -158,7 +172,7 @@ interface Past {
   flagged: bigint;
 }
 
-function sourcesDeciding(effect: Effect): number {
+export function sourcesDeciding(effect: Effect): number {
   if (effect.kind === 'call') return effect.target.sources | (effect.ether?.sources ?? 0);
   if (effect.kind === 'read' || effect.kind === 'write') return effect.slot.sources | effect.value.sources;
   return effect.kind === 'branch' ? effect.value.sources : 0;
@@ -174,7 +188,7 @@ function marksWritten(effects: readonly Effect[]): bigint {
 }
 
 /** A fixed slot gets a constant, or its own value with a flag set or a count raised. */
-function isFlagging({ slot, value, mark }: StorageEffect): boolean {
+export function isFlagging({ slot, value, mark }: StorageEffect): boolean {
   return slot.sources === 0 && (value.sources & ~From.Storage) === 0 && (value.marks & ~mark) === 0n;
 }
 

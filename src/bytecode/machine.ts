@@ -1,8 +1,10 @@
+import type { Choose } from './cases.ts';
 import { type BasicBlock, type Instruction, immediateOf } from './disassemble.ts';
 import type { CallEffect, Effect } from './effects.ts';
 import {
   DUP1,
   immediateSize,
+  isOperation,
   JUMPDEST,
   opcodeName,
   operandCount,
@@ -22,6 +24,8 @@ import { CHOSEN, From, mix, NOTHING, union, Value } from './value.ts';
 const [KEY, SLOT, RECENT, SELECTOR] = [0, 1, 2, 3];
 export const EMPTY_STATE: readonly Value[] = [NOTHING, NOTHING, NOTHING, NOTHING];
 const FREE_POINTER = 0x40n;
+const WORD_BYTES = 32;
+const LARGEST_TABLE = 256n;
 const STACK_LIMIT = 1024;
 /** Past this many cells and calls, marks are shared, so that their size stays bounded. */
 const MOST_MARKS = 2048;
@@ -43,6 +47,7 @@ const READINGS: Partial<Record<string, From>> = {
   EXTCODEHASH: From.Other,
   BLOBHASH: From.Other,
 };
+const MEMORY_WRITERS = /^MSTORE|COPY$|CALL$|^CALLCODE/;
 const ARITHMETIC = new Set(['ADD', 'SUB', 'MUL', 'DIV', 'SDIV', 'MOD', 'SMOD', 'EXP']);
 const COMPARISONS = new Set(['LT', 'GT', 'SLT', 'SGT', 'EQ']);
 /** `transfer`, `transferFrom`, `approve`, `balanceOf` and `allowance`: their answers say nothing of the caller's standing. */
@@ -58,6 +63,18 @@ export interface Exit {
   condition: Value;
   /** It halts by returning a fixed number of bytes. */
   returnsFixedSize: boolean;
+  /** It read an entry of a table in the code, and which one is not known. */
+  readsTable: boolean;
+}
+
+const isSlot = ({ constant, cell }: Value) => constant !== undefined || cell !== 0;
+
+/** How many values an operation leaves to an unknown word, if it cuts that to an index of a table. */
+function entryCount(name: string, first: Value, second: Value): number | undefined {
+  if ((first.constant === undefined) === (second.constant === undefined)) return undefined;
+  const mask = first.constant ?? second.constant ?? 0n;
+  const count = name === 'MOD' ? second.constant : name === 'AND' && (mask & (mask + 1n)) === 0n ? mask + 1n : 0n;
+  return count && count <= LARGEST_TABLE ? Number(count) : undefined;
 }
 
 /** Runs blocks on what is known of the stack and of memory. */
@@ -66,21 +83,34 @@ export class Machine {
   private readonly marks = new Map<number, bigint>();
   private stack: Value[] = [];
   private effects: Effect[] = [];
+  private choose: Choose | undefined;
+  /** The first word of memory, while it is known exactly: in the first block, until anything but code is put there. */
+  private entry: Buffer | undefined;
 
   constructor(
     private readonly bytes: Uint8Array,
     private readonly destinations: ReadonlySet<number>,
     /** The fewest bytes in which this code pushes an address. */
     private readonly labelSize: number,
+    /** Solidity keeps it at 0x40, where Vyper keeps a variable. */
+    private readonly hasFreePointer: boolean,
   ) {
     this.pushed = new Array(bytes.length);
   }
 
-  /** Changes `state`, and adds to `effects`. */
-  run({ instructions }: BasicBlock, state: Value[], effects: Effect[]): Exit {
-    const exit: Exit = { kind: 'fall', target: NOTHING, condition: NOTHING, returnsFixedSize: false };
+  /** Changes `state`, and adds to `effects`. With `choose`, a word that is cut to a small index takes the chosen value. */
+  run({ start, instructions }: BasicBlock, state: Value[], effects: Effect[], choose?: Choose): Exit {
+    const exit: Exit = {
+      kind: 'fall',
+      target: NOTHING,
+      condition: NOTHING,
+      returnsFixedSize: false,
+      readsTable: false,
+    };
     this.stack = state;
     this.effects = effects;
+    this.choose = choose;
+    this.entry = start === 0 && !this.destinations.has(0) ? Buffer.alloc(WORD_BYTES) : undefined;
     for (let at = 0; at < instructions.length && exit.kind; at++) {
       const instruction = instructions[at] as Instruction;
       const { opcode } = instruction;
@@ -119,7 +149,14 @@ export class Machine {
     const count = operandCount(opcode);
     const first = count > 0 ? (stack.pop() as Value) : NOTHING;
     const second = count > 1 ? (stack.pop() as Value) : first;
-    if (opcode > 0 && opcode < 0x20 && count > 0) {
+    const { entry } = this;
+    if (entry && MEMORY_WRITERS.test(name)) this.entry = undefined;
+    if (isOperation(opcode)) {
+      const entries = this.choose && entryCount(name, first, second);
+      if (this.choose && entries) {
+        stack.push(Value.of(BigInt(this.choose(entries))));
+        return;
+      }
       const third = count > 2 ? stack.pop() : undefined;
       const result = operate(name, opcode, pc, first, third ? operate(name, opcode, pc, second, third) : second);
       stack.push(result);
@@ -134,7 +171,6 @@ export class Machine {
         exit.kind = name === 'JUMP' ? 'jump' : 'branch';
         exit.target = first;
         exit.condition = second;
-        if (name === 'JUMPI' && second.truth === undefined) effects.push({ kind: 'branch', pc, value: second });
         return;
       case 'SELFDESTRUCT':
         effects.push({ kind: 'selfdestruct', pc, value: first });
@@ -184,6 +220,12 @@ export class Machine {
         const size = stack.pop()?.constant;
         if (second.constant && size)
           effects.push({ kind: 'copy', pc, start: Number(second.constant), size: Number(size) });
+        if (!entry || !size || first.constant === undefined || first.constant + size > WORD_BYTES) return;
+        const end = Number(second.constant) + Number(size);
+        exit.readsTable ||= second.constant === undefined;
+        if (!(end <= this.bytes.length)) return;
+        entry.set(this.bytes.subarray(end - Number(size), end), Number(first.constant));
+        this.entry = entry;
         return;
       }
       case 'CREATE':
@@ -228,14 +270,20 @@ export class Machine {
 
   private store(pc: number, { constant: address }: Value, value: Value): void {
     if (value.sources & From.Success) this.effects.push({ kind: 'keep', pc, value });
-    if (address === FREE_POINTER) return;
+    if (address === FREE_POINTER && this.hasFreePointer) return;
     if (address !== undefined && address < FREE_POINTER) this.stack[address === 0n ? KEY : SLOT] = value;
     else if (value.constant && value.constant % (1n << 224n) === 0n) this.stack[SELECTOR] = value;
     else this.remember(value);
   }
 
   private load(pc: number, address: Value): Value {
-    if (address.constant === FREE_POINTER) return new Value(0, 0n, mix(3, pc));
+    if (address.constant === FREE_POINTER && this.hasFreePointer) return new Value(0, 0n, mix(3, pc));
+    if (address.constant === 0n && this.entry) {
+      const entry = Value.of(BigInt(`0x${this.entry.toString('hex')}`));
+      // It holds an address, so each entry is followed by itself.
+      entry.isLabel = true;
+      return entry;
+    }
     const { sources, marks, meaning } = this.word(address.constant === 0n ? KEY : RECENT);
     const value = new Value(sources, marks, mix(4, address.shape));
     if (meaning?.kind === 'vouches') value.meaning = meaning;
@@ -249,7 +297,10 @@ export class Machine {
       this.effects.push({ kind: 'hash', pc, value: digest });
       return digest;
     }
-    const [key, slot] = start === 0n && size === 32n ? [NOTHING, this.word(KEY)] : [this.word(KEY), this.word(SLOT)];
+    const [first, second] = [this.word(KEY), size === 32n && start === 0n ? NOTHING : this.word(SLOT)];
+    // Vyper puts the slot before the key.
+    const isSlotFirst = second === NOTHING || (isSlot(first) && !isSlot(second));
+    const [key, slot] = isSlotFirst ? [second, first] : [first, second];
     const value = new Value(key.sources | slot.sources, union(key.marks, slot.marks), mix(key.shape, slot.shape));
     value.cell = mix(slot.cell || slot.shape, 6);
     return value;

@@ -59,6 +59,8 @@ export class Value {
   constant: bigint | undefined = undefined;
   /** A constant that may be a return address, and so tells one call of a subroutine from another. */
   isLabel = false;
+  /** The constant as a number, once it was jumped to. */
+  address: number | undefined = undefined;
   /** The shapes of its operands. */
   left = 0;
   right = 0;

@@ -26,7 +26,7 @@ export function checkBytecode(bytes: Uint8Array, contract: string): CheckedBytec
     return { kind: 'input', message: `${contract} is in the EVM Object Format, which is not read` };
   }
   const analysis = analyseBytecode(bytes);
-  const { openJumps, jumpPastEnd, isPastLimit, nodes } = analysis.flow;
+  const { openJumps, jumpPastEnd, isPastLimit, failsAtOnce } = analysis.flow;
   const proxy = proxyOf(analysis);
   const selectors = analysis.functions.flatMap(({ name }) => name ?? []).sort();
   const limits = [
@@ -41,7 +41,7 @@ export function checkBytecode(bytes: Uint8Array, contract: string): CheckedBytec
       message: `${contract} jumps past its end at pc ${jumpPastEnd}: it may be cut short`,
     });
   }
-  if (nodes.length === 1 && !nodes[0]?.halts && !proxy && problems.length === 0) {
+  if (failsAtOnce && !proxy) {
     return { kind: 'input', message: `${contract} fails at once on every call: it may not be EVM code` };
   }
   return {

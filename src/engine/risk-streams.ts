@@ -1,13 +1,15 @@
 import type { ContractAnalysis } from '../analysis/contract.ts';
 import type { Event, Location } from '../analysis/events.ts';
 import { structureFeatures } from '../analysis/features.ts';
-import type { BytecodeAnalysis } from '../bytecode/analysis.ts';
+import { BytecodeAnalysis } from '../bytecode/analysis.ts';
 import { type OpcodeFeatures, type OpcodePlaces, opcodeFeatures } from '../bytecode/features.ts';
 import type { BytecodeFinding } from '../core/result.ts';
 import { BYTECODE_COLUMNS, MAX_STEPS, type Rated, SOURCE_COLUMNS } from '../models/gdsan/columns.ts';
+import { runBytecodeRules } from '../rules/bytecode/run.ts';
 import { RULES } from '../rules/index.ts';
 import type { RuleObservation } from '../rules/run.ts';
 import type { ContractDefinition } from '../syntax/tree.ts';
+import type { CheckedBytecode } from './bytecode.ts';
 
 /** The rules whose findings GD-SAN counts. Options, configuration and a user's own rules do not change them. */
 export const RISK_RULES = RULES.filter((rule) => rule.class !== 'gas' && rule.severity !== 'info');
@@ -53,13 +55,11 @@ function contractAt({ unit, span }: Location): ContractDefinition | undefined {
   return member?.kind === 'ContractDefinition' ? member : undefined;
 }
 
-export function bytecodeStream({
-  analysis,
-  findings,
-}: {
-  analysis: BytecodeAnalysis;
-  findings: readonly BytecodeFinding[];
-}): BytecodeStream {
+/** A finding must not miss what could run, but a score must not be swayed by decoys, so it counts only witnessed paths. */
+export function bytecodeStream(checked: Pick<CheckedBytecode, 'analysis' | 'findings'>): BytecodeStream {
+  const { bytes, flow } = checked.analysis;
+  const analysis = flow.hasDoubts ? new BytecodeAnalysis(bytes, 'witnessed') : checked.analysis;
+  const findings = flow.hasDoubts ? runBytecodeRules(analysis, '') : checked.findings;
   const { metrics, steps, places } = opcodeFeatures(analysis, MAX_STEPS);
-  return { metrics: BYTECODE_COLUMNS.countsOf(metrics, findings), steps, bytes: analysis.bytes, places, findings };
+  return { metrics: BYTECODE_COLUMNS.countsOf(metrics, findings), steps, bytes, places, findings };
 }

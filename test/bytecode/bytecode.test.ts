@@ -11,8 +11,7 @@ import { BUILDS, compileRuntime } from './compile.ts';
 
 const analyse = (hex) => analyseBytecode(decodeBytecode(hex));
 const namesIn = ({ instructions }) => instructions.map(({ opcode }) => opcodeName(opcode));
-const reached = (hex) =>
-  [...new Set(analyse(hex).flow.nodes.map(({ block }) => block))].sort((a, b) => a.start - b.start);
+const isEffect = ({ opcode }) => /^(S(LOAD|STORE)|CREATE|RETURN|DELEGATECALL)$/.test(opcodeName(opcode));
 function counted(hex) {
   const { metrics } = opcodeFeatures(analyse(hex), 16);
   return BYTECODE_METRICS.filter((_, at) => metrics[at] > 0);
@@ -61,10 +60,9 @@ describe('against solc', () => {
       const code = disassemble(decodeBytecode(object))
         .flatMap(({ instructions }) => instructions)
         .slice(0, sourceMap.split(';').length);
-      const found = reached(object).flatMap(({ instructions }) => instructions);
+      const found = analyse(object).flow.blocks.flatMap(({ instructions }) => instructions);
       expect(code).toEqual(expect.arrayContaining(found));
-      // Checks of constants in shared helpers cannot fail.
-      expect(found.length / code.length).toBeGreaterThan(0.85);
+      expect(found.filter(isEffect)).toEqual(code.filter(isEffect));
       for (const hex of [object, creation]) {
         const selectors = analyse(hex).functions.flatMap(({ name }) => name?.slice(2) ?? []);
         expect(selectors.sort()).toEqual(Object.values(methodIdentifiers).sort());
@@ -105,6 +103,21 @@ describe('against solc', () => {
     ];
     expect(signs.filter((name) => counted(Careless.object).includes(name))).toEqual(signs.slice(0, 4));
     expect(signs.filter((name) => counted(Careful.object).includes(name))).toEqual(signs.slice(4));
+  });
+
+  test.each([
+    ['via IR', 'ok'],
+    ['optimized', 'partial'],
+  ])('a function pointer in storage, built %s, is %s', (build, status) => {
+    const { Pointing } = compileRuntime(
+      'solc',
+      `contract Pointing { function() internal stored = end;
+         function end() internal { selfdestruct(payable(msg.sender)); }
+         function run() public { stored(); } }`,
+      BUILDS[build],
+    );
+    const result = checkRecord({ runtime: Pointing.object });
+    expect([result.status, result.findings.length]).toEqual([status, Number(status === 'ok')]);
   });
 
   test('knows proxies by what they do', () => {
@@ -161,6 +174,39 @@ describe('control flow', () => {
     ['a forged metadata trailer', '6008 56 fe a1 4100 43 5b 33 ff 0007'],
   ])('finds code behind %s', (_, runtime) => {
     expect(checkRecord({ runtime })).toMatchObject({ status: 'ok', findings: [{ rule: 'bytecode-selfdestruct' }] });
+  });
+
+  // Both dispatchers are laid out as Vyper's are. The second function destroys the contract.
+  test.each([
+    [
+      'buckets',
+      `5f3560e01c 6002 6001 82 16 6001 1b 610036 01 601e 39 5f51 56
+       5b 63aabbcc00 81 18 6032 57 00  5b 63aabbcc01 81 18 6032 57 33ff fe  5b 5f5ffd  0018 0024`,
+    ],
+    [
+      'selectors and addresses',
+      `5f3560e01c 6006 6006 6002 83 06 02 610036 01 601a 39 5f51 81 81 6010 1c 14 6003 36 11 16 15 6032 57
+       61ffff 16 56  5b00 5b33ff fefe 5b5f5ffd  aabbcc00002b aabbcc01002d`,
+    ],
+  ])('follows a table of %s', (_, runtime) => {
+    expect(checkRecord({ runtime })).toMatchObject({
+      status: 'ok',
+      contracts: [{ selectors: ['0xaabbcc00', '0xaabbcc01'] }],
+      findings: [{ rule: 'bytecode-selfdestruct', selector: '0xaabbcc01' }],
+    });
+  });
+
+  test('follows a jump by a small index', () => {
+    const runtime = '5f35 6001 16 6002 02 600c 01 56 5b00 5b33ff';
+    expect(checkRecord({ runtime })).toMatchObject({ status: 'ok', findings: [{ rule: 'bytecode-selfdestruct' }] });
+  });
+
+  test.each([
+    ['a subroutine that does not return', '34 6005 57 00 5b 600b 600f 56 5b5f5ffd 5b33ff'],
+    ['a test that one word passes', '6004 35 80 02 6079 14 600c 57 00 5b33ff'],
+    ['two readings of the gas', '5a 5a 14 15 6008 57 00 5b33ff'],
+  ])('does not lose the code behind %s', (_, runtime) => {
+    expect(checkRecord({ runtime }).findings).toMatchObject([{ rule: 'bytecode-selfdestruct' }]);
   });
 
   test('leaves out a branch that is never taken', () => {
