@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { Command, Option } from 'commander';
 import { printable } from '../report/printable.ts';
+import type { PrepareOptions } from '../training/gdsan/prepare.ts';
 import { positiveInteger, share, wholeNumber } from './options.ts';
 import { writeOutput } from './output.ts';
 
@@ -60,9 +61,10 @@ export function gdsanDataCommand(): Command {
     .argument('<file...>', RECORDS)
     .requiredOption('--out <file>', 'the .jsonl file to write')
     .option('--seed <number>', 'fixes the sample and the flaws', wholeNumber, 42)
-    .option('--share <share>', 'the share of the unlabelled families to take', share, 0.11)
-    .option('--compile <count>', 'how many records without bytecode to compile', wholeNumber, 2200)
-    .action(async (files: string[], flags: { out: string; seed: number; share: number; compile: number }) => {
+    .option('--share <share>', 'the share of the unlabelled families to take', share, 0.2)
+    .option('--compile <count>', 'how many short records without bytecode to compile', wholeNumber, 5000)
+    .option('--long-pairs <count>', 'how many pairs of long twins to compile', wholeNumber, 400)
+    .action(async (files: string[], flags: Omit<PrepareOptions, 'log'>) => {
       const { prepareRecords } = await import('../training/gdsan/prepare.ts');
       await prepareRecords(files, { ...flags, log });
     });

@@ -11,6 +11,7 @@ import { edited } from '../../rules/gas/editing/edits.ts';
 import type { Edit } from '../../rules/rewrite.ts';
 import { NEWEST_RELEASE, release, releaseText } from '../../semantics/release.ts';
 import { parseTrainingRecord, readRecords } from '../records.ts';
+import type { Labeller } from './examples.ts';
 import { INJECTORS } from './flaws.ts';
 import { readLabels } from './labels.ts';
 
@@ -19,8 +20,9 @@ export interface PrepareOptions {
   seed: number;
   /** The share of the unlabelled families that is taken. */
   share: number;
-  /** How many records without bytecode to compile. */
+  /** How many short records without bytecode to compile, and how many pairs of long twins. */
   compile: number;
+  longPairs: number;
   log(line: string): void;
 }
 
@@ -29,56 +31,82 @@ type Entry = CorpusRecord & { family: string; main?: string | null; [field: stri
 
 const TWINNED_SHARE = 0.6;
 /** Compiling is the slow part: these bound it, and keep two compilers warm. */
-const LONGEST_COMPILED = 48_000;
+const LONGEST_SHORT = 48_000;
 const COMPILERS: Record<string, string> = { 4: '0.4.26', 8: releaseText(NEWEST_RELEASE) };
-const OPTIMIZED_SHARE = 0.25;
+const OPTIMIZED_SHARE = 0.4;
+const UNLABELLED_WAIT = 0.2;
 
 /** Writes the records to train on: the labelled ones, a sample of the rest, flawed twins of those, and bytecode. */
 export async function prepareRecords(files: readonly string[], options: PrepareOptions): Promise<void> {
   refuseToOverwrite(options.out, files);
   async function* lines() {
-    const waiting: Entry[][] = [];
-    for await (const group of chooseGroups(files, options)) {
-      if (group.every(isCompilable)) waiting.push(group);
-      else yield* group.map(toLine);
-    }
-    const random = new Random(options.seed);
     let compiled = 0;
-    // Twins are the only modern bytecode with both labels, so they tend to come first.
-    const turns = waiting.map((group) => ({ group, turn: random.next() / group.length ** 2 }));
-    for (const { group } of turns.sort((left, right) => left.turn - right.turn)) {
-      const isOptimized = random.next() < OPTIMIZED_SHARE;
+    for await (const group of compiledSample(files, options)) {
       for (const entry of group) {
-        if (compiled >= options.compile) break;
-        entry.runtime = await runtimeOf(entry, isOptimized);
-        if (!entry.runtime) break;
-        if (++compiled % 100 === 0) options.log(`Compiled ${compiled} records.`);
+        if (entry.compiled && ++compiled % 100 === 0) options.log(`Compiled ${compiled} records.`);
+        yield `${JSON.stringify(entry)}\n`;
       }
-      // A flaw that does not compile is no twin.
-      yield* (group[0]?.runtime && compiled < options.compile ? group.filter(({ runtime }) => runtime) : group).map(
-        toLine,
-      );
     }
   }
   await pipeline(lines, createWriteStream(options.out));
 }
 
-const toLine = (entry: Entry) => `${JSON.stringify(entry)}\n`;
+async function* compiledSample(files: readonly string[], options: PrepareOptions): AsyncGenerator<Entry[]> {
+  const short: Entry[][] = [];
+  const long: Entry[][] = [];
+  for await (const group of chooseGroups(files, options)) {
+    const isCompilable = group.every((entry) => !entry.runtime && compilerOf(entry));
+    if (isCompilable && group.every(isShort)) short.push(group);
+    else if (isCompilable && group.length > 1) long.push(group);
+    else yield group;
+  }
+  yield* compileSome(short, options.compile, options.seed);
+  yield* compileSome(long, 2 * options.longPairs, options.seed);
+}
+
+/** Gives every group, and bytecode to `count` of their records. */
+async function* compileSome(groups: Entry[][], count: number, seed: number): AsyncGenerator<Entry[]> {
+  let compiled = 0;
+  // By family, so that a run with other counts finds its builds in the cache.
+  const draw = (purpose: string, [first]: Entry[]) => deriveSeed(purpose, seed, first?.family ?? '') / 2 ** 32;
+  // Twins and presumed contracts are the only sound modern bytecode, so they tend to come first.
+  const turnOf = (group: Entry[]) => draw('turn', group) * (group[0]?.labels ? 1 : UNLABELLED_WAIT);
+  for (const group of groups.toSorted((left, right) => turnOf(left) - turnOf(right))) {
+    const isOptimized = draw('optimizer', group) < OPTIMIZED_SHARE;
+    for (const entry of group) {
+      if (compiled >= count) break;
+      entry.runtime = await runtimeOf(entry, isOptimized);
+      if (!entry.runtime) break;
+      compiled++;
+    }
+    // A flaw that does not compile is no twin.
+    yield group[0]?.runtime && compiled < count ? group.filter(({ runtime }) => runtime) : group;
+  }
+}
+
 const compilerOf = ({ solc }: Entry) => COMPILERS[/0\.(\d+)/.exec(solc ?? '')?.[1] ?? ''];
-const isCompilable = (entry: Entry) =>
-  !entry.runtime && compilerOf(entry) !== undefined && Object.values(entry.sources).join().length <= LONGEST_COMPILED;
+const isShort = ({ sources }: Entry) => Object.values(sources).join().length <= LONGEST_SHORT;
+
+async function* readEntries(files: readonly string[]): AsyncGenerator<{ entry: Entry; labeller: Labeller }> {
+  for await (const { place, bytes } of readRecords(files)) {
+    const { value, record, family } = parseTrainingRecord(bytes, place);
+    const { labeller, remappings, fields } = readLabels(value, place);
+    yield {
+      entry: { ...fields, ...record, remappings: [...(record.remappings ?? []), ...remappings], family },
+      labeller,
+    };
+  }
+}
 
 /** Each group is one record, or a sound twin and its flawed one. */
 async function* chooseGroups(files: readonly string[], { seed, share, log }: PrepareOptions): AsyncGenerator<Entry[]> {
   const taken = new Set<string>();
   const pairs = new Map(Object.keys(INJECTORS).map((name) => [name as keyof typeof INJECTORS, 0]));
-  for await (const { place, bytes } of readRecords(files)) {
-    const { value, record, family } = parseTrainingRecord(bytes, place);
-    const { labeller, remappings, fields } = readLabels(value, place);
+  for await (const { entry, labeller } of readEntries(files)) {
+    const { family } = entry;
     if (labeller === 'nobody' && deriveSeed('presumed', seed, family) / 2 ** 32 >= share) continue;
     // Near-copies with weak labels teach nothing new.
     if (labeller !== 'people' && taken.size === taken.add(`${labeller} ${family}`).size) continue;
-    const entry = { ...fields, ...record, remappings: [...(record.remappings ?? []), ...remappings], family };
     yield labeller === 'nobody' ? withTwin(entry, pairs, new Random(deriveSeed('flaw', seed, family))) : [entry];
   }
   log(`Injected ${[...pairs].map(([name, count]) => `${count} ${name}`).join(', ')}.`);
