@@ -98,6 +98,13 @@ type Fact = keyof typeof FACTS;
 
 export const STRUCTURE_FEATURES: readonly string[] = Object.values(FACTS);
 
+/** These tell the compiler's version too, which decides whether arithmetic wraps. */
+export const WRAPPING_FEATURES: readonly string[] = [
+  ...[FACTS.wrappingSums, FACTS.wrappingDifferences, FACTS.wrappingProducts, FACTS.testedWrapping],
+  ...[FACTS.untestedWrapping, FACTS.untestedDifferences, FACTS.openUntestedWrapping],
+  ...[FACTS.uncheckedArithmetic, FACTS.uncheckedUntested, FACTS.uncheckedDebits],
+];
+
 export interface Structure {
   /** In the order of `STRUCTURE_FEATURES`. Code that two entry points reach counts twice. */
   counts: Float32Array;

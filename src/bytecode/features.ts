@@ -1,19 +1,19 @@
 import type { BytecodeAnalysis } from './analysis.ts';
 import { hasOnlyStipend, isDelegation } from './effects.ts';
-import type { BytecodeFunction } from './functions.ts';
-import { NOTES, type Note, Noter } from './notes.ts';
+import { type BytecodeFunction, handsOver, isChosenTarget, isFlagging, sourcesDeciding } from './functions.ts';
+import { NOTES, type Note, Noter, STEP_NOTES, WRAPPING_NOTES } from './notes.ts';
 import { BLOCK_DATA, From, union } from './value.ts';
 
 /** The columns of one step of the sequence. */
-export const STEP_FEATURES: readonly string[] = [...NOTES, 'open to anyone', 'start of a function'];
-const [OPEN_COLUMN, START_COLUMN] = [NOTES.length, NOTES.length + 1];
+export const STEP_FEATURES: readonly string[] = [...STEP_NOTES, 'open to anyone', 'start of a function'];
+const [OPEN_COLUMN, START_COLUMN] = [STEP_NOTES.length, STEP_NOTES.length + 1];
 const COLUMNS = Object.fromEntries(NOTES.map((name, at) => [name, at])) as Record<Note, number>;
 
 /** These are also counted where no guard stands before them. */
 const OPEN_NOTES: readonly Note[] = [
   ...(['SSTORE', 'SSTORE to a fixed slot', 'SSTORE of an argument', 'SSTORE to a chosen key'] as const),
-  ...(['untested ADD', 'untested SUB', 'untested MUL', 'CALL', 'CALL with ether', 'CALL of the balance'] as const),
-  ...(['DELEGATECALL', 'SELFDESTRUCT'] as const),
+  ...(['CALL', 'CALL with ether', 'CALL of the balance', 'DELEGATECALL', 'SELFDESTRUCT'] as const),
+  ...WRAPPING_NOTES,
 ];
 
 const FACTS = [
@@ -32,14 +32,32 @@ const FACTS = [
   'payments in a function that tests TIMESTAMP',
   'payments in a function that tests NUMBER or BLOCKHASH',
   'queries that test block data',
+  'unguarded functions that run once',
+  'unguarded functions that ignore the caller',
+  'unguarded functions that ignore the caller and test nothing that they write',
+  'unguarded functions that ignore the caller and set a fixed slot',
+  'unguarded functions that ignore the caller and pay or call',
+  'unguarded SSTORE to an entry after a CALL',
+  'unguarded SSTORE to an entry after a CALL to a chosen account',
+  'unguarded SSTORE to an entry after a CALL with ether',
+  "the compiler's checks of overflow",
 ] as const;
 type Fact = (typeof FACTS)[number];
+type Count = (name: Fact, pc?: number) => void;
 
 export const BYTECODE_METRICS: readonly string[] = [
   ...NOTES,
   ...OPEN_NOTES.map((name) => `unguarded ${name}`),
   ...FACTS,
 ];
+
+export const WRAPPING_METRICS: readonly string[] = [
+  ...WRAPPING_NOTES.flatMap((name) => [name, `unguarded ${name}`]),
+  "the compiler's checks of overflow" satisfies Fact,
+];
+
+/** It stores the code of `Panic(0x11)`. Where the compiler checks, arithmetic is untested only by its author's choice. */
+const OVERFLOW_PANIC = Buffer.from('6011600452', 'hex');
 
 export interface OpcodeFeatures {
   /** Counts, in the order of `BYTECODE_METRICS`. */
@@ -83,9 +101,15 @@ export function opcodeFeatures(
     if (contract.isPayable(code)) fact(code.selector === undefined ? 'a payable fallback' : 'payable functions');
     if (code.actions.length > 0) {
       readFunction(code, contract, metrics, rows);
-      countFacts(code, contract, fact);
+      const others = contract.functions.reduce(
+        (marks, other) => (other === code ? marks : union(marks, other.written)),
+        0n,
+      );
+      countFacts(code, contract, others, fact);
+      countOpenFacts(code, contract, others, fact);
     } else if (sourcesTested(code) & BLOCK_DATA) fact('queries that test block data');
   }
+  if (Buffer.from(contract.bytes).includes(OVERFLOW_PANIC)) fact("the compiler's checks of overflow");
   const has = (name: Note) => (metrics.counts[COLUMNS[name]] ?? 0) > 0;
   if (contract.functions.some((code) => contract.isPayable(code)) && !has('CALL with ether') && !has('SELFDESTRUCT')) {
     fact(has('DELEGATECALL') ? 'ether can go out only through delegated code' : 'ether can come in and not go out');
@@ -110,15 +134,16 @@ function readFunction(code: BytecodeFunction, contract: BytecodeAnalysis, metric
     const isOpen = contract.isOpen(occurrence);
     if (effect.kind === 'call' && effect.name !== 'STATICCALL') row = undefined;
     noter.describe(occurrence, (note) => {
+      const isCountedOpen = isOpen && OPEN_NOTES.includes(note);
+      metrics.add(COLUMNS[note], effect.pc);
+      if (isCountedOpen) metrics.add(NOTES.length + OPEN_NOTES.indexOf(note), effect.pc);
+      if (COLUMNS[note] >= STEP_NOTES.length) return;
       if (!row) {
         row = new Tally(STEP_FEATURES.length);
         rows.push(row);
       }
       row.add(COLUMNS[note], effect.pc);
-      metrics.add(COLUMNS[note], effect.pc);
-      if (!isOpen || !OPEN_NOTES.includes(note)) return;
-      metrics.add(NOTES.length + OPEN_NOTES.indexOf(note), effect.pc);
-      row.counts[OPEN_COLUMN] = 1;
+      if (isCountedOpen) row.counts[OPEN_COLUMN] = 1;
     });
     if (effect.kind === 'call' && effect.name !== 'STATICCALL') row = undefined;
   }
@@ -132,17 +157,49 @@ function sourcesTested({ effects }: BytecodeFunction): number {
   );
 }
 
-function countFacts(code: BytecodeFunction, contract: BytecodeAnalysis, fact: (name: Fact, pc?: number) => void): void {
+/** `others` has the marks of what the other functions write. */
+function countOpenFacts(code: BytecodeFunction, contract: BytecodeAnalysis, others: bigint, fact: Count): void {
+  const open = code.actions.filter((action) => contract.isOpen(action)).map(({ effect }) => effect);
+  const [first] = open;
+  if (!first) return;
+  // A function for everyone books, tests or charges its caller. One that does not was often meant to have a guard.
+  const mindsCaller = code.effects.some(
+    ({ effect }) =>
+      (effect.kind === 'call' ? effect.data.sources : sourcesDeciding(effect)) & (From.Caller | From.Origin),
+  );
+  const latch = code.writes.find(({ effect }) => isFlagging(effect) && effect.mark & code.tested & ~others);
+  if (latch) fact('unguarded functions that run once', latch.effect.pc);
+  else if (!mindsCaller && !code.checksSignature && !contract.isPayable(code)) {
+    const write = open.find(({ kind }) => kind === 'write');
+    const setting = open.find((effect) => effect.kind === 'write' && effect.slot.sources === 0);
+    const call = open.find(({ kind }) => kind === 'call');
+    fact('unguarded functions that ignore the caller', first.pc);
+    if (write && (code.written & code.tested) === 0n)
+      fact('unguarded functions that ignore the caller and test nothing that they write', write.pc);
+    if (setting && !call) fact('unguarded functions that ignore the caller and set a fixed slot', setting.pc);
+    if (call && !setting) fact('unguarded functions that ignore the caller and pay or call', call.pc);
+  }
+  let [isAfterCall, isAfterChosen, isAfterPayment] = [false, false, false];
+  for (const effect of open) {
+    if (effect.kind === 'call' && handsOver(effect)) {
+      isAfterCall = true;
+      isAfterChosen ||= isChosenTarget(effect);
+      isAfterPayment ||= effect.ether !== undefined;
+    } else if (effect.kind === 'write' && effect.slot.sources !== 0) {
+      if (isAfterCall) fact('unguarded SSTORE to an entry after a CALL', effect.pc);
+      if (isAfterChosen) fact('unguarded SSTORE to an entry after a CALL to a chosen account', effect.pc);
+      if (isAfterPayment) fact('unguarded SSTORE to an entry after a CALL with ether', effect.pc);
+    }
+  }
+}
+
+function countFacts(code: BytecodeFunction, contract: BytecodeAnalysis, others: bigint, fact: Count): void {
   const open = code.actions.find((action) => contract.isOpen(action));
   fact(open ? 'functions that anyone can use to change state' : 'functions behind a guard', open?.effect.pc);
   const weak = code.nodes.find(({ gate }) => gate?.guard.kind === 'identity' && gate.guard.trusts & contract.seizable);
   if (weak) fact('guards whose storage anyone can set', weak.gate?.guard.pc);
 
   const tested = sourcesTested(code);
-  const others = contract.functions.reduce(
-    (marks, other) => (other === code ? marks : union(marks, other.written)),
-    0n,
-  );
   const lastWrite = code.actions.findLastIndex(({ effect }) => effect.kind === 'write');
   for (const [at, { effect }] of code.actions.entries()) {
     if (effect.kind !== 'call' || isDelegation(effect)) continue;

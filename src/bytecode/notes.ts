@@ -16,9 +16,9 @@ import { BLOCK_DATA, CHOSEN, From, isGuard, type Value } from './value.ts';
  * Opcodes, by what their operands are and where their results go, in the order in which a function tends to run them.
  * Stack shuffles, jumps and memory traffic have no note: they tell the compiler, and junk can add any number of them.
  */
-export const NOTES = [
+export const STEP_NOTES = [
   ...['SLOAD', 'KECCAK256', 'KECCAK256 of block data'],
-  ...['ADD', 'SUB', 'MUL', 'DIV', 'MOD', 'MOD of block data', 'untested ADD', 'untested SUB', 'untested MUL'],
+  ...['ADD', 'SUB', 'MUL', 'DIV', 'MOD', 'MOD of block data'],
   ...['JUMPI on the caller', 'JUMPI on ORIGIN', 'ORIGIN as authority', 'JUMPI on TIMESTAMP', 'JUMPI on NUMBER'],
   ...['JUMPI on BLOCKHASH', 'JUMPI on BALANCE', 'JUMPI on CALLVALUE', 'JUMPI on storage', 'JUMPI on an answer'],
   ...['loop', 'loop bounded by storage'],
@@ -27,14 +27,22 @@ export const NOTES = [
   ...[
     'CALL in a loop',
     'unchecked CALL',
-    'payment that must succeed',
-    'payment that may fail',
+    'CALL with ether that must succeed',
+    'CALL with ether that may fail',
     'DELEGATECALL',
     'CREATE',
   ],
   ...['SSTORE', 'SSTORE to a fixed slot', 'SSTORE of an argument', 'SSTORE to a chosen key', 'SSTORE of a grant'],
   ...['SSTORE of block data', 'SSTORE in a loop', 'LOG', 'SELFDESTRUCT'],
 ] as const;
+/** These tell the compiler's version too, so the sequence, which all classes share, leaves them out. */
+export const WRAPPING_NOTES = [
+  'untested ADD',
+  'untested SUB',
+  'untested MUL',
+  'untested SUB of an argument from an entry',
+] as const;
+export const NOTES = [...STEP_NOTES, ...WRAPPING_NOTES] as const;
 export type Note = (typeof NOTES)[number];
 
 const PLAIN_NOTES: Partial<Record<Effect['kind'], Note>> = {
@@ -124,6 +132,8 @@ export class Noter {
     const { compared } = this;
     const isTested = compared.has(result.shape) || (compared.has(first.shape) && compared.has(second.shape));
     if (!isTested && first.constant !== 1n && second.constant !== 1n) note(`untested ${name}`);
+    const isDebit = first.sources & (From.CallerEntry | From.ChosenEntry) && second.sources & From.Argument;
+    if (name === 'SUB' && isDebit && !isTested) note('untested SUB of an argument from an entry');
   }
 
   private describeCall(call: CallEffect, node: Node, note: (note: Note) => void): void {
@@ -145,7 +155,8 @@ export class Noter {
     if (!isLimited) note('CALL with ether and gas');
     if (ether.sources & From.Storage) note('CALL of a stored amount');
     if (ether.sources & From.Balance) note('CALL of the balance');
-    if (!isDropped) note(this.required & call.mark ? 'payment that must succeed' : 'payment that may fail');
+    if (!isDropped)
+      note(this.required & call.mark ? 'CALL with ether that must succeed' : 'CALL with ether that may fail');
   }
 }
 

@@ -1,7 +1,7 @@
 import type { ContractAnalysis } from '../analysis/contract.ts';
 import type { Location } from '../analysis/events.ts';
 import { STEP_FEATURES } from '../bytecode/features.ts';
-import { NOTES } from '../bytecode/notes.ts';
+import { STEP_NOTES } from '../bytecode/notes.ts';
 import type { Code } from '../chain/artifact.ts';
 import { RISK_THRESHOLD, type Risk, type RiskReason } from '../core/result.ts';
 import { attribute } from '../models/gdsan/attribution.ts';
@@ -116,7 +116,7 @@ function clusterReasons(bytecode: BytecodeSubject, weights: Float32Array): RiskR
   for (let start = 0; start < weights.length; start += width) {
     const row = weights.subarray(start, start + width);
     const weight = row.reduce((sum, part) => sum + part, 0);
-    const top = Math.max(...row.subarray(0, NOTES.length));
+    const top = Math.max(...row.subarray(0, STEP_NOTES.length));
     const startsFunction = row[width - 1] !== 0;
     if (weight <= 0 || top <= 0 || startsFunction || run?.names.length === 3) run = undefined;
     if (weight <= 0 || top <= 0) continue;
@@ -125,7 +125,7 @@ function clusterReasons(bytecode: BytecodeSubject, weights: Float32Array): RiskR
       runs.push(run);
     }
     const column = row.indexOf(top);
-    run.names.push(NOTES[column] ?? '');
+    run.names.push(STEP_NOTES[column] ?? '');
     run.weight += weight;
     if (top > run.top) Object.assign(run, { top, pc: places[start + column] ?? 0 });
   }

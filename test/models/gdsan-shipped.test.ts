@@ -43,6 +43,7 @@ describe.each(Object.entries(INPUTS))('from %s', (inputs, mask) => {
     const [flawed, sound] = [flaw, 'sound'].map(riskOfTwin);
     expect(flawed.inputs.join()).toBe(inputs);
     expect(flawed.classes[flaw]).toBeGreaterThan(sound.classes[flaw] + 0.2);
+    expect([flawed, sound].map(({ classes }) => classes[flaw] > 0.5)).toEqual([true, false]);
     expect(flawed.score).toBeGreaterThanOrEqual(flawed.classes[flaw]);
   });
 
@@ -50,7 +51,6 @@ describe.each(Object.entries(INPUTS))('from %s', (inputs, mask) => {
     const [flawed, sound] = ['reentrancy', 'sound'].map(riskOfTwin);
     const place = inputs === 'bytecode' ? { pc: expect.any(Number) } : { line: 6 };
     expect(flawed.reasons).toContainEqual(expect.objectContaining(place));
-    expect([flawed, sound].map(({ classes }) => classes.reentrancy > 0.5)).toEqual([true, false]);
     expect(sound.reasons !== undefined).toBe(sound.score > 0.5);
   });
 });
@@ -62,6 +62,17 @@ test('names the cluster of opcodes behind a score', () => {
     weight: expect.any(Number),
     pc: expect.any(Number),
   });
+});
+
+test('code behind a test that no input was found to pass is reported, and is left out of the score', () => {
+  // x >> y > x guards a SELFDESTRUCT; x >> y < x can be passed.
+  const [doubted, passable, plain] = ['11', '10']
+    .map((comparison) => `600435 80 602435 1c ${comparison} 600e 57 00 00 5b33ff`)
+    .concat('00')
+    .map((runtime) => checkRecord({ runtime }));
+  for (const { findings } of [doubted, passable]) expect(findings).toMatchObject([{ rule: 'bytecode-selfdestruct' }]);
+  expect(doubted.contracts[0].risk).toEqual(plain.contracts[0].risk);
+  expect(passable.contracts[0].risk).not.toEqual(plain.contracts[0].risk);
 });
 
 test('comments, names, the patch version and options change no score', () => {
@@ -83,7 +94,10 @@ test('attributions add up to the change in log-odds', () => {
     (one) => model.logits(one)[model.setup.classes.indexOf('reentrancy')],
   );
   expect(Math.abs(end - start)).toBeGreaterThan(1);
-  expect(total).toBeCloseTo((end - start) * model.setup.calibration.lines.both.slope, 1);
+  expect(total).toBeCloseTo(
+    (end - start) * model.setup.calibration.both[model.setup.classes.indexOf('reentrancy')].slope,
+    1,
+  );
   expect(parts.steps.some(Boolean)).toBe(true);
   expect(parts.structure.filter((_, at) => structure[at] === 0).some(Boolean)).toBe(false);
 });

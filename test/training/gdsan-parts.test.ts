@@ -11,7 +11,7 @@ import { loadRecordSources } from '../../src/project/record.ts';
 import { edited } from '../../src/rules/gas/editing/edits.ts';
 import { fitLine } from '../../src/training/gdsan/calibrate.ts';
 import { INJECTORS } from '../../src/training/gdsan/flaws.ts';
-import { disguise } from '../../src/training/gdsan/obfuscate.ts';
+import { disguise, PREDICATES } from '../../src/training/gdsan/obfuscate.ts';
 import { withSmote } from '../../src/training/gdsan/paper-fit.ts';
 import { prepareRecords } from '../../src/training/gdsan/prepare.ts';
 import { compareOnChain } from '../../src/training/gdsan/same-behaviour.ts';
@@ -52,7 +52,7 @@ test('prepares one record a family, some with a twin, and compiles as many as as
   );
   const folder = folderWith({ 'in.jsonl': records.join('\n') });
   const out = join(folder, 'out.jsonl');
-  await prepareRecords([join(folder, 'in.jsonl')], { out, seed: 1, share: 1, compile: 2, log() {} });
+  await prepareRecords([join(folder, 'in.jsonl')], { out, seed: 1, share: 1, compile: 2, longPairs: 0, log() {} });
   const written = readFileSync(out, 'utf8')
     .trim()
     .split('\n')
@@ -68,7 +68,7 @@ test('prepares one record a family, some with a twin, and compiles as many as as
 describe('obfuscation', () => {
   const bytes = decodeBytecode(compileRuntime('solc', VAULT).Vault.object);
 
-  test.each(['constant', 'opaque'])('with %s tests keeps behaviour on the EVM', async (predicate) => {
+  test.each(PREDICATES)('with %s tests keeps behaviour on the EVM', async (predicate) => {
     const disguised = disguise(bytes, 'seed', predicate);
     expect(disguised.length).toBeGreaterThan(1.5 * bytes.length);
     const { succeeded, differences } = await compareOnChain(bytes, disguised);
@@ -80,8 +80,8 @@ describe('obfuscation', () => {
     expect((await compareOnChain(bytes, decodeBytecode(object))).differences).toBeGreaterThan(0);
   });
 
-  test('with constant tests changes no score', () => {
-    const [plain, disguised] = [bytes, disguise(bytes, 'seed', 'constant')].map((code) =>
+  test.each(['constant', 'opaque', 'unseen'])('with %s tests changes no score', (predicate) => {
+    const [plain, disguised] = [bytes, disguise(bytes, 'seed', predicate)].map((code) =>
       checkRecord({ runtime: Buffer.from(code).toString('hex') }),
     );
     expect(disguised.contracts[0].risk.classes).toEqual(plain.contracts[0].risk.classes);

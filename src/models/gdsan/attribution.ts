@@ -1,6 +1,15 @@
 import type { SecurityClass } from '../../core/result.ts';
 import type { Forest } from '../../nn/forest.ts';
-import { BYTECODE_START, forestInputs, inputOf, type RiskModel, SOURCE_START, type Streams } from './model.ts';
+import {
+  BYTECODE_START,
+  forestInputs,
+  inputOf,
+  type Line,
+  type RiskModel,
+  SOURCE_START,
+  type Streams,
+  viewOf,
+} from './model.ts';
 import type { NetworkInput } from './network.ts';
 import { addShapleyValues } from './tree-shapley.ts';
 
@@ -20,9 +29,9 @@ export interface Attributions {
  */
 export function attribute(model: RiskModel, streams: Streams, name: SecurityClass, points = POINTS): Attributions {
   const { classes, calibration, treeShare } = model.setup;
-  const { slope } = calibration.lines[inputOf(streams)];
   const output = classes.indexOf(name);
-  const { statics, steps } = integrateGradients(model, streams, output, slope * (1 - treeShare), points);
+  const { slope } = calibration[inputOf(streams)][output] as Line;
+  const { statics, steps } = integrateGradients(model, streams, name, slope * (1 - treeShare), points);
   const given = forestInputs(streams);
   for (const { input, counts } of given) {
     const values = statics.subarray(input === 'bytecode' ? BYTECODE_START : SOURCE_START);
@@ -39,13 +48,14 @@ export function attribute(model: RiskModel, streams: Streams, name: SecurityClas
 function integrateGradients(
   model: RiskModel,
   streams: Streams,
-  output: number,
+  name: SecurityClass,
   weight: number,
   points: number,
 ): Required<NetworkInput> {
   const { network, setup } = model;
-  const end = model.encode(streams);
-  const start = model.encode(emptied(streams));
+  const output = setup.classes.indexOf(name);
+  const end = model.encode(streams, viewOf(name));
+  const start = model.encode(emptied(streams), viewOf(name));
   const between = (from: Float32Array, to: Float32Array, share: number) =>
     to.map((value, at) => (from[at] ?? 0) + share * (value - (from[at] ?? 0)));
   const path = Array.from({ length: points }, (_, point): NetworkInput => {

@@ -1,5 +1,5 @@
-import { STRUCTURE_FEATURES } from '../../analysis/features.ts';
-import { BYTECODE_METRICS } from '../../bytecode/features.ts';
+import { STRUCTURE_FEATURES, WRAPPING_FEATURES } from '../../analysis/features.ts';
+import { BYTECODE_METRICS, WRAPPING_METRICS } from '../../bytecode/features.ts';
 import { type FindingClass, SEVERITIES, type Severity } from '../../core/result.ts';
 
 /** The length that the opcode stream is pooled to. A change needs a new version of the weights. */
@@ -40,12 +40,24 @@ export interface Rated {
 /** The static inputs of one stream: the analyses' facts, and then the findings of the rules by class and level. */
 export class Columns {
   readonly names: readonly string[];
+  /** The columns about arithmetic that wraps. They tell the version, so only the class `arithmetic` may see them. */
+  private readonly wrapping: number[];
 
   constructor(
     private readonly facts: readonly string[],
     private readonly classes: readonly FindingClass[],
+    wrappingFacts: readonly string[],
   ) {
     this.names = [...facts, ...classes.flatMap((name) => LEVELS.map(([, level]) => `${name} findings (${level})`))];
+    this.wrapping = [
+      ...wrappingFacts.map((name) => facts.indexOf(name)),
+      ...this.columnsOf({ class: 'arithmetic', severity: 'high' }),
+    ];
+  }
+
+  /** Clears those columns in a row where these start at `start`. */
+  hideWrapping(row: Float32Array, start: number): void {
+    for (const column of this.wrapping) row[start + column] = 0;
   }
 
   countsOf(facts: Float32Array, findings: Iterable<Rated>): Float32Array {
@@ -74,5 +86,5 @@ export class Columns {
   }
 }
 
-export const SOURCE_COLUMNS = new Columns(STRUCTURE_FEATURES, SOURCE_CLASSES);
-export const BYTECODE_COLUMNS = new Columns(BYTECODE_METRICS, BYTECODE_CLASSES);
+export const SOURCE_COLUMNS = new Columns(STRUCTURE_FEATURES, SOURCE_CLASSES, WRAPPING_FEATURES);
+export const BYTECODE_COLUMNS = new Columns(BYTECODE_METRICS, BYTECODE_CLASSES, WRAPPING_METRICS);

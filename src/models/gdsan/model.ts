@@ -9,10 +9,10 @@ import { BYTECODE_COLUMNS, SOURCE_COLUMNS } from './columns.ts';
 import { GdSan, type NetworkInput } from './network.ts';
 import { type Scaler, writeScores } from './scaler.ts';
 
-export const GDSAN: Format = { name: 'gdsan', version: 2 };
+export const GDSAN: Format = { name: 'gdsan', version: 3 };
 
-/** Two flags come first, and tell a masked stream from one of average values. */
-export const SOURCE_START = 2;
+/** Three flags come first. Two tell a masked stream from one of average values, and the third tells the view. */
+export const SOURCE_START = 3;
 export const BYTECODE_START = SOURCE_START + SOURCE_COLUMNS.names.length;
 
 const FEATURES = [...SOURCE_COLUMNS.names, ...BYTECODE_COLUMNS.names, ...STEP_FEATURES];
@@ -26,13 +26,26 @@ export interface Streams {
 export const INPUTS = ['source', 'bytecode', 'both'] as const;
 export type Input = (typeof INPUTS)[number];
 
-/** Fitted on a validation part, after the network. */
-export interface Calibration {
-  /** For each input, Platt's line from the model's log-odds to true ones. */
-  lines: Record<Input, { slope: number; intercept: number }>;
-  /** From 0, where flaws of several classes always come together, to 1, where they are independent. */
-  independence: number;
+/**
+ * What a class may see. Whether arithmetic wraps tells the compiler's version, and with it the data set, so it is
+ * hidden from the other classes. `arithmetic` does without the sequence, which is the costly part.
+ */
+export const VIEWS = ['general', 'arithmetic'] as const;
+export type View = (typeof VIEWS)[number];
+
+export const viewOf = (name: SecurityClass): View => (name === 'arithmetic' ? name : 'general');
+
+/** Platt's line from the model's log-odds to true ones. */
+export interface Line {
+  slope: number;
+  intercept: number;
 }
+
+/** For each input, a line for each class. */
+export type Calibration = Record<Input, Line[]>;
+
+/** From 0, where flaws of several classes always come together, to 1, where they are independent. */
+const INDEPENDENCE = 0.25;
 
 /** What the training data decided, besides the parameters. */
 export interface Setup {
@@ -94,7 +107,7 @@ export class RiskModel {
     saveWeights(folder, GDSAN, parameters, manifest, metadata, Object.fromEntries(arrays));
   }
 
-  encode({ structure, opcodes }: Streams): NetworkInput {
+  encode({ structure, opcodes }: Streams, view: View): NetworkInput {
     const statics = new Float32Array(this.network.shape.statics);
     if (structure) {
       statics[0] = 1;
@@ -104,15 +117,22 @@ export class RiskModel {
       statics[1] = 1;
       writeScores(statics, BYTECODE_START, opcodes.metrics, this.setup.metricScaler);
     }
+    if (view === 'arithmetic') return { statics: statics.fill(1, 2, SOURCE_START) };
+    SOURCE_COLUMNS.hideWrapping(statics, SOURCE_START);
+    BYTECODE_COLUMNS.hideWrapping(statics, BYTECODE_START);
     return { statics, steps: opcodes?.steps.map(Math.log1p) };
   }
 
   /** Log-odds in the order of `setup.classes`, before calibration. */
   logits(streams: Streams, treeShare = this.setup.treeShare): number[] {
     const { network } = this;
-    const logits = network.arena.scope(() =>
-      Array.from(network.forward([this.encode(streams)]).output, (logit) => (1 - treeShare) * logit),
-    );
+    const { classes } = this.setup;
+    const logits = network.arena.scope(() => {
+      const { output } = network.forward(VIEWS.map((view) => this.encode(streams, view)));
+      return classes.map(
+        (name, at) => (1 - treeShare) * (output[VIEWS.indexOf(viewOf(name)) * classes.length + at] ?? 0),
+      );
+    });
     const given = forestInputs(streams);
     return logits.map((logit, at) =>
       given.reduce(
@@ -126,10 +146,12 @@ export class RiskModel {
   assess(streams: Streams): Risk {
     const { classes, calibration } = this.setup;
     const input = inputOf(streams);
-    const { slope, intercept } = calibration.lines[input];
-    const probabilities = this.logits(streams).map((logit) => sigmoid(slope * logit + intercept));
+    const probabilities = this.logits(streams).map((logit, at) => {
+      const { slope, intercept } = calibration[input][at] as Line;
+      return sigmoid(slope * logit + intercept);
+    });
     const risk: Risk = {
-      score: rounded(chanceOfAny(probabilities, calibration.independence), 4),
+      score: rounded(chanceOfAny(probabilities), 4),
       classes: {},
       inputs: input === 'both' ? ['source', 'bytecode'] : [input],
     };
@@ -163,10 +185,10 @@ export function inputOf({ structure, opcodes }: Streams): Input {
 }
 
 /** Between the likeliest class alone and the chance of any if all were independent. */
-export function chanceOfAny(probabilities: readonly number[], independence: number): number {
+export function chanceOfAny(probabilities: readonly number[]): number {
   const highest = Math.max(...probabilities);
   const ofNone = probabilities.reduce((product, probability) => product * (1 - probability), 1);
-  return highest + independence * (1 - ofNone - highest);
+  return highest + INDEPENDENCE * (1 - ofNone - highest);
 }
 
 function requireSameFeatures(path: string, stored: readonly string[], current: readonly string[]): void {

@@ -1,6 +1,4 @@
 import { SECURITY_CLASSES, type SecurityClass } from '../../core/result.ts';
-import { SOURCE_COLUMNS } from '../../models/gdsan/columns.ts';
-import type { Targets } from '../../models/gdsan/loss.ts';
 import type { Input, Streams } from '../../models/gdsan/model.ts';
 import type { Predicate } from './obfuscate.ts';
 
@@ -35,14 +33,6 @@ export function streamsOf({ structure, opcodes }: Streams, input: Input): Stream
   if (input === 'source') return structure && { structure };
   if (input === 'bytecode') return opcodes && { opcodes };
   return structure && opcodes && { structure, opcodes };
-}
-
-/** An unlabelled contract is presumed free of each class in which the rules find nothing serious. */
-export function targetsOf({ labeller, verdicts, structure }: Example, classes: readonly SecurityClass[]): Targets {
-  if (labeller === 'nobody') {
-    return classes.map((name) => (structure && SOURCE_COLUMNS.levelIn(structure, name) < 3 ? 0 : undefined));
-  }
-  return classes.map((name) => (verdicts[name] === undefined ? undefined : verdicts[name] ? 1 : 0));
 }
 
 export const FEWEST_FAMILIES = 20;

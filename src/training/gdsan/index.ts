@@ -16,7 +16,7 @@ export interface GdSanOptions extends DatasetOptions {
   configuration?: 'shipped' | 'paper';
 }
 
-/** The shipped model holds out one of this many groups of families, for its epoch and its calibration. */
+/** The shipped model holds out one of this many groups of families, for its epoch and its number of trees. */
 const GROUPS = 10;
 
 /** What the model is to learn from the data. Throws an `InputError` if there is too little. */
@@ -90,7 +90,6 @@ export async function trainGdSan(paths: readonly string[], options: GdSanOptions
       ...RECIPE,
       tuning: { ...RECIPE.tuning, epochs },
       opcodeSteps: MAX_STEPS,
-      calibration: model.setup.calibration,
     },
     scores: { validation: best },
   });

@@ -6,7 +6,7 @@ import { sigmoid } from '../../../nn/sigmoid.ts';
 import type { Split } from '../../split.ts';
 import { fitForest } from '../../trees.ts';
 import { type Example, isScored, streamsOf } from '../examples.ts';
-import { evidenceOf, type FitOptions, fitRiskModel, RECIPE } from '../fit.ts';
+import { evidenceOf, type FitOptions, fitRiskModel, weigher } from '../fit.ts';
 import { TREES } from '../forests.ts';
 import type { Predicate } from '../obfuscate.ts';
 
@@ -17,8 +17,6 @@ export interface ModelAnswer {
   risks: Partial<Record<Variant, Risk>>;
   /** The log-odds of the network without the trees, by class. */
   alone: Partial<Record<Input, Risk['classes']>>;
-  /** Of the fold's calibration. */
-  independence: number;
 }
 
 /** By what the trees saw: an input's static columns, or only the size of the code. */
@@ -45,7 +43,6 @@ export function modelAnswers({ train, validation, test }: Split<Example>, plan: 
     return {
       risks: Object.fromEntries(risks),
       alone: Object.fromEntries(alone),
-      independence: model.setup.calibration.independence,
     };
   });
 }
@@ -68,6 +65,7 @@ export function treeAnswers(
   { train, validation, test }: Split<Example>,
   { benchmarks, seed }: FitOptions,
 ): TreeAnswer[] {
+  const weightOf = weigher([...train, ...validation], benchmarks);
   const answers = test.map((): TreeAnswer => ({}));
   for (const input of [...INPUTS, 'size'] as const) {
     const featuresOf = (example: Example) =>
@@ -77,9 +75,7 @@ export function treeAnswers(
         examples.flatMap((example) => {
           const verdict = example.labeller === 'people' ? example.verdicts[name] : undefined;
           const features = verdict !== undefined && featuresOf(example);
-          return features
-            ? { features, target: Number(verdict), weight: RECIPE.tuning.shares[evidenceOf(example, benchmarks)] }
-            : [];
+          return features ? { features, target: Number(verdict), weight: weightOf(example) } : [];
         });
       const forest = fitForest(rowsOf(train), { ...TREES, seed, validation: rowsOf(validation) });
       for (const [at, example] of test.entries()) {

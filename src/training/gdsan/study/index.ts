@@ -6,7 +6,7 @@ import { buildDataset, type Dataset, Store } from '../dataset.ts';
 import { benchmarksIn, type Example, isScored } from '../examples.ts';
 import { RECIPE } from '../fit.ts';
 import { foldsOf, type GdSanOptions, planFit } from '../index.ts';
-import { disguise, type Predicate } from '../obfuscate.ts';
+import { disguise, PREDICATES, type Predicate } from '../obfuscate.ts';
 import { PAPER_RECIPE } from '../paper-fit.ts';
 import { isCsv, paperRowsOf, readPaperRows } from '../paper-rows.ts';
 import { compareOnChain } from '../same-behaviour.ts';
@@ -63,9 +63,9 @@ function addDisguises({ examples, key }: Dataset, options: StudyOptions): void {
     return { opcodes: bytes && opcodesOf(bytes), paper: bytes && paper && withBytecode(paper, bytes) };
   };
   const twins = new Store(options, key).once('gdsan-disguises', () =>
-    scored.map((example) => ({ constant: disguised(example, 'constant'), opaque: disguised(example, 'opaque') })),
+    scored.map((example) => Object.fromEntries(PREDICATES.map((kind) => [kind, disguised(example, kind)]))),
   );
-  for (const [at, example] of scored.entries()) example.obfuscated = twins[at];
+  for (const [at, example] of scored.entries()) example.obfuscated = twins[at] as Example['obfuscated'];
 }
 
 function shippedStudy(dataset: Dataset, options: StudyOptions): Chapter[] {
@@ -100,7 +100,10 @@ async function compareAll(sample: readonly Example[], { log }: StudyOptions): Pr
   const totals = { calls: 0, succeeded: 0, differences: 0 };
   for (const [at, { code, family }] of sample.entries()) {
     if (!code) continue;
-    const comparison = await compareOnChain(code, disguise(code, family, at % 2 ? 'opaque' : 'constant'));
+    const comparison = await compareOnChain(
+      code,
+      disguise(code, family, PREDICATES[at % PREDICATES.length] ?? 'constant'),
+    );
     totals.calls += comparison.calls;
     totals.succeeded += comparison.succeeded;
     totals.differences += comparison.differences;

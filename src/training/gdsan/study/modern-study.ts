@@ -2,6 +2,7 @@ import { mean } from 'simple-statistics';
 import { RISK_THRESHOLD, type SecurityClass } from '../../../core/result.ts';
 import { INPUTS, type Input } from '../../../models/gdsan/model.ts';
 import { figure, table } from '../../tables.ts';
+import { targetsOf } from '../targets.ts';
 import type { Tested } from './answers.ts';
 import type { Chapter } from './index.ts';
 import { withInterval } from './scores.ts';
@@ -44,6 +45,17 @@ export function modernChapter(tested: readonly Tested[], classes: readonly Secur
     const shares = INPUTS.map((input) => figure(wins(having(some, input), shipped(input))));
     return some.length > 0 ? [[name, some.length, having(some, 'both').length, ...shares]] : [];
   });
+  const alarms = (title: string, contracts: Tested[]) => {
+    const given = (input: Input) => contracts.filter(({ risks }) => risks[input]);
+    const share = (input: Input) => (sample: readonly Tested[]) =>
+      sample.filter(({ risks }) => (risks[input]?.score ?? 0) > RISK_THRESHOLD).length / sample.length;
+    return [
+      title,
+      contracts.length,
+      given('both').length,
+      ...INPUTS.map((input) => withInterval(given(input), share(input))),
+    ];
+  };
   const reread = presumed.filter(({ risks }) => risks.older);
   const meanOf = (some: Tested[], value: (contract: Tested) => number) =>
     figure(some.length > 0 ? mean(some.map(value)) : Number.NaN);
@@ -59,18 +71,17 @@ export function modernChapter(tested: readonly Tested[], classes: readonly Secur
       ],
     ),
     table(
-      ['Unlabelled contracts', ...INPUT_TITLES],
+      ['Share above 0.5', 'Contracts', 'Compiled', ...INPUT_TITLES],
       [
-        ['Number', ...INPUTS.map((input) => presumed.filter(({ risks }) => risks[input]).length)],
-        [
-          'Share above 0.5',
-          ...INPUTS.map((input) =>
-            meanOf(
-              presumed.filter(({ risks }) => risks[input]),
-              ({ risks }) => Number((risks[input]?.score ?? 0) > RISK_THRESHOLD),
-            ),
-          ),
-        ],
+        alarms('Deployed contracts', presumed),
+        alarms(
+          'Those presumed free of every class',
+          presumed.filter((one) => targetsOf(one, classes).every((target) => target === 0)),
+        ),
+        alarms(
+          'Flawed twins',
+          pairs.map(({ flawed }) => flawed),
+        ),
       ],
     ),
     table(

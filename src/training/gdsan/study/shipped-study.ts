@@ -5,6 +5,7 @@ import { lineChart } from '../../charts.ts';
 import { areaUnderCurve, type Prediction } from '../../metrics.ts';
 import { figure, table } from '../../tables.ts';
 import { type Benchmark, isScored } from '../examples.ts';
+import type { Predicate } from '../obfuscate.ts';
 import { ruleScore, type Tested, type Variant } from './answers.ts';
 import type { Chapter } from './index.ts';
 import { confusionChart } from './paper-study.ts';
@@ -60,7 +61,7 @@ function manyClasses(contracts: Tested[], { dataset, classes }: Benchmark): Chap
   const lead = (ahead: Scorer, behind: Scorer) =>
     withInterval(contracts, (sample) => meanArea(sample, ahead) - meanArea(sample, behind));
   const row = (title: string, cell: (input: Input) => string) => [title, ...INPUTS.map(cell)];
-  const loss = (predicate: 'constant' | 'opaque') => (input: Input) =>
+  const loss = (predicate: Predicate) => (input: Input) =>
     input === 'source' ? '-' : lead(shipped(input), shipped(`${input} ${predicate}`));
 
   const sizes = contracts.map(({ code }) => code?.length ?? 0).sort((first, second) => first - second);
@@ -75,13 +76,15 @@ function manyClasses(contracts: Tested[], { dataset, classes }: Benchmark): Chap
     return known.length > 0 ? figure(mean(known)) : '-';
   };
   const pooled = (input: Input) => classes.flatMap((name) => predictionsOf(contracts, name, shipped(input)));
-  const overall = (input: Input) =>
-    contracts.flatMap((contract) => {
+  const overall = (sample: readonly Tested[], input: Input, fewest: number) =>
+    sample.flatMap((contract) => {
       const assessed = classes.filter((name) => contract.verdicts[name] !== undefined);
       const probabilities = assessed.map((name) => shipped(input)(contract, name));
       const positive = assessed.some((name) => contract.verdicts[name]);
-      return assessed.length > 0 ? { positive, score: chanceOfAny(probabilities, contract.independence) } : [];
+      return assessed.length >= fewest ? { positive, score: chanceOfAny(probabilities) } : [];
     });
+  const overallError = (fewest: number) => (input: Input) =>
+    withInterval(contracts, (sample) => calibrationError(overall(sample, input, fewest)));
   const meanError = (sample: readonly Tested[], input: Input) =>
     mean(classes.map((name) => calibrationError(predictionsOf(sample, name, shipped(input)))));
 
@@ -102,6 +105,8 @@ function manyClasses(contracts: Tested[], { dataset, classes }: Benchmark): Chap
         ),
         row('Lost to obfuscation', loss('constant')),
         row('Lost to obfuscation with opaque tests', loss('opaque')),
+        row('Lost to obfuscation with unseen opaque tests', loss('unseen')),
+        row("Lost to obfuscation with tests of the chain's state", loss('stateful')),
       ],
     ),
     table(
@@ -137,7 +142,8 @@ function manyClasses(contracts: Tested[], { dataset, classes }: Benchmark): Chap
           ),
         ),
         row('Mean over the classes', (input) => figure(meanError(contracts, input))),
-        row('Any of the assessed classes', (input) => figure(calibrationError(overall(input)))),
+        row('Any of the assessed classes', overallError(1)),
+        row('The same, where most classes were assessed', overallError(classes.length / 2)),
       ],
     ),
   ];
