@@ -301,12 +301,12 @@ function isNegationOf(condition: Value, { shape }: Value): boolean {
 
 /** A hash of the place and the return addresses. Undefined inside a recursion. */
 function contextKey(place: number, state: Value[]): number | undefined {
-  let key = place;
+  let key = mix(place, state.length);
   let newest: Value | undefined;
   for (let at = EMPTY_STATE.length; at < state.length; at++) {
     const value = state[at] as Value;
     if (!value.isLabel) continue;
-    key = mix(key, value.shape);
+    key = mix(mix(key, at), value.shape);
     newest = value;
   }
   let repeats = 0;

@@ -40,6 +40,8 @@ describe.runIf(isLinux)('under a cap on memory and time', () => {
     ['sources inside JSON', () => standardJson(Object.fromEntries(names().map((name) => [name, '']))), '50000 files'],
     ['nesting', () => `uint constant A = ${'('.repeat(2e6)}1${')'.repeat(2e6)};`, '1000'],
     ['bytecode', () => `0x${'5b'.repeat(2 ** 22)}`, '256 KiB'],
+    // Each pass leaves another mix of numbers and addresses on the stack.
+    ['paths in bytecode', () => '0x5f5b5f5f8050506001018033116100015750610019610001565b00', 'steps'],
   ])('the limit on %s is named', (_, content, text) => {
     const run = capped(['input', '--format', 'json'], folderWith({ input: content() }));
     expect(run.status).toBe(2);
