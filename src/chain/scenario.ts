@@ -5,7 +5,7 @@ import type { Hex } from 'ox/Hex';
 import { z } from 'zod';
 import type { Program } from '../analysis/program.ts';
 import { isAddress } from '../core/address.ts';
-import { describeError, InputError } from '../core/errors.ts';
+import { describeError, failingAs } from '../core/errors.ts';
 import { checked, contentOf, faultAt, type Place } from '../project/json-file.ts';
 import { type Artifact, artifactId } from './artifact.ts';
 import * as accounts from './evm/accounts.ts';
@@ -85,12 +85,8 @@ export interface Script {
 }
 
 export function readScenario(given: string | ScenarioFile, cwd?: string): Scenario {
-  try {
-    return checked(schema, contentOf(given, cwd));
-  } catch (error) {
-    const name = typeof given === 'string' ? `the scenario ${given}` : 'the scenario';
-    throw new InputError(`${name} cannot be used: ${describeError(error)}`, { cause: error });
-  }
+  const name = typeof given === 'string' ? `the scenario ${given}` : 'the scenario';
+  return failingAs(`${name} cannot be used`, () => checked(schema, contentOf(given, cwd)));
 }
 
 /** Undefined if the scenario does not name the contract. All that it names must be in `program`. */

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { describeError, InputError } from '../core/errors.ts';
+import { failingAs, InputError } from '../core/errors.ts';
 import type { ContractGraph } from '../core/graph-result.ts';
 import { replaceFile } from '../core/replace-files.ts';
 import type { CheckRun } from '../engine/check.ts';
@@ -58,11 +58,9 @@ export async function writeBaseline({ result, baseline }: CheckRun, file: string
   const { status, findings } = result;
   if (status !== 'ok') throw new InputError('no baseline is written from an incomplete run; mend its problems first');
   const { isBaseline } = await import('../engine/triage/baseline.ts');
-  try {
+  failingAs(`cannot write the baseline ${file}`, () => {
     if (existsSync(file) && !isBaseline(readFileSync(file, 'utf8'))) throw new Error('it holds something else');
     replaceFile(file, baseline());
-  } catch (error) {
-    throw new InputError(`cannot write the baseline ${file}: ${describeError(error)}`, { cause: error });
-  }
+  });
   process.stderr.write(`Accepted in ${printable(file)}: ${findings.length}.\n`);
 }

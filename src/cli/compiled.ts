@@ -4,6 +4,7 @@ import { dirname } from 'node:path';
 import { cachedDataVersionTag, setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 import { crc32 } from 'node:zlib';
+import { attempt } from '../core/errors.ts';
 import { replaceFile } from '../core/replace-files.ts';
 import { packageFile } from '../package-file.ts';
 
@@ -22,7 +23,7 @@ export function runBundle(name: Bundle, importModule?: (specifier: string) => Pr
 
 /**
  * V8 trusts bytecode far more than it checks it. So each build of Node keeps its own file beside the script, made on
- * first use, and a checksum ties it to the script's text.
+ * first use, and a checksum ties it to the script's text. Without that file a script is only slower.
  */
 export function compileBundle(name: Bundle): Script {
   const filename = packageFile(`dist/${name}.cjs`);
@@ -49,13 +50,4 @@ export function compileBundle(name: Bundle): Script {
   checksum.writeUInt32LE(checksumOf(bytecode));
   attempt(() => replaceFile(cache, Buffer.concat([bytecode, checksum])));
   return script;
-}
-
-/** Without its bytecode a script is only slower. */
-function attempt<Result>(step: () => Result): Result | undefined {
-  try {
-    return step();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,6 +1,6 @@
 import { fstatSync, writeFileSync } from 'node:fs';
 import { Writable } from 'node:stream';
-import { describeError, InputError } from '../core/errors.ts';
+import { failingAs, InputError } from '../core/errors.ts';
 import { replaceFile } from '../core/replace-files.ts';
 import { refuseToOverwrite } from '../engine/output-file.ts';
 
@@ -11,13 +11,11 @@ export function writeOutput(text: string, out?: string, inputs: Iterable<string>
   if (out?.toLowerCase().endsWith('.sol'))
     throw new InputError(`the output ${out} is named like a source file; choose another name`);
   if (out !== undefined) refuseToOverwrite(out, inputs);
-  try {
+  failingAs(`cannot write ${out ?? 'the result'}`, () => {
     if (out !== undefined) replaceFile(out, text);
     else if (isRedirected()) writeFileSync(STANDARD_OUTPUT, text);
     else process.stdout.write(text);
-  } catch (error) {
-    throw new InputError(`cannot write ${out ?? 'the result'}: ${describeError(error)}`, { cause: error });
-  }
+  });
 }
 
 /** For results that come bit by bit. */

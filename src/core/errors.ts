@@ -15,3 +15,21 @@ export function faultOf(error: unknown): { kind: 'limit' | 'internal'; cause: st
     ? { kind: 'limit', cause: 'it is nested too deeply' }
     : { kind: 'internal', cause: describeError(error) };
 }
+
+/** Whatever `step` throws becomes an `InputError` that starts with `failure`, such as "cannot read a.txt". */
+export function failingAs<Result>(failure: string, step: () => Result): Result {
+  try {
+    return step();
+  } catch (error) {
+    throw new InputError(`${failure}: ${describeError(error)}`, { cause: error });
+  }
+}
+
+/** Undefined if `step` throws, for where the cause does not matter. */
+export function attempt<Result>(step: () => Result): Result | undefined {
+  try {
+    return step();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { InputError } from '../core/errors.ts';
+import { attempt, InputError } from '../core/errors.ts';
 
 /** Throws if writing `out` would destroy one of `inputs`, under whatever name or link. */
 export function refuseToOverwrite(out: string, inputs: Iterable<string>): void {
@@ -12,10 +12,6 @@ export function refuseToOverwrite(out: string, inputs: Iterable<string>): void {
 }
 
 function identity(path: string): string | undefined {
-  try {
-    const stats = statSync(path, { bigint: true });
-    return stats.isFile() ? `${stats.dev}:${stats.ino}` : undefined;
-  } catch {
-    return undefined;
-  }
+  const stats = attempt(() => statSync(path, { bigint: true }));
+  return stats?.isFile() ? `${stats.dev}:${stats.ino}` : undefined;
 }

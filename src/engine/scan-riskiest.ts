@@ -12,7 +12,7 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { describeError, InputError } from '../core/errors.ts';
+import { failingAs } from '../core/errors.ts';
 import { replaceFile } from '../core/replace-files.ts';
 import type { QueueEntry } from './risk-bands.ts';
 
@@ -29,7 +29,7 @@ export class RiskiestList {
     private readonly path: string,
     overwrite: boolean,
   ) {
-    this.writing(() => {
+    failingAs(`cannot write ${path}`, () => {
       accessSync(existsSync(path) ? path : dirname(path), constants.W_OK);
       const stats = statSync(path, { throwIfNoEntry: false });
       if (stats?.isDirectory()) throw new Error('it is a folder');
@@ -59,19 +59,11 @@ export class RiskiestList {
     function* lines() {
       for (const index of order) yield read(waiting, starts[index] ?? 0, starts[index + 1] ?? 0);
     }
-    this.writing(() => replaceFile(this.path, { pieces: lines() }));
+    failingAs(`cannot write ${this.path}`, () => replaceFile(this.path, { pieces: lines() }));
   }
 
   close(): void {
     closeSync(this.waiting);
-  }
-
-  private writing(action: () => void): void {
-    try {
-      action();
-    } catch (error) {
-      throw new InputError(`cannot write ${this.path}: ${describeError(error)}`, { cause: error });
-    }
   }
 }
 

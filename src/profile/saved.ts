@@ -1,7 +1,7 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { z } from 'zod';
 import type { Workload } from '../chain/workload.ts';
-import { describeError, InputError } from '../core/errors.ts';
+import { failingAs } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import { PROFILE_VERSION } from '../core/profile-result.ts';
 import { checked, contentOf } from '../project/json-file.ts';
@@ -59,10 +59,6 @@ function unpack(text: string): unknown {
 
 /** Takes a result of `profile`, or the path of one saved as JSON. */
 export function readProfile(earlier: string | object, cwd?: string): SavedProfile {
-  try {
-    return checked(savedProfile, contentOf(earlier, cwd));
-  } catch (error) {
-    const name = typeof earlier === 'string' ? earlier : 'that profile';
-    throw new InputError(`cannot compare with ${name}: ${describeError(error)}`, { cause: error });
-  }
+  const name = typeof earlier === 'string' ? earlier : 'that profile';
+  return failingAs(`cannot compare with ${name}`, () => checked(savedProfile, contentOf(earlier, cwd)));
 }

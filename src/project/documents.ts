@@ -1,5 +1,5 @@
 import { parse } from 'node:path';
-import { describeError, InputError } from '../core/errors.ts';
+import { failingAs, InputError } from '../core/errors.ts';
 import { readCompilerSettings } from './compiler-settings.ts';
 import type { CorpusRecord } from './corpus-record.ts';
 import { validateRecord } from './corpus-record.ts';
@@ -28,11 +28,7 @@ export function readDocument(text: string, path: string): Document | undefined {
 function parseJson(text: string): unknown {
   // Etherscan wraps standard JSON in a second pair of braces.
   const trimmed = text.trim();
-  try {
-    return JSON.parse(trimmed.startsWith('{{') ? trimmed.slice(1, -1) : trimmed);
-  } catch (error) {
-    throw new InputError(`not valid JSON: ${describeError(error)}`);
-  }
+  return failingAs('not valid JSON', () => JSON.parse(trimmed.startsWith('{{') ? trimmed.slice(1, -1) : trimmed));
 }
 
 export function fromJson(value: unknown, name: string): Document {

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import { readCompilerSettings } from './compiler-settings.ts';
 import type { Disk } from './disk.ts';
@@ -75,7 +76,8 @@ export function readBuildInfos(disk: Disk, folder: string): Map<string, Compiler
     .map((name) => join(folder, name))
     .map((path) => ({ path, time: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0 }));
   for (const { path } of files.sort((first, second) => first.time - second.time)) {
-    const info = parsed(disk.read(path, { bytes: LIMITS.recordBytes, of: 'one build-info' }));
+    const text = disk.read(path, { bytes: LIMITS.recordBytes, of: 'one build-info' });
+    const info: unknown = typeof text === 'string' ? attempt(() => JSON.parse(text)) : undefined;
     const sources = valueAt(info, 'input', 'sources');
     const version = exactCompiler(textAt(info, 'solcVersion'));
     const settings = readCompilerSettings(valueAt(info, 'input', 'settings'));
@@ -84,12 +86,4 @@ export function readBuildInfos(disk: Disk, folder: string): Map<string, Compiler
     }
   }
   return choices;
-}
-
-function parsed(text: unknown): unknown {
-  try {
-    return typeof text === 'string' ? JSON.parse(text) : undefined;
-  } catch {
-    return undefined;
-  }
 }

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs
 import { dirname, join, resolve } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import envPaths from 'env-paths';
+import { attempt } from '../../core/errors.ts';
 import { writeAtomically } from '../../core/replace-files.ts';
 
 /** Part of the folder's name, so that entries of another format are never read. */
@@ -31,14 +32,6 @@ export async function cached<Value>(key: string, make: () => Promise<Value>): Pr
     dropLeastRecent(dirname(path));
   });
   return value;
-}
-
-function attempt<Result>(action: () => Result): Result | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
 }
 
 function dropLeastRecent(shard: string): void {

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import envPaths from 'env-paths';
+import { attempt } from '../../core/errors.ts';
 import { cacheFolder } from './cache.ts';
 
 export interface Compiler {
@@ -64,9 +65,5 @@ function compilersIn(folder: string, kind: Compiler['kind']): Compiler[] {
 }
 
 function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
+  return attempt(() => readdirSync(folder)) ?? [];
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import satisfies from 'semver/functions/satisfies.js';
 import validRange from 'semver/ranges/valid.js';
-import { describeError, InputError } from '../../core/errors.ts';
+import { failingAs, InputError } from '../../core/errors.ts';
 import { type Deployment, Deployments, type ServiceOptions } from '../../project/addresses/deployments.ts';
 import { MOST_TRANSACTIONS } from '../../project/addresses/etherscan.ts';
 import { ServiceError } from '../../project/addresses/service.ts';
@@ -38,12 +38,7 @@ const MOST_FAILURES_IN_A_ROW = 10;
 
 /** The first address on each line, so that a CSV export serves too. Its header, blank lines and `#` comments are passed over. */
 function readAddresses(file: string): string[] {
-  let lines: string[];
-  try {
-    lines = readFileSync(file, 'utf8').split(/\r\n?|\n/);
-  } catch (error) {
-    throw new InputError(`cannot read ${file}: ${describeError(error)}`, { cause: error });
-  }
+  const lines = failingAs(`cannot read ${file}`, () => readFileSync(file, 'utf8')).split(/\r\n?|\n/);
   const addresses = new Set<string>();
   for (const [at, line] of lines.entries()) {
     const text = line.replace(/(^|\s)#.*/, '').trim();

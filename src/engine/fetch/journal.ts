@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, statSync, truncateSync } from 'node:fs';
 import { open } from 'node:fs/promises';
-import { describeError, InputError } from '../../core/errors.ts';
+import { failingAs, InputError } from '../../core/errors.ts';
 import { parseRecordLine, readRecordLines } from '../../project/corpus.ts';
 import { type JsonObject, textAt, valueAt } from '../../project/json.ts';
 
@@ -49,11 +49,7 @@ export class Journal {
 
   /** Writing nothing finds out whether the file can be written. */
   write(text: string): void {
-    try {
-      appendFileSync(this.path, text);
-    } catch (error) {
-      throw new InputError(`cannot write ${this.path}: ${describeError(error)}`, { cause: error });
-    }
+    failingAs(`cannot write ${this.path}`, () => appendFileSync(this.path, text));
   }
 
   private async byteAt(position: number): Promise<number | undefined> {
