@@ -10,6 +10,7 @@ import { runBundle } from './compiled.ts';
 import { type DeepFlags, deepOptions, withDeepFlags } from './deep-flags.ts';
 import { enforceMaxRisk, exitStatus } from './exit-status.ts';
 import { type AnalysisFlags, analysisOptions, repeated, withAnalysisFlags } from './options.ts';
+import { checkOutput } from './output.ts';
 import { tuneForOneProject } from './v8-flags.ts';
 
 interface CheckFlags extends AnalysisFlags, AddressFlags, DeepFlags, OutputFlags {
@@ -17,7 +18,6 @@ interface CheckFlags extends AnalysisFlags, AddressFlags, DeepFlags, OutputFlags
   suppress: boolean;
   config?: string;
   baseline?: string | false;
-  writeBaseline?: string;
   exclude?: string[];
   only?: string[];
   skip?: string[];
@@ -65,6 +65,12 @@ async function loadEngine(
 async function run(targets: string[], flags: CheckFlags, command: Command): Promise<void> {
   const { contract, suppress, config, exclude, only, skip } = flags;
   const deep = deepOptions(flags);
+  const inputs = [
+    ...targets,
+    ...(flags.rules ?? []),
+    ...[flags.riskWeights, flags.gasWeights].filter((path) => path !== undefined),
+  ];
+  for (const out of [flags.out, flags.sarif, flags.markdown]) checkOutput(out, inputs);
   const addresses = await addressOptions(targets, flags);
   const { checkWithSources, formatText, rules } = await loadEngine(flags.rules, deep !== undefined);
   const baseline = flags.writeBaseline === undefined ? flags.baseline : false;

@@ -4,7 +4,7 @@ import { printableJson } from '../report/printable.ts';
 import { type AddressFlags, addressOptions, withAddressFlags } from './address-flags.ts';
 import { EXIT } from './exit-status.ts';
 import { positiveInteger } from './options.ts';
-import { wantsColour, writeOutput } from './output.ts';
+import { checkOutput, wantsColour, writeOutput } from './output.ts';
 import { type RunFlags, runOptions, showProgress, withRunFlags } from './run-flags.ts';
 
 interface OptimizeFlags
@@ -61,6 +61,7 @@ async function run(targets: string[], flags: OptimizeFlags): Promise<void> {
   ]);
   const { allow, write, contract, effort, trySettings, scenario, format, out, verbose } = flags;
   const inputs = [...targets, ...(scenario ? [scenario] : [])];
+  checkOutput(out, inputs);
   const unwatch = write ? await watchForInterruption() : undefined;
   const { result, sources } = await optimizeWithSources(targets, {
     ...runOptions(flags),

@@ -2,15 +2,22 @@ import { fstatSync, writeFileSync } from 'node:fs';
 import { Writable } from 'node:stream';
 import { failingAs, InputError } from '../core/errors.ts';
 import { replaceFile } from '../core/replace-files.ts';
-import { refuseToOverwrite } from '../engine/output-file.ts';
+import { refuseToOverwrite, requireWritable } from '../engine/output-file.ts';
 
 const STANDARD_OUTPUT = 1;
 
+/** Throws if the result could not go to `out`. A command that runs long, or changes files, asks before it starts. */
+export function checkOutput(out: string | undefined, inputs: Iterable<string>): void {
+  if (out === undefined) return;
+  if (out.toLowerCase().endsWith('.sol'))
+    throw new InputError(`the output ${out} is named like a source file; choose another name`);
+  refuseToOverwrite(out, inputs);
+  requireWritable(out);
+}
+
 /** Writes a command's result to the file `out`, never over one of `inputs`, or else to standard output. */
 export function writeOutput(text: string, out?: string, inputs: Iterable<string> = []): void {
-  if (out?.toLowerCase().endsWith('.sol'))
-    throw new InputError(`the output ${out} is named like a source file; choose another name`);
-  if (out !== undefined) refuseToOverwrite(out, inputs);
+  checkOutput(out, inputs);
   failingAs(`cannot write ${out ?? 'the result'}`, () => {
     if (out !== undefined) replaceFile(out, text);
     else if (isRedirected()) writeFileSync(STANDARD_OUTPUT, text);

@@ -3,7 +3,7 @@ import { printableJson } from '../report/printable.ts';
 import { type AddressFlags, addressOptions, withAddressFlags } from './address-flags.ts';
 import { EXIT } from './exit-status.ts';
 import { positiveInteger, wholeNumber } from './options.ts';
-import { wantsColour, writeOutput } from './output.ts';
+import { checkOutput, wantsColour, writeOutput } from './output.ts';
 import { type RunFlags, runOptions, showProgress, withRunFlags } from './run-flags.ts';
 
 export interface SearchFlags extends RunFlags {
@@ -55,6 +55,8 @@ async function run(targets: string[], flags: ProfileFlags, command: Command): Pr
   const { contract, effort, sizes, gasPrice, against, threshold, scenario, out } = flags;
   if (flags.queue !== undefined) command.error(`error: profile runs on this machine. ${FOR_A_CORPUS}`);
   if (threshold !== undefined && against === undefined) command.error('error: --threshold needs --against');
+  const inputs = [...targets, ...[against, scenario].filter((path) => path !== undefined)];
+  checkOutput(out, inputs);
   const [{ profileWithSources }, { formatProfile }] = await Promise.all([
     import('../engine/profile.ts'),
     import('../report/profile.ts'),
@@ -68,7 +70,6 @@ async function run(targets: string[], flags: ProfileFlags, command: Command): Pr
   const hasRegressed = result.comparison?.changes.some(({ regressed }) => regressed);
   process.exitCode = result.status !== 'ok' ? EXIT.incomplete : hasRegressed ? EXIT.findings : EXIT.clean;
   const view = { sources, colour: wantsColour(out), lines: flags.lines };
-  const inputs = [...targets, ...[against, scenario].filter((path) => path !== undefined)];
   if (flags.format === 'html') {
     const { profilePage } = await import('../report/html/index.ts');
     return writeOutput(profilePage(result, { targets, sources }), out, inputs);

@@ -1,19 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import {
-  accessSync,
-  closeSync,
-  constants,
-  existsSync,
-  openSync,
-  readSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { closeSync, openSync, readSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { failingAs } from '../core/errors.ts';
 import { replaceFile } from '../core/replace-files.ts';
+import { requireWritable } from './output-file.ts';
 import type { QueueEntry } from './risk-bands.ts';
 
 const LIST_START = /^\{"id":(?:"(?:[^"\\]|\\.)*"|[^,"]+),"band":/;
@@ -29,10 +20,9 @@ export class RiskiestList {
     private readonly path: string,
     overwrite: boolean,
   ) {
+    requireWritable(path);
     failingAs(`cannot write ${path}`, () => {
-      accessSync(existsSync(path) ? path : dirname(path), constants.W_OK);
       const stats = statSync(path, { throwIfNoEntry: false });
-      if (stats?.isDirectory()) throw new Error('it is a folder');
       if (overwrite || !stats?.isFile() || stats.size === 0) return;
       const descriptor = openSync(path, 'r');
       const start = read(descriptor, 0, Math.min(stats.size, 2 ** 16)).toString();

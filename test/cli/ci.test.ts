@@ -32,6 +32,7 @@ test.each([
   [['--write-baseline', 'A.sol'], /holds something else/],
   [['A.sol', 'Gone.sol', '--write-baseline', 'base.json'], /incomplete run/],
   [['--baseline', 'base.json', '--out', 'base.json'], /is the input/],
+  [['--rules', 'wrong.mjs', '--sarif', 'wrong.mjs'], /is the input/],
   [['--out', 'x', '--sarif', './x'], /same file/],
   [['--rules', 'gone.mjs'], /cannot load the rules in gone.mjs/],
   [['--rules', 'wrong.mjs'], /id: must have a prefix.*; class: /],

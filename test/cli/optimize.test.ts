@@ -118,3 +118,14 @@ test('excluded files and suppressed rules are left alone', () => {
   expect(result).toMatchObject({ status: 'ok', written: [], contracts: [{ file: 'Tally.sol' }] });
   expect(result.rewrites.map(({ reason }) => reason)).toContainEqual(expect.stringMatching(/turns the rule off/));
 });
+
+test.each([
+  ['absent/report.txt', /cannot write absent.report.txt: no such file/],
+  ['.', /it is a folder/],
+  ['Report.sol', /named like a source file/],
+])('with --out %s, which cannot take the report, --write changes nothing', (out, message) => {
+  const cwd = folderWith({ 'Tally.sol': TALLY });
+  const run = solassay(['optimize', '--write', '--out', out], cwd);
+  expect(run).toMatchObject({ status: 2, stderr: expect.stringMatching(message) });
+  expect(readFileSync(join(cwd, 'Tally.sol'), 'utf8')).toBe(TALLY);
+});
