@@ -17,6 +17,7 @@ import {
   suppressedText,
 } from './phrases.ts';
 import { repositoryUrl } from './repository-path.ts';
+import { proxyNotes } from './risk-text.ts';
 
 export interface MarkdownOptions {
   /** The working folder, from the root of its repository. */
@@ -82,6 +83,7 @@ export function formatMarkdown(run: Reported, { folder = '', linkBase }: Markdow
       bullets(result.problems.map((problem) => `${problem.kind}: ${code(placedText(problem))}`)),
     ]),
     ...section('Warnings', [bullets((result.warnings ?? []).map((warning) => code(placedText(warning))))]),
+    ...section('Proxies', [bullets(proxyNotes(result.contracts).map(prose))]),
     ...details,
     ...(result.deep ? deepBlocks(result.deep, link) : []),
     ...section('Contracts', [contractTable(result.contracts, link)]),

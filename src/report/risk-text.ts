@@ -16,6 +16,16 @@ export function riskText({ risk }: ContractResult): string {
   return `${risk.score.toFixed(2)} ${(risk.score > RISK_THRESHOLD && likeliestClass(risk)) || ''}`.trimEnd();
 }
 
+function proxyText({ kind, target, slot }: Forwarding): string {
+  const address = target ?? (slot ? `the address in slot ${slot}` : 'an address that is set at deployment');
+  return `${PROXIES[kind]} ${kind === 'diamond' ? 'a stored address' : address}; that code was not checked`;
+}
+
+/** A sentence for each proxy, whose lack of findings says nothing of the code that it runs. */
+export function proxyNotes(contracts: readonly ContractResult[]): string[] {
+  return contracts.flatMap(({ name, proxy }) => (proxy ? `${name} is ${proxyText(proxy)}.` : []));
+}
+
 /** The lines under a contract: where it sends its calls, and what raised its score. */
 export function riskLines({ risk, proxy, file }: ContractResult, { dim }: Colours): string[] {
   const placeOf = (reason: RiskReason) => {
@@ -24,14 +34,8 @@ export function riskLines({ risk, proxy, file }: ContractResult, { dim }: Colour
     return parts.length > 0 ? dim(` (${parts.join(', ')})`) : '';
   };
   const reasons = risk?.reasons ?? [];
-  const address =
-    proxy?.target ?? (proxy?.slot ? `the address in slot ${proxy.slot}` : 'an address that is set at deployment');
   return [
-    ...(proxy
-      ? [
-          `    ${PROXIES[proxy.kind]} ${proxy.kind === 'diamond' ? 'a stored address' : address}; that code was not checked`,
-        ]
-      : []),
+    ...(proxy ? [`    ${proxyText(proxy)}`] : []),
     ...reasons.map((reason) => `    ${dim(`risk +${reason.weight.toFixed(2)}`)}  ${reason.name}${placeOf(reason)}`),
   ];
 }

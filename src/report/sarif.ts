@@ -5,6 +5,7 @@ import type { CheckRun } from '../engine/check.ts';
 import { callText, placeOfFinding, savingText, suppressedText } from './phrases.ts';
 import { printable, printableJson } from './printable.ts';
 import { repositoryUrl } from './repository-path.ts';
+import { proxyNotes } from './risk-text.ts';
 import { ruleHelp } from './rule-page.ts';
 
 export interface SarifOptions {
@@ -118,7 +119,11 @@ export function formatSarif({ result, rules }: Pick<CheckRun, 'result' | 'rules'
     }),
   });
   const leftOut = result.findings.length - findings.length;
-  const notes = [suppressedText(result), ...(result.deep?.skipped ?? []).map((text) => `Not tried: ${text}`)];
+  const notes = [
+    suppressedText(result),
+    ...proxyNotes(result.contracts),
+    ...(result.deep?.skipped ?? []).map((text) => `Not tried: ${text}`),
+  ];
   const notifications = [
     ...result.problems.map((problem) => notify('error', problem)),
     ...(result.warnings ?? []).map((warning) => notify('warning', warning)),

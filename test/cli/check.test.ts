@@ -60,3 +60,13 @@ test('a closed pipe is quiet and keeps the exit status', async () => {
   child.stdout.destroy();
   expect(await Promise.all([text(child.stderr), once(child, 'exit')])).toEqual(['', [1, null]]);
 });
+
+test.each(['text', 'markdown', 'sarif'])(
+  'the %s report of a clone says that the code behind it was not checked',
+  (format) => {
+    const target = 'be'.repeat(20);
+    const clone = `0x363d3d373d3d3d363d73${target}5af43d82803e903d91602b57fd5bf3`;
+    const { stdout } = solassay([clone, '--no-models', '--format', format]);
+    expect(stdout).toContain(`a clone of the code at 0x${target}; that code was not checked`);
+  },
+);
