@@ -2,7 +2,7 @@ import type { SourceUnit } from '../syntax/tree.ts';
 import type { Disk } from './disk.ts';
 import type { Environment } from './foundry.ts';
 import { importClosure, importersOf } from './import-graph.ts';
-import { loadSelection } from './load-selection.ts';
+import { SelectionLoader } from './load-selection.ts';
 import { isTestFile, type Selection, Selector } from './selection.ts';
 import type { SourceSet } from './source-set.ts';
 
@@ -19,13 +19,14 @@ export function loadWithDependents(
   selection: Selection,
   env: Environment,
 ): { sources: SourceSet; dependents: Dependents } {
-  const alone = loadSelection(disk, selection);
+  const loader = new SelectionLoader(disk, selection);
+  const alone = loader.load();
   const inProject = new Selector(disk, env).filesOf(selection.project);
   const files = new Set([...selection.files, ...inProject]);
   if (files.size === selection.files.size || alone.units.length === 0)
     return { sources: alone, dependents: { code: new Set(), tests: new Set() } };
 
-  const whole = loadSelection(disk, { ...selection, files });
+  const whole = new SelectionLoader(disk, { ...selection, files }, loader).load();
   const named = new Set([...alone.userUnits].map(({ file }) => file.path));
   const own = whole.units.filter(({ file }) => named.has(file.path));
   const users = importersOf(whole, own).filter((unit) => whole.userUnits.has(unit) || named.has(unit.file.path));
