@@ -5,6 +5,7 @@ import type { Hex } from 'ox/Hex';
 import type { Artifact } from '../chain/artifact.ts';
 import { CONTRACT } from '../chain/evm/accounts.ts';
 import { selectorFor } from '../chain/inputs/call.ts';
+import { isAddress } from '../core/address.ts';
 import type { Evidence, EvidenceCall, EvidenceChange } from '../core/result.ts';
 import { type Call, type Move, moveOf } from './moves.ts';
 import type { Gauge, Proof } from './proof.ts';
@@ -29,7 +30,7 @@ function describeArgument(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(describeArgument).join(', ')}]`;
   if (typeof value === 'object' && value) return `(${Object.values(value).map(describeArgument).join(', ')})`;
   if (typeof value !== 'string') return String(value);
-  if (/^0x[\da-f]{40}$/i.test(value)) return nameOf(value.toLowerCase() as Address);
+  if (isAddress(value)) return nameOf(value.toLowerCase() as Address);
   return value.startsWith('0x') ? value : JSON.stringify(value);
 }
 

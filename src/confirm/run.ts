@@ -3,6 +3,7 @@ import type { SourceSpan } from '../chain/artifact.ts';
 import type { CallFrame, Step } from '../chain/evm/chain.ts';
 import { startsCall } from '../chain/evm/outcome.ts';
 import type { Action, Session } from '../chain/evm/session.ts';
+import { contains } from '../core/source-file.ts';
 
 /** One instruction of the user's code, as it ran. */
 export interface Moment {
@@ -51,7 +52,7 @@ export async function momentsOf(
 
 /** The optimizer keeps one copy of equal code, under the place of either. */
 export function liesIn(span: SourceSpan, { unit: { file }, span: outer }: Pick<Event, 'unit' | 'span'>): boolean {
-  if (span.file.path === file.path && span.start >= outer.start && span.end <= outer.end) return true;
+  if (span.file.path === file.path && contains(outer, span)) return true;
   return span.end - span.start === outer.end - outer.start && span.file.slice(span) === file.slice(outer);
 }
 

@@ -24,6 +24,9 @@ export type FindingClass = SecurityClass | 'gas';
 export const SEVERITIES = ['high', 'medium', 'low', 'gas', 'info'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
+export const bySeverity = (first: { severity: Severity }, second: { severity: Severity }) =>
+  SEVERITIES.indexOf(first.severity) - SEVERITIES.indexOf(second.severity);
+
 /** Most certain first. */
 export const CONFIDENCES = ['confirmed', 'likely', 'possible'] as const;
 export type Confidence = (typeof CONFIDENCES)[number];

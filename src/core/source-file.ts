@@ -8,6 +8,8 @@ export interface Span {
 
 export const contains = (outer: Span, inner: Span) => outer.start <= inner.start && inner.end <= outer.end;
 
+export const overlap = (first: Span, second: Span) => first.start < second.end && second.start < first.end;
+
 export interface Position {
   line: number;
   column: number;

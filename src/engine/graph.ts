@@ -6,6 +6,7 @@ import { runRules } from '../rules/run.ts';
 import { describeGraph } from './describe-graph.ts';
 import { GasJudge } from './gas.ts';
 import { problemsOf, programOf } from './program.ts';
+import { statusOf } from './results.ts';
 
 export interface GraphOptions extends LoadOptions {
   /** By default, the contract that an explorer's answer names, or else every contract and library of the user's. */
@@ -33,7 +34,7 @@ export function graph(target = '.', options: GraphOptions = {}): GraphResult {
   }
   return {
     version: RESULT_VERSION,
-    status: problems.length === 0 ? 'ok' : graphs.length > 0 ? 'partial' : 'failed',
+    status: statusOf(problems, graphs),
     problems,
     graphs,
   };

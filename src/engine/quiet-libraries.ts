@@ -2,6 +2,7 @@ import type { Location } from '../analysis/events.ts';
 import type { Program, Sparing } from '../analysis/program.ts';
 import type { Term } from '../analysis/term.ts';
 import type { Trace } from '../analysis/trace.ts';
+import { overlap } from '../core/source-file.ts';
 import type { Owner } from '../ir/instructions.ts';
 import { type RuleObservation, readsTraces } from '../rules/run.ts';
 import type { ContractDefinition, Declaration, FunctionDefinition, Member } from '../syntax/tree.ts';
@@ -65,7 +66,7 @@ export class QuietLibraries implements Sparing {
 }
 
 function overlaps({ unit, span }: Location, declaration: Declaration): boolean {
-  return unit === declaration.unit && span.start < declaration.end && span.end > declaration.start;
+  return unit === declaration.unit && overlap(span, declaration);
 }
 
 function isBetweenFunctions(at: Location, { declarations }: Closure): boolean {

@@ -1,4 +1,4 @@
-import { type CheckResult, type Problem, RESULT_VERSION, SEVERITIES, type Severity } from '../core/result.ts';
+import { bySeverity, type CheckResult, type Problem, RESULT_VERSION, type Severity } from '../core/result.ts';
 
 export function failedResult(problems: Problem[]): CheckResult {
   return { version: RESULT_VERSION, status: 'failed', files: [], problems, findings: [], contracts: [] };
@@ -15,9 +15,7 @@ export function mergeResults(results: readonly CheckResult[]): CheckResult {
     files: distinct(results.flatMap(({ files }) => files)).sort(),
     // Projects that share a file each meet its faults.
     problems: distinct(results.flatMap(({ problems }) => problems)),
-    findings: distinct(results.flatMap(({ findings }) => findings)).sort(
-      (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
-    ),
+    findings: distinct(results.flatMap(({ findings }) => findings)).sort(bySeverity),
     contracts: distinct(results.flatMap(({ contracts }) => contracts)),
     ...(deeps[0] && {
       deep: {

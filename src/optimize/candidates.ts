@@ -2,7 +2,7 @@ import type { Location } from '../analysis/events.ts';
 import { describeError } from '../core/errors.ts';
 import type { Level } from '../core/optimize-result.ts';
 import type { Saving } from '../core/result.ts';
-import { contains, type Span } from '../core/source-file.ts';
+import { contains, overlap, type Span } from '../core/source-file.ts';
 import { commentsIn } from '../rules/gas/editing/edits.ts';
 import type { Edit, Rewrite, WasRun } from '../rules/rewrite.ts';
 import type { Rule } from '../rules/rule.ts';
@@ -35,8 +35,6 @@ export interface Refusal extends Pick<Candidate, 'rule' | 'site' | 'place' | 're
 }
 
 const STATEMENTS = new Set(['VariableStatement', 'ExpressionStatement', 'Return', 'Emit', 'Revert', 'Assembly']);
-
-export const overlap = (first: Span, second: Span) => first.start < second.end && second.start < first.end;
 
 interface Surroundings {
   /** The least piece of code around a place that the compiler's source map can be trusted to tell from its neighbours. */

@@ -3,6 +3,7 @@ import { fromBytes } from 'ox/Hex';
 import { type Artifact, artifactId, type Build, type SourceSpan } from '../chain/artifact.ts';
 import { chargeSteps, executedSpans } from '../chain/attribution.ts';
 import { bytesBySpan } from '../chain/code-size.ts';
+import { artifactIn } from '../chain/evm/link.ts';
 import { meanGas, measuredCalls, outcomesOf } from '../chain/measured.ts';
 import type { Outcome, Replay, Workload } from '../chain/workload.ts';
 import { GAS } from '../core/gas.ts';
@@ -149,9 +150,7 @@ export class Measurement {
   }
 
   private artifactOf(contract: ContractDefinition): Artifact {
-    const artifact = this.build.artifacts.get(artifactId(contract));
-    if (!artifact) throw new Error(`${contract.name} was not compiled`);
-    return artifact;
+    return artifactIn(this.build, artifactId(contract));
   }
 
   private createdIn({ created }: Subject, replay: Replay): (readonly [Address, ContractDefinition])[] {

@@ -4,8 +4,8 @@ import type { Hardfork } from '../chain/evm/hardforks.ts';
 import { replay } from '../chain/replay.ts';
 import type { Level } from '../core/optimize-result.ts';
 import type { Span } from '../core/source-file.ts';
+import { overlap } from '../core/source-file.ts';
 import type { SourceUnit } from '../syntax/tree.ts';
-import { overlap } from './candidates.ts';
 import type { Draft } from './draft.ts';
 import { Measurement } from './measurement.ts';
 

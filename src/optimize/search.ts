@@ -1,8 +1,9 @@
 import type { Level, MeasuredSaving, RewriteResult } from '../core/optimize-result.ts';
 import type { Problem } from '../core/result.ts';
 import type { Span } from '../core/source-file.ts';
+import { overlap } from '../core/source-file.ts';
 import type { Rule } from '../rules/rule.ts';
-import { type Candidate, compatible, editsOf, keyOf, offersFor, overlap, type Refusal } from './candidates.ts';
+import { type Candidate, compatible, editsOf, keyOf, offersFor, type Refusal } from './candidates.ts';
 import type { Draft } from './draft.ts';
 import { type Ledger, sharesOf, totalSaving, weigh, without } from './ledger.ts';
 import { Measurement, type PointSet } from './measurement.ts';

@@ -5,6 +5,7 @@ import { ALICE, OWNER } from '../evm/accounts.ts';
 import type { CallFrame } from '../evm/chain.ts';
 import { dataGas, fingerprintOf, isCreation, outcomeOf, ranOutOfGas } from '../evm/outcome.ts';
 import type { Action, Session } from '../evm/session.ts';
+import { isDeployment } from '../evm/session.ts';
 import { wordAt } from '../evm/words.ts';
 import { actionOf, type Call, type Entry, entriesOf, fieldsOf, type Plan } from '../inputs/call.ts';
 import { Draw } from '../inputs/draw.ts';
@@ -139,7 +140,7 @@ export class Search {
     for (const [position, action] of history.entries()) {
       const frame = await this.session.attempt(history.slice(0, position), action);
       const { logs, output } = outcomeOf(frame, this.session.chain.hardfork);
-      const sent = 'arguments' in action ? action.arguments : (`0x${action.data.slice(10)}` as const);
+      const sent = isDeployment(action) ? action.arguments : (`0x${action.data.slice(10)}` as const);
       const found = [output, ...logs.flatMap(({ topics, data }) => [...topics.slice(1), data]), sent].flatMap((data) =>
         Array.from({ length: Math.min(8, Math.floor(data.length / 64)) }, (_, word) => wordAt(data, 32 * word)),
       );

@@ -2,6 +2,7 @@ import type { Cell } from '../../analysis/cell.ts';
 import type { ContractAnalysis } from '../../analysis/contract.ts';
 import type { ReadEvent, WriteEvent } from '../../analysis/events.ts';
 import { Source, type Term } from '../../analysis/term.ts';
+import { overlap } from '../../core/source-file.ts';
 import { CONTRACT, MOST_VALUE } from '../evm/accounts.ts';
 import { looksLikeAddress, toAddress } from '../evm/words.ts';
 import { type Call, type Entry, fieldsOf } from '../inputs/call.ts';
@@ -24,10 +25,7 @@ export function cellsOf(contract: ContractAnalysis, { slot, shift, span }: State
   const reads = contract.once(distinctReads);
   const ofVariable = reads.filter(({ cell }) => laidOut && cell.variable === laidOut.variable);
   const possible = ofVariable.length > 0 ? ofVariable : reads;
-  const here = possible.filter(
-    (read) =>
-      span && read.unit.file.path === span.file.path && read.span.start < span.end && span.start < read.span.end,
-  );
+  const here = possible.filter((read) => span && read.unit.file.path === span.file.path && overlap(read.span, span));
   return [...new Set((here.length > 0 ? here : ofVariable).map(({ cell }) => cell))].slice(0, 4);
 }
 

@@ -5,6 +5,7 @@ import { Source, type Term } from '../../analysis/term.ts';
 import type { Trace } from '../../analysis/trace.ts';
 import { once } from '../../core/once.ts';
 import type { Span } from '../../core/source-file.ts';
+import { contains } from '../../core/source-file.ts';
 import type { Instruction, IrFunction } from '../../ir/instructions.ts';
 import { isStorageReference, release } from '../../semantics/semantics.ts';
 import { walk } from '../../syntax/walk.ts';
@@ -89,9 +90,7 @@ function mayBeReordered({ lowering }: Program, first: Event, second: Event): boo
   const sites = [first, second].map(
     ({ frame, span }) => framesAround(frame).find(({ parent }) => parent === shared)?.site ?? span,
   );
-  return once(code, unorderedIn).some(({ start, end }) =>
-    sites.every((site) => site.start >= start && site.end <= end),
-  );
+  return once(code, unorderedIn).some((span) => sites.every((site) => contains(span, site)));
 }
 
 /** Traces take an account's code to stay the same, though a call may create it. */

@@ -1,9 +1,10 @@
 import { hash } from 'node:crypto';
 import { LIMITS } from '../../core/limits.ts';
-import { type Problem, SEVERITIES, type Severity } from '../../core/result.ts';
+import { bySeverity, type Problem, SEVERITIES, type Severity } from '../../core/result.ts';
 import type { Disk } from '../../project/disk.ts';
 import { textAt, valueAt } from '../../project/json.ts';
 import { identityOf, neighboursOf, ownersOf } from '../../rules/identity.ts';
+import { append } from '../../semantics/collections.ts';
 import { entryOf, type Site } from './sites.ts';
 
 const BASELINE_VERSION = 1;
@@ -79,17 +80,12 @@ export function acceptedSites(
   entries: readonly BaselineEntry[],
   analysed: readonly string[],
 ): Site[] {
-  const rank = ({ severity }: BaselineEntry) => SEVERITIES.indexOf(severity);
   const present = new Set(analysed);
   const unspent = new Map<string, BaselineEntry[]>();
   // The mildest entry that will do is spent first, and on the worst site.
-  for (const entry of entries.toSorted((first, second) => rank(second) - rank(first))) {
-    const twins = unspent.get(entry.id);
-    if (twins) twins.push(entry);
-    else unspent.set(entry.id, [entry]);
-  }
+  for (const entry of entries.toSorted((first, second) => bySeverity(second, first))) append(unspent, entry.id, entry);
   const open = new Map(
-    sites.map((site) => [site, describe(site)] as const).sort(([, first], [, second]) => rank(first) - rank(second)),
+    sites.map((site) => [site, describe(site)] as const).sort(([, first], [, second]) => bySeverity(first, second)),
   );
   const likeness = (entry: BaselineEntry, now: BaselineEntry) =>
     (entry.file === now.file ? 3 : 0) + now.near.filter((code, side) => code === entry.near[side]).length;
@@ -98,7 +94,7 @@ export function acceptedSites(
       const twins = unspent.get(now.id) ?? [];
       const at = twins.findIndex(
         (entry) =>
-          rank(entry) <= rank(now) &&
+          bySeverity(entry, now) <= 0 &&
           (entry.file === now.file || !present.has(entry.file)) &&
           likeness(entry, now) >= least,
       );

@@ -1,5 +1,6 @@
 import { resolve, sep } from 'node:path';
 import {
+  bySeverity,
   type CheckResult,
   type Finding,
   type Problem,
@@ -40,7 +41,6 @@ export interface TriageOptions {
 /** `path` is absolute, and undefined for code that is not on disk. */
 type PlacedSite = Site & { path: string | undefined };
 
-const bySeverity = (a: Finding, b: Finding) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
 const isLower = (severity: Severity, than: Severity) => SEVERITIES.indexOf(severity) > SEVERITIES.indexOf(than);
 
 /** Decides which findings of one run are shown, and how severe they are. It counts all that it hides. */

@@ -1,4 +1,4 @@
-import { type ContractResult, type Finding, RISK_THRESHOLD, SEVERITIES } from '../../../../core/result.ts';
+import { bySeverity, type ContractResult, type Finding, RISK_THRESHOLD } from '../../../../core/result.ts';
 import { byCallGas } from '../../../phrases.ts';
 import type { CheckData, RuleNote } from '../../data.ts';
 
@@ -25,10 +25,9 @@ export class CheckModel {
   private readonly addresses: ReadonlyMap<Finding | ContractResult, string>;
 
   constructor({ result, rules, graphs, ownFiles }: CheckData) {
-    const rank = ({ severity }: Finding) => SEVERITIES.indexOf(severity);
     const byContract = new Map(graphs.map((graph) => [keyOf(graph.contract, graph.file), graph]));
     this.result = result;
-    this.findings = result.findings.toSorted((one, other) => rank(one) - rank(other) || byCallGas(one, other));
+    this.findings = result.findings.toSorted((one, other) => bySeverity(one, other) || byCallGas(one, other));
     this.contracts = result.contracts.toSorted((one, other) => concern(other) - concern(one));
     this.drawn = this.contracts.flatMap((contract) => {
       const graph = byContract.get(keyOf(contract.name, contract.file));
