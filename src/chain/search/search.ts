@@ -24,8 +24,6 @@ export interface Limits {
   keepsSender?: boolean;
   /** Forbids changing the sender and the addresses among the call's arguments. */
   keepsAccounts?: boolean;
-  /** Forbids changing what a stand-in answers. */
-  keepsStandIns?: boolean;
   /** A plan that it refuses is neither given nor built on. */
   permits?(plan: Plan): boolean;
 }
@@ -150,7 +148,7 @@ export class Search {
   }
 
   /** Changes the call, and adds calls before it, until it succeeds. */
-  reach(plan: Plan, limits: Limits = this.allow(150_000)): Promise<Plan | undefined> {
+  reach(plan: Plan, limits: Limits): Promise<Plan | undefined> {
     return this.repair(plan, limits, new Set(), MOST_REPAIRS);
   }
 

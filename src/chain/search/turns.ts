@@ -178,11 +178,8 @@ export class Turns {
     const { history, call } = this.plan;
     const installed = [...history, call].flatMap(({ install }) => install ?? []);
     const code = installed.findLast(({ address }) => address === from)?.code;
-    if (!code || this.limits.keepsStandIns) return;
-    for (const value of this.solve(
-      leaf,
-      [1n].filter(() => leaf.value === 0n),
-    ).slice(0, 2)) {
+    if (!code) return;
+    for (const value of this.solve(leaf, leaf.value === 0n ? [1n] : []).slice(0, 2)) {
       const answer =
         `${output.slice(0, 2 + 2 * offset)}${toWord(value).slice(2)}${output.slice(66 + 2 * offset)}` as Hex;
       const answers = scriptOf(code).set(selectorIn(request), answer);
