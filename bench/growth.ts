@@ -1,10 +1,11 @@
 // What ten times the input costs, in one warm process with all rules and both models. Prints a Markdown table.
+
 import { pathToFileURL } from 'node:url';
 import { GCProfiler, getHeapStatistics } from 'node:v8';
 import { markdownTable } from 'markdown-table';
+import { median } from 'simple-statistics';
 import { packageFile } from '../src/package-file.ts';
 import * as inputs from './growth-inputs.ts';
-import { median } from './measure.ts';
 
 const { checkRecord }: typeof import('../src/index.ts') = await import(
   pathToFileURL(packageFile('dist/index.js')).href

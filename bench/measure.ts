@@ -1,7 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
+
+/** The built command. */
+export const SOLASSAY = [process.execPath, resolve('dist/solassay.cjs')];
 
 export interface Usage {
   cpuSeconds: number;
@@ -28,8 +31,4 @@ export function measure(command: string[], cwd: string, statuses: number[]): Usa
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
-}
-
-export function median(values: number[]): number {
-  return values.toSorted((first, second) => first - second)[values.length >> 1] ?? Number.NaN;
 }

@@ -1,12 +1,13 @@
 // Runs `solassay optimize --write` on one-file records, each in a process of its own, by default and with every level.
 //   optimize.ts RECORDS.jsonl FOLDER [--recheck]
 // FOLDER keeps each outcome, so a run resumes, and several runs can share the work.
+
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { mean, sum } from 'simple-statistics';
+import { mean, median, sum } from 'simple-statistics';
 import type { ContractSavings, OptimizeResult } from '../src/core/optimize-result.ts';
-import { measure, median, type Usage } from './measure.ts';
+import { measure, SOLASSAY, type Usage } from './measure.ts';
 import { type OneFileRecord, type Recheck, recheck } from './optimize-recheck.ts';
 
 const { values: flags, positionals } = parseArgs({
@@ -33,7 +34,7 @@ interface Run {
 
 function optimize({ sources, name, solc }: OneFileRecord, folder: string, levels: string[]): Run {
   writeFileSync(join(folder, 'Main.sol'), Object.values(sources).join(''));
-  const command = [process.execPath, resolve('dist/solassay.cjs'), 'optimize', 'Main.sol', '--write', ...levels];
+  const command = [...SOLASSAY, 'optimize', 'Main.sol', '--write', ...levels];
   command.push('--format', 'json', '--out', 'result.json', '--contract', name, '--solc', solc);
   const usage = measure([...command, '--optimizer-runs', '200'], folder, [0, 2]);
   const read = (file: string) => readFileSync(join(folder, file), 'utf8');

@@ -1,9 +1,11 @@
 // Times how long the HTML report of a package takes to open in Chromium, each time in a new browser context.
+
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
+import { median } from 'simple-statistics';
 import { launchBrowser, openReport } from './browser.ts';
-import { measure, median } from './measure.ts';
+import { measure, SOLASSAY } from './measure.ts';
 
 const ROUNDS = 5;
 const [source = 'node_modules/@openzeppelin/contracts'] = process.argv.slice(2);
@@ -12,7 +14,7 @@ const folder = mkdtempSync(join(tmpdir(), 'solassay-bench-'));
 const file = join(folder, 'report.html');
 const browser = await launchBrowser();
 try {
-  measure([process.execPath, resolve('dist/solassay.cjs'), 'check', '--format', 'html', '--out', file], source, [0, 1]);
+  measure([...SOLASSAY, 'check', '--format', 'html', '--out', file], source, [0, 1]);
   const rounds: { wall: number; busy: number; faults: string[] }[] = [];
   for (let round = 0; round < ROUNDS; round++) {
     const { page, faults } = await openReport(browser, file);

@@ -1,17 +1,18 @@
 // Scans files of records on one core, on all cores and through a queue, and prints what each part of the system uses.
 // It needs Linux, `taskset` and `redis-server`. Flags after `--` go to `scan`.
 //   tsx bench/scale.ts FILE... [--only one,all,queue] [-- --no-models]
+
 import { type ChildProcess, spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { createReadStream, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { markdownTable } from 'markdown-table';
+import { SOLASSAY } from './measure.ts';
 import { RedisServer } from './redis.ts';
 
-const SOLASSAY = [process.execPath, resolve('dist/solassay.cjs')];
 const TICKS_A_SECOND = 100;
 
 const given = process.argv.slice(2);

@@ -1,19 +1,16 @@
 // Times `solassay scan` on files of records, whole process, and counts how the records ended.
+
 import { mkdtempSync, rmSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import type { CheckResult } from '../src/core/result.ts';
-import { measure } from './measure.ts';
+import { measure, SOLASSAY } from './measure.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'solassay-bench-'));
 const out = join(folder, 'results.jsonl');
 try {
-  const usage = measure(
-    [process.execPath, resolve('dist/solassay.cjs'), 'scan', ...process.argv.slice(2), '--out', out],
-    '.',
-    [0, 1, 2],
-  );
+  const usage = measure([...SOLASSAY, 'scan', ...process.argv.slice(2), '--out', out], '.', [0, 1, 2]);
   const counts = { records: 0, ok: 0, internalErrors: 0, withHigh: 0, withHighOrMedium: 0 };
   for await (const line of (await open(out)).readLines()) {
     const { id, status, problems, findings } = JSON.parse(line) as CheckResult & { id: string };

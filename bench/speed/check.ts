@@ -1,7 +1,8 @@
 import { join } from 'node:path';
+import { SOLASSAY } from '../measure.ts';
 import { type Inputs, OPENZEPPELIN } from './inputs.ts';
 import { FORGE_METHOD, forgeLint, missing, prepareForge, solhint } from './peers.ts';
-import { compare, paragraphs, SOLASSAY, table, timesFaster, usageCells } from './timing.ts';
+import { compare, paragraphs, table, timesFaster, usageCells } from './timing.ts';
 
 export function timeStart(inputs: Inputs): string {
   const ownable = join(inputs.project(OPENZEPPELIN), 'src/access/Ownable.sol');

@@ -1,9 +1,10 @@
 // The commands that compile and run contracts.
+
 import { join } from 'node:path';
 import solc from 'solc/package.json' with { type: 'json' };
-import { measure } from '../measure.ts';
+import { measure, SOLASSAY } from '../measure.ts';
 import { type Inputs, linesIn, OPENZEPPELIN, recordOf, type Size, type SourceRecord } from './inputs.ts';
-import { paragraphs, SOLASSAY, table, usageCells } from './timing.ts';
+import { paragraphs, table, usageCells } from './timing.ts';
 
 const CONTRACTS: Record<Size, [folder: string, file: string, contract: string]> = {
   small: ['examples/staking/src', 'StakingPool.sol', 'StakingPool'],

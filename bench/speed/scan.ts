@@ -1,8 +1,9 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { SOLASSAY } from '../measure.ts';
 import { type Inputs, linesIn, type Size, type SourceRecord } from './inputs.ts';
 import { FORGE_METHOD, forgeLint, missing, prepareForge } from './peers.ts';
-import { compare, paragraphs, type Row, SOLASSAY, table, timesFaster, usageCells } from './timing.ts';
+import { compare, paragraphs, type Row, table, timesFaster, usageCells } from './timing.ts';
 
 const COUNTS: Record<Size, number> = { small: 10, medium: 100, large: 5000 };
 const FLAGS = ['--no-models --threads 1', '--no-models --threads 2', '--threads 1', '--threads 2'];

@@ -1,9 +1,7 @@
-import { resolve } from 'node:path';
 import { markdownTable } from 'markdown-table';
+import { median } from 'simple-statistics';
 import { grouped } from '../../src/report/printable.ts';
-import { measure, median, type Usage } from '../measure.ts';
-
-export const SOLASSAY = [process.execPath, resolve('dist/solassay.cjs')];
+import { measure, type Usage } from '../measure.ts';
 
 const ROUNDS = 5;
 /** A command gets no further round once it has run for so long. */
