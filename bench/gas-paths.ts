@@ -98,7 +98,8 @@ function removals(record: CorpusRecord, graph: SemanticGraph): Removal[] {
   const [other] = random.shuffled(new Set(paid.filter(({ type }) => type === 'operation')));
   if (end?.type !== 'operation' || !other) return [];
   const moved = (node: GraphNode) => {
-    const changed = sampleOf(edited(record, node, 'uint256(0)'));
+    // A constant in its place could fail a check, and so remove the whole function.
+    const changed = sampleOf(edited(record, node, 'block.number'));
     return Math.abs(whole.score - (changed ? forecastOf(changed.graph).score : whole.score));
   };
   return [{ top: moved(end), random: moved(other) }];
