@@ -17,6 +17,7 @@ import type { Run, Runner, Task } from './runner.ts';
 import type { Scored } from './tasks.ts';
 
 const HEADLINERS = [GASGAT, IMPROVED, PAPER_TREES, ALL_TREES, SIZE, CONSTANT];
+const OTHER_LAYERS = (['gcn', 'sage', 'gin'] as const).map((layer) => paperNetwork(layer));
 const EXAMPLES_SHOWN = 3;
 
 /** The paper's figures. They are on its own data, which was never published. */
@@ -51,7 +52,9 @@ export function sizeOf({ folds: [fold] }: Task): string {
 }
 
 export async function headline(runner: Runner, name: string, task: Task): Promise<string[]> {
-  const rows = await rowsOf(HEADLINERS, async (contender) => {
+  // On B the paper has GCN ahead of its own network.
+  const contenders = name === 'B' ? HEADLINERS.toSpliced(1, 0, paperNetwork('gcn')) : HEADLINERS;
+  const rows = await rowsOf(contenders, async (contender) => {
     const scores = (await runner.run(task, contender)).map(({ test }) => measureClasses(test, 2));
     return (['accuracy', 'macroPrecision', 'macroRecall', 'macroF1'] as const).map((key) =>
       percent(scores.map((score) => score[key])),
@@ -70,8 +73,7 @@ export async function ablations(runner: Runner, task: Task): Promise<string[]> {
   for (const layer of ['gat', 'gcn', 'sage', 'gin'] as const) {
     const plain = paperNetwork(layer);
     const cells = [await f1(plain), await f1(paperNetwork(layer, 'features v1'))];
-    const calls = layer === 'gat' || layer === 'gcn' ? await f1(paperNetwork(layer, 'calls only')) : '-';
-    rows.push([plain.name, ...cells, calls, PAPER_ABLATIONS[layer]]);
+    rows.push([plain.name, ...cells, await f1(paperNetwork(layer, 'calls only')), PAPER_ABLATIONS[layer]]);
   }
   rows.push(...(await rowsOf([IMPROVED_GRAPH, IMPROVED], async (contender) => [await f1(contender), '-', '-', '-'])));
   return [
@@ -81,7 +83,7 @@ export async function ablations(runner: Runner, task: Task): Promise<string[]> {
 }
 
 export async function wholeRange(runner: Runner, three: Task, regression: Task): Promise<string[]> {
-  const rows = await rowsOf(HEADLINERS, async (contender) => {
+  const rows = await rowsOf(HEADLINERS.toSpliced(1, 0, ...OTHER_LAYERS), async (contender) => {
     const { accuracy, macroF1 } = measureClasses(pooled(await runner.run(three, contender)), 3);
     const { rSquared, meanAbsoluteError, spearman } = measureRegression(
       pooled(await runner.run(regression, contender)),
@@ -110,13 +112,12 @@ export async function transfer(runner: Runner, task: Task): Promise<string[]> {
 }
 
 export async function significance(runner: Runner, headlines: [string, Task][], small: Task): Promise<string[]> {
-  const baselines = (['gcn', 'sage', 'gin'] as const).map((layer) => paperNetwork(layer));
   const pairs = [
     ...headlines.flatMap(([name, task]) => [
       ...[CONSTANT, PAPER_TREES, IMPROVED].map((second) => ({ name, task, first: GASGAT, second })),
       { name, task, first: IMPROVED, second: ALL_TREES },
     ]),
-    ...baselines.map((second) => ({ name: 'A, one fold', task: small, first: GASGAT, second })),
+    ...OTHER_LAYERS.map((second) => ({ name: 'A, one fold', task: small, first: GASGAT, second })),
   ];
   const rows: (string | number)[][] = [];
   for (const { name, task, first, second } of pairs) {
