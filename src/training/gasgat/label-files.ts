@@ -58,7 +58,10 @@ export async function readMeasurements(files: readonly string[]): Promise<Measur
   return measurements;
 }
 
-export function measuredOf({ id, contract, signatures }: Sample, measurements: Measurements): Measured {
+export function measuredOf(
+  { id, contract, signatures }: Pick<Sample, 'id' | 'contract' | 'signatures'>,
+  measurements: Measurements,
+): Measured {
   const all = (measurements.get(id) ?? []).filter(({ name }) => name === contract);
   const savings = all.find(({ recoverable }) => recoverable?.functions.length)?.recoverable;
   const entries = signatures.flatMap((signature) => {
