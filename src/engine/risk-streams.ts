@@ -45,10 +45,17 @@ export function sourceStreams(observations: readonly RuleObservation[]): (contra
   }
   return (contract) => {
     const { counts, witnesses } = structureFeatures(contract);
-    const signs = [...new Set(contract.model.linearization.flatMap((base) => signsIn.get(base) ?? []))];
+    const all = [...new Set(contract.model.linearization.flatMap((base) => signsIn.get(base) ?? []))];
+    // Rules lower a finding when a missing import may hold the check against it, and that is no sign of a flaw.
+    const signs = hasMissingChecks(contract)
+      ? all.filter(({ severity }) => severity === 'high' || severity === 'medium')
+      : all;
     return { counts: SOURCE_COLUMNS.countsOf(counts, signs), witnesses, signs };
   };
 }
+
+const hasMissingChecks = ({ entries, access }: ContractAnalysis) =>
+  entries.some((trace) => trace.unknowns.length > 0 && access.reachOf(trace) === 'unknown');
 
 function contractAt({ unit, span }: Location): ContractDefinition | undefined {
   const member = unit.members.find(({ start, end }) => start <= span.start && span.start < end);

@@ -10,7 +10,7 @@ import { flawed } from '../triage/support.ts';
 import { PAGES } from './pages.ts';
 
 /** Their commands need a corpus or a Redis server, so only their flags are checked. */
-const NOT_RUN = /\/(?:gasgat|gdsan|gdsan-study|scale|[\w-]*measurements)\.md$/;
+const NOT_RUN = /\/(?:(?:gasgat|gdsan)(?:-study)?|scale|[\w-]*measurements)\.md$/;
 const ADDRESS = `0x${'1'.repeat(40)}`;
 
 /** A `console` block gives each command its output. Of an `sh` block, only our own commands are run. */

@@ -82,6 +82,21 @@ test('comments, names, the patch version and options change no score', () => {
   expect(riskOf({ sources: { 'b.sol': disguised } }, { info: true }).classes).toEqual(classes);
 });
 
+test('checks that lie in a missing import do not look absent', () => {
+  const vault = (lock) => `pragma solidity ^0.8.20;
+    import "./Missing.sol";
+    contract Vault is Missing {
+      mapping(address => uint) owed;
+      function put() external payable ${lock} { owed[msg.sender] += msg.value; }
+      function take() external ${lock} { (bool done, ) = msg.sender.call{value: owed[msg.sender]}(""); require(done); owed[msg.sender] = 0; }
+      function credit(address to, uint amount) external onlyOwner { owed[to] = amount; }
+    }`;
+  const reentrancyOf = (lock) =>
+    checkRecord({ sources: { 'a.sol': vault(lock) } }).contracts[0].risk.classes.reentrancy;
+  expect(reentrancyOf('nonReentrant')).toBeLessThan(0.5);
+  expect(reentrancyOf('')).toBeGreaterThan(0.5);
+});
+
 test('attributions add up to the change in log-odds', () => {
   const model = riskModelAt();
   const structure = Float32Array.from(SOURCE_COLUMNS.names, (_, at) => (at % 5 === 0 ? 2 : 0));
