@@ -23,7 +23,8 @@ export function undoes(later: WriteEvent, earlier: WriteEvent): boolean {
   if (place !== earlier.place || value === earlier.value) return false;
   if (isFlag(later) && isFlag(earlier)) return true;
   if (value.kind === 'load' && value.left === place) return true;
-  const [sum, difference] = value.is('+') ? [value, earlier.value] : [earlier.value, value];
+  const sum = value.is('+') ? value : earlier.value;
+  const difference = sum === value ? earlier.value : value;
   return sum.is('+') && difference.is('-') && sum.operands.includes(difference.right);
 }
 

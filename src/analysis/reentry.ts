@@ -20,6 +20,14 @@ const GAS_FOR_ATTACK = 40_000n;
 const isDirectCaller = (fact: Term) =>
   fact.is('==') && fact.operands.some((side) => side.is('tx.origin')) && fact.operands.every(isCaller);
 
+function repeatsOrUndoes(write: WriteEvent, earlier: readonly WriteEvent[]): boolean {
+  for (let at = Math.max(0, earlier.length - WRITES_COMPARED); at < earlier.length; at++) {
+    const first = earlier[at] as WriteEvent;
+    if (first.span === write.span || undoes(write, first)) return true;
+  }
+  return false;
+}
+
 /** A call during which foreign code runs and may call back. */
 export class Opening {
   private locks: Locks | undefined;
@@ -53,10 +61,8 @@ export class Opening {
     this.lateWrites = trace.writes.filter((write) => {
       if (write.index < call.index) append(done, write.place, write);
       if (write.index < call.index || !trace.canFollow(write, call)) return false;
-      const earlier = done.get(write.place)?.slice(-WRITES_COMPARED);
-      return (
-        !earlier || !(earlier.some((first) => first.span === write.span || undoes(write, first)) || isRollback(write))
-      );
+      const earlier = done.get(write.place);
+      return !earlier || !(repeatsOrUndoes(write, earlier) || isRollback(write));
     });
     return this.lateWrites;
   }
