@@ -43,6 +43,10 @@ export class Node {
   /** It does so by returning a fixed number of bytes. */
   returnsFixedSize = false;
   isQueued = true;
+  /** The last turn of the search that entered it. */
+  turn = 0;
+  /** One node enters it in several ways, as an empty `if` or a table with equal entries does. */
+  isEnteredTwice = false;
   /** Its place among the nodes of its function, once that has ordered them. */
   place = UNORDERED;
 
@@ -109,6 +113,7 @@ class Explorer {
   private failsAtOnce = false;
   private hasDoubts = false;
   private steps = 0;
+  private turn = 0;
 
   constructor(
     private readonly bytes: Uint8Array,
@@ -138,6 +143,7 @@ class Explorer {
       const node = repeated < this.changed.length ? this.changed[repeated++] : this.nodes[fresh++];
       if (!node) break;
       node.isQueued = false;
+      this.turn++;
       if (!this.visit(node)) inEveryCase((choose) => this.visit(node, choose) && this.steps < STEP_LIMIT);
     }
     return {
@@ -281,6 +287,8 @@ class Explorer {
       from.successors = withItem(from.successors, node);
       node.predecessors = withItem(node.predecessors, from);
     }
+    node.isEnteredTwice ||= !isNew && node.turn === this.turn;
+    node.turn = this.turn;
     if (!isNew && absorb(node, state) && !node.isQueued) {
       node.isQueued = true;
       this.changed.push(node);
@@ -332,7 +340,7 @@ function isContext(node: Node, block: BasicBlock, selector: number | undefined, 
 
 /** Whether the node's state changed. With one way in, it is what that way gives now. */
 function absorb(node: Node, state: Value[]): boolean {
-  const isMeeting = node.predecessors.length > 1 || node.index === 0;
+  const isMeeting = node.predecessors.length > 1 || node.isEnteredTwice || node.index === 0;
   let hasChanged = false;
   for (let at = 0; at < state.length; at++) {
     const old = node.state[at] as Value;
