@@ -65,6 +65,14 @@ test('prepares one record a family, some with a twin, and compiles as many as as
   expect(written.filter(({ runtime, compiled }) => runtime && compiled)).toHaveLength(2);
 });
 
+test('a bad record leaves the earlier training records alone, and an output that cannot be written is refused first', async () => {
+  const folder = folderWith({ 'in.jsonl': '{', 'out.jsonl': 'earlier' });
+  const prepare = (out) => prepareRecords([join(folder, 'in.jsonl')], { out: join(folder, out), log() {} });
+  await expect(prepare('out.jsonl')).rejects.toThrow('in.jsonl:1: not valid JSON');
+  expect(readFileSync(join(folder, 'out.jsonl'), 'utf8')).toBe('earlier');
+  await expect(prepare('absent/out.jsonl')).rejects.toThrow('cannot write');
+});
+
 describe('obfuscation', () => {
   const bytes = decodeBytecode(compileRuntime('solc', VAULT).Vault.object);
 

@@ -1,8 +1,8 @@
-import { createWriteStream } from 'node:fs';
-import { pipeline } from 'node:stream/promises';
 import { CompileError, compile } from '../../chain/compile.ts';
+import { failingAs } from '../../core/errors.ts';
 import { deriveSeed, Random } from '../../core/random.ts';
-import { refuseToOverwrite } from '../../engine/output-file.ts';
+import { replaceFile } from '../../core/replace-files.ts';
+import { refuseToOverwrite, requireWritable } from '../../engine/output-file.ts';
 import { mainContract, programOf } from '../../engine/program.ts';
 import type { CorpusRecord } from '../../project/corpus.ts';
 import { loadRecordSources } from '../../project/record.ts';
@@ -38,17 +38,19 @@ const UNLABELLED_WAIT = 0.2;
 
 /** Writes the records to train on: the labelled ones, a sample of the rest, flawed twins of those, and bytecode. */
 export async function prepareRecords(files: readonly string[], options: PrepareOptions): Promise<void> {
-  refuseToOverwrite(options.out, files);
-  async function* lines() {
-    let compiled = 0;
-    for await (const group of compiledSample(files, options)) {
-      for (const entry of group) {
-        if (entry.compiled && ++compiled % 100 === 0) options.log(`Compiled ${compiled} records.`);
-        yield `${JSON.stringify(entry)}\n`;
-      }
+  const { out, log } = options;
+  refuseToOverwrite(out, files);
+  requireWritable(out);
+  const pieces: Buffer[] = [];
+  let compiled = 0;
+  for await (const group of compiledSample(files, options)) {
+    for (const entry of group) {
+      if (entry.compiled && ++compiled % 100 === 0) log(`Compiled ${compiled} records.`);
+      pieces.push(Buffer.from(`${JSON.stringify(entry)}\n`));
     }
   }
-  await pipeline(lines, createWriteStream(options.out));
+  // Only at the end: a part of the records would train a model without any sign that some are missing.
+  failingAs(`cannot write ${out}`, () => replaceFile(out, { pieces }));
 }
 
 async function* compiledSample(files: readonly string[], options: PrepareOptions): AsyncGenerator<Entry[]> {
