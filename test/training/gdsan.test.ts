@@ -126,6 +126,12 @@ describe("the paper's configuration, on a CSV file", () => {
     );
   });
 
+  test.each(['train', 'evaluate'])('%s refuses the shipped configuration', (verb) => {
+    const cwd = folderWith({ 'data.csv': csv(rows) });
+    const { status, stderr } = solassay([verb, 'gdsan', 'data.csv', '--out', 'out', '--configuration', 'shipped'], cwd);
+    expect([status, stderr]).toEqual([2, expect.stringContaining("only the columns of the paper's configuration")]);
+  });
+
   test.each([
     [csv(rows).replace('bytecode_len', 'size'), 'data.csv: it lacks the column "bytecode_len"'],
     [csv([rows[0].with(1, 'x')]), 'data.csv: line 2: "ast_len_nodes" is not a number'],

@@ -53,13 +53,17 @@ export function foldsOf(
   return familyFolds(examples, { folds, seed, stratumOf });
 }
 
+/** Throws an `InputError` if the shipped configuration is asked of a CSV file. */
+export function readsCsv(paths: readonly string[], { configuration }: GdSanOptions): boolean {
+  if (!paths.some(isCsv)) return false;
+  if (configuration === 'shipped') throw new InputError("a CSV file has only the columns of the paper's configuration");
+  return true;
+}
+
 /** From records to `gdsan.weights` and its manifest in `out`. `evaluate gdsan` says how good such a model is. */
 export async function trainGdSan(paths: readonly string[], options: GdSanOptions): Promise<void> {
   const { out, seed, configuration, log } = options;
-  if (paths.some(isCsv) && configuration === 'shipped') {
-    throw new InputError("a CSV file has only the columns of the paper's configuration");
-  }
-  if (paths.some(isCsv) || configuration === 'paper') return trainByPaper(paths, options);
+  if (readsCsv(paths, options) || configuration === 'paper') return trainByPaper(paths, options);
   const dataset = await buildDataset(paths, options);
   const plan = planFit(dataset, options);
   const { epochs } = plan;

@@ -5,10 +5,10 @@ import { hashFile } from '../../records.ts';
 import { buildDataset, type Dataset, Store } from '../dataset.ts';
 import { benchmarksIn, type Example, isScored } from '../examples.ts';
 import { RECIPE } from '../fit.ts';
-import { foldsOf, type GdSanOptions, planFit } from '../index.ts';
+import { foldsOf, type GdSanOptions, planFit, readsCsv } from '../index.ts';
 import { disguise, PREDICATES, type Predicate } from '../obfuscate.ts';
 import { PAPER_RECIPE } from '../paper-fit.ts';
-import { isCsv, paperRowsOf, readPaperRows } from '../paper-rows.ts';
+import { paperRowsOf, readPaperRows } from '../paper-rows.ts';
 import { compareOnChain } from '../same-behaviour.ts';
 import { opcodesOf } from '../sample-worker.ts';
 import { modelAnswers, type Tested, treeAnswers } from './answers.ts';
@@ -34,7 +34,7 @@ export async function evaluateGdSan(paths: readonly string[], options: StudyOpti
   const { out, seed, folds, configuration } = options;
   const chapters: Chapter[] = [];
   const paperStore = (key: unknown) => new Store(options, [key, seed, folds, options.epochs, PAPER_RECIPE]);
-  if (paths.some(isCsv)) {
+  if (readsCsv(paths, options)) {
     const rows = await readPaperRows(paths);
     chapters.push(paperStudy(rows, paperStore(await Promise.all(paths.map(hashFile))), options));
   } else {
