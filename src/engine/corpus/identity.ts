@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import manifest from '../../../package.json' with { type: 'json' };
-import { describeError, InputError } from '../../core/errors.ts';
+import { attempt, failingAs } from '../../core/errors.ts';
 import { packageFile } from '../../package-file.ts';
 import { hashWorker, workerPath } from '../worker-path.ts';
 import { type Job, type LocalFiles, runsContracts } from './job.ts';
@@ -57,17 +57,9 @@ function digest(files: readonly string[], texts: string[] = []): string {
 }
 
 function readWhole(file: string): Buffer {
-  try {
-    return readFileSync(file);
-  } catch (error) {
-    throw new InputError(`cannot read ${file}: ${describeError(error)}`, { cause: error });
-  }
+  return failingAs(`cannot read ${file}`, () => readFileSync(file));
 }
 
 function versionOf(name: string): string {
-  try {
-    return createRequire(import.meta.url)(`${name}/package.json`).version;
-  } catch {
-    return 'none';
-  }
+  return attempt(() => createRequire(import.meta.url)(`${name}/package.json`).version) ?? 'none';
 }

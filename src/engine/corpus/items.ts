@@ -1,5 +1,5 @@
 import { accessSync, constants, statSync } from 'node:fs';
-import { describeError, InputError } from '../../core/errors.ts';
+import { describeError, failingAs, InputError } from '../../core/errors.ts';
 import type { Problem } from '../../core/result.ts';
 import { parseRecordLine, readRecordLines } from '../../project/corpus.ts';
 import { isObject } from '../../project/json.ts';
@@ -35,14 +35,12 @@ export function openCorpus(files: readonly string[]): { items: AsyncGenerator<It
 function inputSize(file: string): number {
   // It may hold a password, so it is not repeated.
   if (/^rediss?:\/\//i.test(file)) throw new InputError('the URL of a queue goes after --queue');
-  try {
+  return failingAs(`cannot read ${file}`, () => {
     accessSync(file, constants.R_OK);
     const stats = statSync(file);
     if (stats.isDirectory()) throw new Error('it is a folder');
     return stats.size;
-  } catch (error) {
-    throw new InputError(`cannot read ${file}: ${describeError(error)}`, { cause: error });
-  }
+  });
 }
 
 /** The record on a line, or why there is none. Its shape is still to be checked. */

@@ -14,7 +14,7 @@ import {
   statSync,
   writeSync,
 } from 'node:fs';
-import { describeError, InputError } from '../../core/errors.ts';
+import { failingAs, InputError } from '../../core/errors.ts';
 import { type RecordLine, readRecordLines } from '../../project/corpus.ts';
 import { refuseToOverwrite } from '../output-file.ts';
 import { difference } from './identity.ts';
@@ -189,11 +189,7 @@ export class ResultFile {
   }
 
   private writing(action: () => void): void {
-    try {
-      action();
-    } catch (error) {
-      throw new InputError(`cannot write ${this.out}: ${describeError(error)}`, { cause: error });
-    }
+    failingAs(`cannot write ${this.out}`, action);
   }
 
   private contested(): Error {

@@ -1,17 +1,16 @@
-import { describeError, InputError } from '../../core/errors.ts';
+import { failingAs } from '../../core/errors.ts';
 import { estimatesOf } from '../../graph/entry-features.ts';
 import type { GraphTensors } from '../../graph/types.ts';
 import { type ArrayFile, type Format, readArrayFile } from '../../nn/array-file.ts';
 import type { Forest } from '../../nn/forest.ts';
 import { assignWeights, shippedWeights } from '../../nn/weights.ts';
+import { arraysOf, forestIn } from '../stored-forest.ts';
 import type { Architecture } from './architecture.ts';
 import { type Forecast, forecast, QUANTITIES } from './forecast.ts';
 import { forestOutputs } from './forest.ts';
 import { GasGat } from './network.ts';
 
 export const GASGAT: Format = { name: 'gasgat', version: 4 };
-
-const FOREST_ARRAYS = ['roots', 'features', 'values', 'lefts'] as const;
 
 /** The network, and for each of the `QUANTITIES` boosted trees that correct the static estimate as it does. */
 export interface GasModel {
@@ -25,32 +24,23 @@ const loaded = new Map<string | undefined, GasModel>();
 
 /** The model that `train gasgat` wrote to `path`. By default, the one in the package. */
 export function gasModelAt(path?: string): GasModel {
-  try {
+  return failingAs(`cannot use the weights ${path ?? 'of GasGAT'}`, () => {
     const model = loaded.get(path) ?? read(path ?? shippedWeights(GASGAT));
     loaded.set(path, model);
     return model;
-  } catch (error) {
-    throw new InputError(`cannot use the weights ${path ?? 'of GasGAT'}: ${describeError(error)}`, { cause: error });
-  }
+  });
 }
 
 function read(path: string): GasModel {
   const { metadata, arrays } = readArrayFile<ArrayFile & { metadata: Architecture }>(path, GASGAT);
   const network = new GasGat(metadata);
   assignWeights(path, GASGAT, network.parameters, arrays);
-  const forests = QUANTITIES.map(
-    ({ name }) => Object.fromEntries(FOREST_ARRAYS.map((key) => [key, arrays[`${name}.${key}`]])) as Forest,
-  );
-  return { network, forests };
+  return { network, forests: QUANTITIES.map(({ name }) => forestIn(arrays, name)) };
 }
 
 /** To be saved beside the network's parameters. */
 export function forestArrays(forests: readonly Forest[]): ArrayFile['arrays'] {
-  return Object.fromEntries(
-    forests.flatMap((forest, column) =>
-      FOREST_ARRAYS.map((key) => [`${QUANTITIES[column]?.name}.${key}`, forest[key]]),
-    ),
-  );
+  return arraysOf(QUANTITIES.map(({ name }, column) => [name, forests[column] as Forest]));
 }
 
 /**

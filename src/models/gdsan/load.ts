@@ -1,4 +1,4 @@
-import { describeError, InputError } from '../../core/errors.ts';
+import { failingAs } from '../../core/errors.ts';
 import { type ArrayFile, readArrayFile } from '../../nn/array-file.ts';
 import { shippedWeights } from '../../nn/weights.ts';
 import { GDSAN, type Metadata, RiskModel } from './model.ts';
@@ -8,13 +8,11 @@ const loaded = new Map<string | undefined, RiskModel | PaperModel>();
 
 /** The model that `train gdsan` wrote to `path`, in either configuration. By default, the one in the package. */
 export function riskModelAt(path?: string): RiskModel | PaperModel {
-  try {
+  return failingAs(`cannot use the weights ${path ?? 'of GD-SAN'}`, () => {
     const model = loaded.get(path) ?? read(path ?? shippedWeights(GDSAN));
     loaded.set(path, model);
     return model;
-  } catch (error) {
-    throw new InputError(`cannot use the weights ${path ?? 'of GD-SAN'}: ${describeError(error)}`, { cause: error });
-  }
+  });
 }
 
 function read(path: string): RiskModel | PaperModel {

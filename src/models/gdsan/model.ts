@@ -5,6 +5,7 @@ import { type ArrayFile, type Format, FormatError } from '../../nn/array-file.ts
 import { type Forest, predictForest } from '../../nn/forest.ts';
 import { sigmoid } from '../../nn/sigmoid.ts';
 import { assignWeights, type Manifest, saveWeights } from '../../nn/weights.ts';
+import { arraysOf, forestIn } from '../stored-forest.ts';
 import { BYTECODE_COLUMNS, SOURCE_COLUMNS } from './columns.ts';
 import { GdSan, type NetworkInput } from './network.ts';
 import { type Scaler, writeScores } from './scaler.ts';
@@ -65,8 +66,6 @@ export interface Metadata extends Setup {
 /** For each input, a forest for each class. */
 export type Forests = Record<Input, Forest[]>;
 
-const FOREST_PARTS = ['roots', 'features', 'values', 'lefts'] as const;
-
 /** The network and the trees, with all that turns counts into their input and their output into a `Risk`. */
 export class RiskModel {
   readonly network: GdSan;
@@ -82,10 +81,7 @@ export class RiskModel {
   /** Refuses weights that were trained on other features than today's. */
   static load(path: string, metadata: Metadata, arrays: ArrayFile['arrays']): RiskModel {
     requireSameFeatures(path, metadata.features, FEATURES);
-    const forestsOf = (input: Input) =>
-      metadata.classes.map(
-        (name) => Object.fromEntries(FOREST_PARTS.map((part) => [part, arrays[`${input}.${name}.${part}`]])) as Forest,
-      );
+    const forestsOf = (input: Input) => metadata.classes.map((name) => forestIn(arrays, `${input}.${name}`));
     const model = new RiskModel(metadata, {
       source: forestsOf('source'),
       bytecode: forestsOf('bytecode'),
@@ -99,12 +95,10 @@ export class RiskModel {
   save(folder: string, manifest: Manifest): void {
     const { parameters, norm } = this.network;
     const metadata: Metadata = { ...this.setup, features: FEATURES, moments: [...norm.moments] };
-    const arrays = Object.entries(this.forests).flatMap(([input, forests]) =>
-      forests.flatMap((forest, at) =>
-        FOREST_PARTS.map((part) => [`${input}.${this.setup.classes[at]}.${part}`, forest[part]]),
-      ),
+    const forests = INPUTS.flatMap((input) =>
+      this.forests[input].map((forest, at) => [`${input}.${this.setup.classes[at]}`, forest] as const),
     );
-    saveWeights(folder, GDSAN, parameters, manifest, metadata, Object.fromEntries(arrays));
+    saveWeights(folder, GDSAN, parameters, manifest, metadata, arraysOf(forests));
   }
 
   encode({ structure, opcodes }: Streams, view: View): NetworkInput {
