@@ -88,7 +88,8 @@ export function analyse(
     // The findings come from the source, so code that is followed only in part leaves nothing out of them.
     const checked = checkBytecode(code.bytes, contract.definition.name);
     if ('analysis' in checked) return { stream: bytecodeStream(checked), spanAt: code.spanAt };
-    problems.push(checked);
+    // What was compiled here is no bad input: a contract without functions does fail on every call.
+    if (contract === deployed) problems.push(checked);
     return undefined;
   };
   const known = new Map<ContractAnalysis, Pick<ContractResult, 'risk' | 'gas'>>();

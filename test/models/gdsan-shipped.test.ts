@@ -136,6 +136,14 @@ test('a score fails a run only under --max-risk', () => {
   });
 });
 
+test('under --deep, a contract without functions is scored from its source, and the run is whole', () => {
+  const cwd = folderWith({
+    'Once.sol': 'pragma solidity ^0.8.20; contract Once { event E(); constructor() { emit E(); } }',
+  });
+  const { stdout } = solassay(['check', 'Once.sol', '--deep', '--format', 'json'], cwd);
+  expect(JSON.parse(stdout)).toMatchObject({ status: 'ok', contracts: [{ risk: { inputs: ['source'] } }] });
+});
+
 test('scan counts records by band, and queues the risky ones, riskiest first', () => {
   const records = Object.entries({ ...RECORDS, empty: { sources: { 'E.sol': 'contract E {}' } } });
   const cwd = folderWith({ 'in.jsonl': records.map(([id, record]) => JSON.stringify({ id, ...record })).join('\n') });
