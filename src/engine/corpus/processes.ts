@@ -23,7 +23,7 @@ const SCAN_FLAGS =
  * In a large young generation a record's trees die before they are copied. The old one starts large, because each full
  * collection costs optimised code, and it would grow fourfold after one that meets a large record.
  */
-const HEAP_FLAGS = ['--max-semi-space-size=64', '--initial-old-space-size=96', '--heap-growing-percent=70'];
+const HEAP_FLAGS = ['--max-semi-space-size=64', '--initial-old-space-size=128', '--heap-growing-percent=70'];
 
 /** Workers are processes, because an array that grows without end aborts the whole process, in whatever thread. */
 export function openProcesses(job: Job, files: LocalFiles, threads: number): WorkerPool<Item, Line> {
