@@ -4,6 +4,7 @@ import { isDoomed } from './doomed.ts';
 import type { Effect } from './effects.ts';
 import { EMPTY_STATE, type Exit, Machine } from './machine.ts';
 import { Prover } from './opaque/prover.ts';
+import { leavesCopy } from './opaque/terms.ts';
 import { ISZERO, JUMP, JUMPDEST, JUMPI, opcodeName, PUSH0 } from './opcodes.ts';
 import { type Guard, isGuard, join, KNOWN, mix, type Value } from './value.ts';
 
@@ -93,6 +94,8 @@ enum Trait {
   Reached = 2,
   Doomed = 4,
   NotDoomed = 8,
+  LeavesCopy = 16,
+  LeavesNoCopy = 32,
 }
 
 class Explorer {
@@ -224,7 +227,8 @@ class Explorer {
       if (isGuard(meaning) && top.meaning === meaning) known = top.meaningThat(KNOWN, holds === top.isNegated);
       else if (top === condition) known = top.meaningThat(KNOWN, !isTaken);
       else if (isNegationOf(condition, top)) known = top.meaningThat(KNOWN, isTaken);
-      state[state.length - 1] = known;
+      // A value also stands for a part of its word, and for a later reading of its slot.
+      state[state.length - 1] = known === top || this.leavesCopy(last) ? known : top;
       const passed = this.follow(node, last, isTaken ? target : undefined, state, selector, holds && isGuard(meaning));
       if (passed && holds && isGuard(meaning)) node.gate = { guard: meaning, passed };
       if (!holds && meaning?.kind === 'payment') node.unpaid = passed;
@@ -237,6 +241,13 @@ class Explorer {
 
   private mark(start: number, trait: Trait): void {
     this.traits[start] = (this.traits[start] ?? 0) | trait;
+  }
+
+  private leavesCopy(block: BasicBlock): boolean {
+    if (!this.has(block.start, Trait.LeavesCopy | Trait.LeavesNoCopy)) {
+      this.mark(block.start, leavesCopy(this.bytes, block) ? Trait.LeavesCopy : Trait.LeavesNoCopy);
+    }
+    return this.has(block.start, Trait.LeavesCopy);
   }
 
   private isDoomed(start: number): boolean {

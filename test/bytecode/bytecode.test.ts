@@ -206,6 +206,7 @@ describe('control flow', () => {
     ['a test that one word passes', '6004 35 80 02 6079 14 600c 57 00 5b33ff'],
     ['an empty `if`', '600435 80 15 6008 57 5b 600d 57 00 5b33ff'],
     ['a table whose entries are equal', '5f35 6001 16 80 6001 1c 600d 01 56 5b 15 6013 57 00 5b33ff'],
+    ['a test of a part of a word', '600435 6001 81 16 600e 57 6010 57 00 5b00 5b33ff'],
     ['two readings of the gas', '5a 5a 14 15 6008 57 00 5b33ff'],
   ])('does not lose the code behind %s', (_, runtime) => {
     expect(checkRecord({ runtime }).findings).toMatchObject([{ rule: 'bytecode-selfdestruct' }]);

@@ -23,7 +23,18 @@ const STEADY = new Set(
 export const isComputed = ({ name, operands }: Term) => operands.length > 0 && !STEADY.has(name);
 
 /** What the `JUMPI` at the end of a block tests, whatever is on the stack before. Undefined if the block is too long. */
-export function conditionOf(bytes: Uint8Array, { instructions }: BasicBlock): Term | undefined {
+export function conditionOf(bytes: Uint8Array, block: BasicBlock): Term | undefined {
+  return beforeJump(bytes, block)?.condition;
+}
+
+/** Whether the word that the block's `JUMPI` leaves on top is the one that it tests, negations apart. */
+export function leavesCopy(bytes: Uint8Array, block: BasicBlock): boolean {
+  const bare = (term: Term): Term => (term.name === 'ISZERO' ? bare(term.operands[0] as Term) : term);
+  const words = beforeJump(bytes, block);
+  return words !== undefined && bare(words.condition) === bare(words.under);
+}
+
+function beforeJump(bytes: Uint8Array, { instructions }: BasicBlock): { condition: Term; under: Term } | undefined {
   const terms: Term[] = [];
   const stack: Term[] = [];
   const fresh = (name: string, operands: Term[] = [], constant?: bigint) => {
@@ -63,5 +74,5 @@ export function conditionOf(bytes: Uint8Array, { instructions }: BasicBlock): Te
       else if (hasResult(opcode)) stack.push(fresh(name));
     }
   }
-  return stack[placeOf(1)];
+  return { condition: stack[placeOf(1)] as Term, under: stack[placeOf(2)] as Term };
 }
