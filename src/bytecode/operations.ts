@@ -42,7 +42,7 @@ export function operate(name: string, opcode: number, pc: number, first: Value, 
     case 'EQ':
     case 'SUB':
     case 'XOR':
-      if (name !== 'SUB' || (result.sources & From.Storage) === 0 || (result.sources & CHOSEN) !== 0) {
+      if (name !== 'SUB' || !isReckoning(result, first, second)) {
         if (!equate(result, pc, first, second)) equate(result, pc, second, first);
       }
       if (result.meaning && name !== 'EQ') result.isNegated = !result.isNegated;
@@ -54,6 +54,12 @@ export function operate(name: string, opcode: number, pc: number, first: Value, 
     }
   }
   return result;
+}
+
+/** Whether a difference is one of stored amounts. The optimiser also subtracts to compare, as a rank with a constant. */
+function isReckoning({ sources }: Value, first: Value, second: Value): boolean {
+  const hasConstant = first.constant !== undefined || second.constant !== undefined;
+  return (sources & From.Storage) !== 0 && (sources & CHOSEN) === 0 && !hasConstant;
 }
 
 /** Masks and shifts by constants pack, unpack and clean a word, and leave it what it was. */

@@ -45,6 +45,9 @@ const CASES = {
   Role: [
     `function f() external { if (!role[msg.sender]) revert(); ${KILL} } function g(address a) external { require(role[msg.sender]); role[a] = true; }`,
   ],
+  Rank: [
+    `mapping(address => uint) rank; function f() external { uint r = rank[msg.sender]; if (r == 1) locked = true; else if (r == 2) ${KILL} }`,
+  ],
   OpenRole: [
     `function f() external { require(role[msg.sender]); ${KILL} } function g() external { role[msg.sender] = true; }`,
     'selfdestruct',
