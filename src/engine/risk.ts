@@ -3,12 +3,15 @@ import type { Location } from '../analysis/events.ts';
 import { STEP_FEATURES } from '../bytecode/features.ts';
 import { STEP_NOTES } from '../bytecode/notes.ts';
 import type { Code } from '../chain/artifact.ts';
+import { rounded } from '../core/numbers.ts';
 import { RISK_THRESHOLD, type Risk, type RiskReason } from '../core/result.ts';
 import { attribute } from '../models/gdsan/attribution.ts';
 import { BYTECODE_COLUMNS, type Columns, type Rated, SOURCE_COLUMNS } from '../models/gdsan/columns.ts';
 import { riskModelAt } from '../models/gdsan/load.ts';
+import type { RiskModel, Streams } from '../models/gdsan/model.ts';
 import { paperFeatures } from '../models/gdsan/paper.ts';
 import { PaperModel } from '../models/gdsan/paper-model.ts';
+import { logOdds } from '../nn/sigmoid.ts';
 import { locateUse } from '../rules/evidence.ts';
 import { likeliestClass } from './risk-bands.ts';
 import type { BytecodeStream, SourceStream } from './risk-streams.ts';
@@ -17,6 +20,8 @@ const MOST_REASONS = 4;
 /** In log-odds. */
 const LEAST_WEIGHT = 0.1;
 const LEAST_CLUSTER_WEIGHT = 0.01;
+/** The share of high findings in deployed contracts that proved real. */
+const REAL_HIGH_FINDINGS = 0.64;
 
 export interface RiskSubject {
   source?: { contract: ContractAnalysis; stream: SourceStream };
@@ -33,8 +38,28 @@ export function assessRisk({ source, bytecode }: RiskSubject, weights?: string):
   if (model instanceof PaperModel) return assessByPaper(model, { source, bytecode });
   const streams = { structure: source?.stream.counts, opcodes: bytecode?.stream };
   const risk = model.assess(streams);
-  if (risk.score <= RISK_THRESHOLD) return risk;
+  if (risk.score > RISK_THRESHOLD) risk.reasons = reasonsFor(risk, { source, bytecode }, model, streams);
+  return withOtherClasses(risk, { source, bytecode });
+}
 
+/** Some classes, such as `selfdestruct`, have too few labels to learn from. A high finding of one sets a floor. */
+function withOtherClasses(risk: Risk, { source, bytecode }: RiskSubject): Risk {
+  const isUnlearned = ({ class: name, severity }: Rated) => severity === 'high' && !(name in risk.classes);
+  const sign = source?.stream.signs.find(isUnlearned);
+  const finding = source ? undefined : bytecode?.stream.findings.find(isUnlearned);
+  const name = (sign ?? finding)?.class;
+  if (!name || risk.score >= REAL_HIGH_FINDINGS) return risk;
+  const place = sign ? lineOf(sign.at) : { pc: finding?.pc };
+  const weight = rounded(logOdds(REAL_HIGH_FINDINGS) - logOdds(Math.max(risk.score, Number.EPSILON)), 2);
+  return {
+    ...risk,
+    score: REAL_HIGH_FINDINGS,
+    classes: { ...risk.classes, [name]: REAL_HIGH_FINDINGS },
+    reasons: heaviest([{ name: `findings of class ${name}`, weight, ...place }, ...(risk.reasons ?? [])], MOST_REASONS),
+  };
+}
+
+function reasonsFor(risk: Risk, { source, bytecode }: RiskSubject, model: RiskModel, streams: Streams): RiskReason[] {
   const { structure, metrics, steps } = attribute(model, streams, likeliestClass(risk) ?? 'other');
   const facts = [
     ...(source ? sourceReasons(source, structure) : []),
@@ -42,10 +67,10 @@ export function assessRisk({ source, bytecode }: RiskSubject, weights?: string):
   ];
   // Only the network reads the sequence, so its weights are small, and its best cluster has a place of its own.
   const cluster = bytecode ? heaviest(clusterReasons(bytecode, steps), 1) : [];
-  risk.reasons = heaviest([...heaviest(facts, MOST_REASONS - cluster.length), ...cluster], MOST_REASONS).map(
-    (reason) => ({ ...reason, weight: Math.round(reason.weight * 100) / 100 }),
-  );
-  return risk;
+  return heaviest([...heaviest(facts, MOST_REASONS - cluster.length), ...cluster], MOST_REASONS).map((reason) => ({
+    ...reason,
+    weight: rounded(reason.weight, 2),
+  }));
 }
 
 function heaviest(reasons: RiskReason[], count: number): RiskReason[] {
@@ -81,9 +106,10 @@ function staticReasons(
   );
 }
 
+const lineOf = (at: Location | undefined) =>
+  at && { file: at.unit.file.path, line: at.unit.file.position(at.span.start).line };
+
 function sourceReasons({ contract, stream }: NonNullable<RiskSubject['source']>, weights: Float32Array): RiskReason[] {
-  const lineOf = (at: Location | undefined) =>
-    at && { file: at.unit.file.path, line: at.unit.file.position(at.span.start).line };
   return staticReasons(SOURCE_COLUMNS, weights, (column, name) => {
     const event = stream.witnesses[column];
     return lineOf(event ? locateUse(contract, event) : worstOf(stream.signs, name)?.at) ?? {};

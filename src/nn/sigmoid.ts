@@ -5,3 +5,7 @@ export function sigmoid(logit: number): number {
 export function softplus(value: number): number {
   return Math.max(value, 0) + Math.log1p(Math.exp(-Math.abs(value)));
 }
+
+export function logOdds(probability: number): number {
+  return Math.log(probability / (1 - probability));
+}

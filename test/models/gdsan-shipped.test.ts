@@ -97,6 +97,18 @@ test('checks that lie in a missing import do not look absent', () => {
   expect(reentrancyOf('')).toBeGreaterThan(0.5);
 });
 
+test('a high finding of a class that the model lacks still puts a contract in the queue', () => {
+  const sale = (check) => `pragma solidity ^0.8.20;
+    contract Sale { address owner = msg.sender; function close() external { ${check} selfdestruct(payable(msg.sender)); } }`;
+  const inputsOf = (text) => [{ sources: { 'a.sol': text } }, { runtime: compileRuntime('solc', text).Sale.object }];
+  for (const record of inputsOf(sale(''))) {
+    const { score, classes, reasons } = riskOf(record);
+    expect(score).toBeGreaterThan(0.5);
+    expect([classes.selfdestruct, reasons[0].name]).toEqual([score, 'findings of class selfdestruct']);
+  }
+  for (const record of inputsOf(sale('require(msg.sender == owner);'))) expect(riskOf(record).score).toBeLessThan(0.5);
+});
+
 test('attributions add up to the change in log-odds', () => {
   const model = riskModelAt();
   const structure = Float32Array.from(SOURCE_COLUMNS.names, (_, at) => (at % 5 === 0 ? 2 : 0));
