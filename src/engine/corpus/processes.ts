@@ -24,6 +24,8 @@ const SCAN_FLAGS =
  * collection costs optimised code, and it would grow fourfold after one that meets a large record.
  */
 const HEAP_FLAGS = ['--max-semi-space-size=64', '--initial-old-space-size=128', '--heap-growing-percent=70'];
+/** Once it has freed one large buffer, glibc would keep the memory of all later ones. Other systems ignore this. */
+const ALLOCATOR = { MALLOC_MMAP_THRESHOLD_: String(2 ** 17) };
 
 /** Workers are processes, because an array that grows without end aborts the whole process, in whatever thread. */
 export function openProcesses(job: Job, files: LocalFiles, threads: number): WorkerPool<Item, Line> {
@@ -36,7 +38,7 @@ export function openProcesses(job: Job, files: LocalFiles, threads: number): Wor
     runtime: {
       runtime: 'child_process',
       serialization: 'advanced',
-      env: process.env as Record<string, string>,
+      env: { ...ALLOCATOR, ...process.env } as Record<string, string>,
       argv: [`${job.memoryLimit}`],
       // The process's own guard acts first, and more quietly than V8.
       execArgv: [
