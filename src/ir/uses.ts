@@ -1,13 +1,8 @@
 import { once } from '../core/once.ts';
+import { append } from '../semantics/collections.ts';
 import type { ContractDefinition, Declaration } from '../syntax/tree.ts';
 import type { Instruction, IrFunction, IrLoop } from './instructions.ts';
 import type { Lowering } from './lower.ts';
-
-function append<Key>(lists: Map<Key, Instruction[]>, key: Key, instruction: Instruction): void {
-  const earlier = lists.get(key);
-  if (earlier) earlier.push(instruction);
-  else lists.set(key, [instruction]);
-}
 
 /** Who takes each value of one function. Unreachable code is left out. */
 export class Uses {

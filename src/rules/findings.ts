@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { type Finding, SEVERITIES, type SourceFinding } from '../core/result.ts';
+import { bySeverity, type Finding, type SourceFinding } from '../core/result.ts';
 import { identityOf } from './identity.ts';
 import type { RuleObservation } from './run.ts';
 
@@ -57,5 +57,5 @@ export function toFindings(
       if (callGas?.has(observation)) finding.callGas = callGas.get(observation);
       return finding;
     })
-    .sort((first, second) => SEVERITIES.indexOf(first.severity) - SEVERITIES.indexOf(second.severity));
+    .sort(bySeverity);
 }

@@ -1,9 +1,7 @@
 import { hash } from 'node:crypto';
 import type { BytecodeAnalysis } from '../../bytecode/analysis.ts';
-import { type BytecodeFinding, SEVERITIES } from '../../core/result.ts';
+import { type BytecodeFinding, bySeverity } from '../../core/result.ts';
 import { BYTECODE_RULES } from './index.ts';
-
-const rank = ({ severity }: BytecodeFinding) => SEVERITIES.indexOf(severity);
 
 /** By severity, then by offset. An instruction that several functions share is one finding: the most severe. */
 export function runBytecodeRules(analysis: BytecodeAnalysis, contract: string): BytecodeFinding[] {
@@ -24,13 +22,13 @@ export function runBytecodeRules(analysis: BytecodeAnalysis, contract: string): 
           trace: [],
         };
         const earlier = found.get(`${rule.id} ${pc}`);
-        if (!earlier || rank(finding) < rank(earlier)) found.set(`${rule.id} ${pc}`, finding);
+        if (!earlier || bySeverity(finding, earlier) < 0) found.set(`${rule.id} ${pc}`, finding);
       }
     }
   }
   // Offsets move with every build, so a finding is known by its turn within its function.
   const turns = new Map<string, number>();
-  const findings = [...found.values()].sort((first, second) => rank(first) - rank(second) || first.pc - second.pc);
+  const findings = [...found.values()].sort((first, second) => bySeverity(first, second) || first.pc - second.pc);
   for (const finding of findings) {
     const identity = `${finding.rule}\n${contract}\n${finding.selector}`;
     const turn = turns.get(identity) ?? 0;

@@ -7,7 +7,7 @@ import { type StaleState, staleStateOf } from '../../../analysis/stale-state.ts'
 import { Source, type Term } from '../../../analysis/term.ts';
 import { movesItem, paysOut } from '../../../analysis/transfers.ts';
 import { loadsIn, usesOf, Weight, weightiest } from '../../../analysis/uses.ts';
-import { SEVERITIES, type Severity } from '../../../core/result.ts';
+import { bySeverity, type Severity } from '../../../core/result.ts';
 import { stepAt } from '../../evidence.ts';
 import type { Observation, Rule } from '../../rule.ts';
 import { Does } from '../../traits.ts';
@@ -262,11 +262,7 @@ contract Vault {
     for (const opening of openingsOf(contract)) {
       const [worst] = staleStateOf(contract, opening)
         .map((stale) => ({ stale, severity: severityOf(contract, opening, stale) }))
-        .sort(
-          (first, second) =>
-            SEVERITIES.indexOf(first.severity) - SEVERITIES.indexOf(second.severity) ||
-            weightOf(second.stale) - weightOf(first.stale),
-        );
+        .sort((first, second) => bySeverity(first, second) || weightOf(second.stale) - weightOf(first.stale));
       if (!worst) continue;
       const { stale, severity } = worst;
       const flaw = { opening, stale };
